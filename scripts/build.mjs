@@ -1,0 +1,43 @@
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { execa } from "execa";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+
+rmSync(join(root, "dist"), { recursive: true, force: true });
+
+// Bundled, because loading the dependencies file by file would triple the time to start.
+await build({
+  absWorkingDir: root,
+  entryPoints: { cli: "src/surfaces/cli/main.ts", index: "src/index.ts" },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  loader: { ".md": "text" },
+  // These find a binary beside their own files.
+  external: ["@vscode/ripgrep", "fs-native-extensions"],
+  define: { BUILD: JSON.stringify({ version, fold: hashOf(join(root, "src/events")) }) },
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+  logLevel: "warning",
+});
+
+if (!process.argv.includes("--no-types")) {
+  await execa("tsc", { cwd: root, preferLocal: true, localDir: root, stdio: "inherit" });
+}
+
+function hashOf(folder) {
+  const hash = createHash("sha256");
+  for (const file of readdirSync(folder, { recursive: true }).sort()) {
+    if (file.endsWith(".ts")) hash.update(readFileSync(join(folder, file)));
+  }
+  return hash.digest("hex").slice(0, 16);
+}

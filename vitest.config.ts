@@ -1,0 +1,18 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  plugins: [
+    {
+      // The build imports prompts as text, and tests of the source must see the same.
+      name: "prompts-as-text",
+      transform: (text, id) => (id.endsWith(".md") ? `export default ${JSON.stringify(text)}` : undefined),
+    },
+  ],
+  test: {
+    include: ["test/**/*.test.ts"],
+    globalSetup: "test/support/build-once.ts",
+    testTimeout: 120_000,
+    hookTimeout: 300_000,
+    maxWorkers: "100%",
+  },
+});
