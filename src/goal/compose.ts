@@ -1,0 +1,92 @@
+import { resolve } from "node:path";
+import { UsageError } from "../config/errors.ts";
+import { oneLine } from "../config/format.ts";
+import { withoutUndefined } from "../config/settings/load.ts";
+import { type CommandKind, detectCommand } from "./detect.ts";
+import { type Budget, type Check, DEFAULT_CHECK_TIMEOUT, type Goal } from "./goal.ts";
+import type { GoalFile } from "./goal-file.ts";
+import { DETECTED_FOR, findReadyGoal } from "./ready.ts";
+import type { CheckSpec, GoalSpec } from "./spec.ts";
+
+export type GoalSource = { objective: string } | { file: string } | { ready: string };
+
+/** A check as given: a command, or (with `run: null`) the name of a function. */
+export type GivenCheck = Omit<CheckSpec, "run"> & { run: string | null };
+
+/** What flags or library options say about the goal. They beat the goal file. */
+export interface GoalOverrides extends Omit<GoalSpec, "checks"> {
+  checks?: GivenCheck[];
+  check_timeout?: number;
+}
+
+export async function composeGoal(
+  workspace: string,
+  source: GoalSource,
+  overrides: GoalOverrides,
+): Promise<{ goal: Goal; budget: Budget }> {
+  const { objective, spec, detect } = await read(workspace, source);
+  const written: Goal = {
+    objective,
+    source: "objective" in source ? "typed" : "file",
+    checks: completeChecks(spec.checks ?? [], "user"),
+    setup: spec.setup,
+    protect: spec.protect ?? [],
+    allow_edit: spec.allow_edit ?? [],
+    known_flaky: spec.known_flaky ?? [],
+  };
+  const detected = written.checks.length === 0 && detectCommand(workspace, detect);
+  const goal = amendGoal(
+    detected ? { ...written, checks: completeChecks([{ run: detected }], "project") } : written,
+    overrides,
+  );
+  if (goal.checks.length === 0) {
+    throw new UsageError(
+      `Found no command for this project's ${detect}. Give the one that proves the goal: --verify "COMMAND"`,
+    );
+  }
+  return { goal, budget: { ...spec.budget, ...withoutUndefined(overrides.budget ?? {}) } };
+}
+
+/** New checks replace those that the user or the project gave; patterns add to those there. */
+export function amendGoal(goal: Goal, overrides: GoalOverrides): Goal {
+  const { checks: given = [], check_timeout } = overrides;
+  const drafted = goal.checks.filter(({ by }) => by === "model");
+  const checks = given.length > 0 ? [...completeChecks(given, "user"), ...drafted] : goal.checks;
+  const joined = (key: "protect" | "allow_edit" | "known_flaky"): string[] => [
+    ...new Set([...goal[key], ...(overrides[key] ?? [])]),
+  ];
+  return {
+    ...goal,
+    checks: checks.map((check) => ({ ...check, timeout: check_timeout ?? check.timeout })),
+    setup: overrides.setup ?? goal.setup,
+    protect: joined("protect"),
+    allow_edit: joined("allow_edit"),
+    known_flaky: joined("known_flaky"),
+  };
+}
+
+/** Gives each check a timeout, and a name that no other has. */
+export function completeChecks(given: GivenCheck[], by: Check["by"], beside: Check[] = []): Check[] {
+  const taken = new Set(beside.map(({ name }) => name));
+  return given.map((check) => {
+    // A hidden check is never named after its command, because the model sees names.
+    const wanted = check.name ?? (check.hidden ? "hidden check" : oneLine(check.run ?? "check", 60));
+    let name = wanted;
+    for (let copy = 2; taken.has(name); copy++) name = `${wanted} (${copy})`;
+    taken.add(name);
+    return { ...check, name, timeout: check.timeout ?? DEFAULT_CHECK_TIMEOUT, by };
+  });
+}
+
+async function read(workspace: string, source: GoalSource): Promise<GoalFile & { detect: CommandKind }> {
+  if ("objective" in source) {
+    const objective = source.objective.replace(/^\s*\/goal(\s|$)/, "").trim();
+    if (objective === "") throw new UsageError('Say what you want: untildone run "make all tests pass"');
+    return { objective, spec: {}, detect: "tests" };
+  }
+  const { readGoalFile } = await import("./goal-file.ts");
+  if ("file" in source)
+    return { ...readGoalFile(resolve(workspace, source.file), source.file), detect: "tests" };
+  const { name, path } = findReadyGoal(source.ready);
+  return { ...readGoalFile(path), detect: DETECTED_FOR[name] ?? "tests" };
+}

@@ -1,0 +1,38 @@
+import * as z from "zod";
+
+/** Seconds, dollars and counts. An absent limit does not apply. */
+export const Budget = z
+  .object({ time: z.number(), cost: z.number(), tokens: z.number(), steps: z.number(), rounds: z.number() })
+  .partial();
+export type Budget = z.infer<typeof Budget>;
+
+export const DEFAULT_BUDGET: Budget = { time: 8 * 3600, steps: 2000 };
+export const DEFAULT_CHECK_TIMEOUT = 30 * 60;
+
+export const Metric = z.object({ at_most: z.number(), at_least: z.number() }).partial();
+export type Metric = z.infer<typeof Metric>;
+
+export const Check = z.object({
+  name: z.string(),
+  /** Null for a function that a program gave the library, which cannot be stored. */
+  run: z.string().nullable(),
+  timeout: z.number(),
+  by: z.enum(["user", "project", "model"]),
+  report: z.string().optional(),
+  hidden: z.boolean().optional(),
+  metric: Metric.optional(),
+});
+export type Check = z.infer<typeof Check>;
+
+/** A goal as a run stores it: complete, and in plain units. */
+export const Goal = z.object({
+  objective: z.string(),
+  /** Where the objective came from. Only a goal file's checks are known to define it. */
+  source: z.enum(["typed", "file"]),
+  checks: z.array(Check),
+  setup: z.string().optional(),
+  protect: z.array(z.string()),
+  allow_edit: z.array(z.string()),
+  known_flaky: z.array(z.string()),
+});
+export type Goal = z.infer<typeof Goal>;

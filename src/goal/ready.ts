@@ -1,0 +1,27 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { UsageError } from "../config/errors.ts";
+import { suggest } from "../config/suggest.ts";
+import type { CommandKind } from "./detect.ts";
+
+/** The ready goals that name no check, and the kind of project command that each takes as its check. */
+export const DETECTED_FOR: Record<string, CommandKind | undefined> = {
+  "tests-pass": "tests",
+  "types-clean": "types",
+  "lint-clean": "lint",
+};
+
+/** The ready goal with this name, or the only one whose name starts so. */
+export function findReadyGoal(typed: string): { name: string; path: string } {
+  const folder = join(packageRoot(), "goals");
+  const names = readdirSync(folder).map((file) => file.replace(/\.md$/, ""));
+  const wanted = typed.toLowerCase().replace(/\.md$/, "").replace(/[ _]/g, "-");
+  const [name, ...others] = names.filter((name) => name === wanted || name.startsWith(`${wanted}-`));
+  if (name && others.length === 0) return { name, path: join(folder, `${name}.md`) };
+  throw new UsageError(`There is no ready goal called "${typed}". ${suggest(wanted, names)}`);
+}
+
+function packageRoot(folder = dirname(fileURLToPath(import.meta.url))): string {
+  return existsSync(join(folder, "package.json")) ? folder : packageRoot(dirname(folder));
+}
