@@ -1,0 +1,21 @@
+import * as z from "zod";
+import { conversationEvents } from "./conversation.ts";
+import type { Envelope } from "./envelope.ts";
+import { lifecycleEvents } from "./lifecycle.ts";
+import { pursuitEvents } from "./pursuit.ts";
+import { snapshotEvents } from "./snapshots.ts";
+import { toolEvents } from "./tool-use.ts";
+
+export const RunEvent = z.discriminatedUnion("type", [
+  ...lifecycleEvents,
+  ...conversationEvents,
+  ...toolEvents,
+  ...snapshotEvents,
+  ...pursuitEvents,
+]);
+export type RunEvent = z.infer<typeof RunEvent>;
+
+export type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;
+
+/** An event before the journal has stamped it. */
+export type NewEvent<Event = RunEvent> = Event extends RunEvent ? Omit<Event, keyof Envelope> : never;

@@ -1,0 +1,55 @@
+import type { Usage } from "../conversation.ts";
+import type { RunEvent } from "../event.ts";
+import type { Spent } from "../lifecycle.ts";
+
+interface Charge {
+  usage: Usage;
+  cost: number | null;
+}
+
+export interface SpendState {
+  spent: Spent;
+  /** By thread: what each request now in flight costs if it is lost. */
+  inFlight: Record<string, Charge>;
+}
+
+export const NO_SPEND: SpendState = {
+  spent: { steps: 0, rounds: 0, tokens: 0, cost: null, seconds: 0 },
+  inFlight: {},
+};
+
+export function foldSpend(state: SpendState, event: RunEvent): Partial<SpendState> {
+  const spent = { ...state.spent, seconds: event.elapsed };
+  const landed = (thread: string): SpendState["inFlight"] =>
+    Object.fromEntries(Object.entries(state.inFlight).filter(([name]) => name !== thread));
+
+  switch (event.type) {
+    case "round.started":
+      return { spent: { ...spent, rounds: event.round } };
+    case "request.started":
+      return {
+        spent,
+        inFlight: { ...state.inFlight, [event.thread]: { usage: event.usage, cost: event.cost } },
+      };
+    case "request.failed": {
+      const lost = event.charged ? state.inFlight[event.thread] : undefined;
+      return { spent: lost ? charge(spent, lost) : spent, inFlight: landed(event.thread) };
+    }
+    case "reply.received":
+      return { spent: { ...charge(spent, event), steps: spent.steps + 1 }, inFlight: landed(event.thread) };
+    case "summary.received":
+      return { spent: charge(spent, event), inFlight: landed(event.thread) };
+    case "run.resumed":
+      return { spent: Object.values(state.inFlight).reduce(charge, spent), inFlight: {} };
+    default:
+      return { spent };
+  }
+}
+
+function charge(spent: Spent, { usage, cost }: Charge): Spent {
+  return {
+    ...spent,
+    tokens: spent.tokens + usage.input + usage.output,
+    cost: cost === null ? spent.cost : (spent.cost ?? 0) + cost,
+  };
+}

@@ -1,0 +1,43 @@
+import * as z from "zod";
+import { Settings } from "../config/settings/schema.ts";
+import { Budget, Goal } from "../goal/goal.ts";
+import { event } from "./envelope.ts";
+
+export const Outcome = z.enum(["done", "replied", "failed", "exhausted", "blocked", "stalled", "paused"]);
+export type Outcome = z.infer<typeof Outcome>;
+
+export const Phase = z.enum(["prepare", "plan", "act", "verify", "prove", "compact", "rollback"]);
+export type Phase = z.infer<typeof Phase>;
+
+export const Spent = z.object({
+  steps: z.number(),
+  rounds: z.number(),
+  tokens: z.number(),
+  /** Null while the price is unknown. */
+  cost: z.number().nullable(),
+  seconds: z.number(),
+});
+export type Spent = z.infer<typeof Spent>;
+
+/** What a process works under. A resume states them anew, so that every change is on the record. */
+const terms = { pid: z.number(), goal: Goal.nullable(), budget: Budget, settings: Settings };
+
+export const lifecycleEvents = [
+  event("run.started", { ...terms, kind: z.enum(["goal", "conversation"]), workspace: z.string() }),
+  event("run.resumed", { ...terms, after: z.enum([...Outcome.options, "crashed"]) }),
+  event("run.ended", {
+    outcome: Outcome,
+    reason: z.string(),
+    spent: Spent,
+    /** Who wrote the checks: any of user, project and model. */
+    checks_by: z.array(z.string()),
+    /** The one command to type next. */
+    next: z.string(),
+  }),
+  event("run.waiting", { until: z.string(), reason: z.string() }),
+  event("wait.finished", {}),
+  event("run.warned", { message: z.string() }),
+  /** Keeps `elapsed` current through a long command, so that a kill does not give the time back. */
+  event("run.ticked", {}),
+  event("phase.started", { phase: Phase }),
+] as const;

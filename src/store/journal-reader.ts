@@ -1,0 +1,74 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import { UsageError } from "../config/errors.ts";
+import { JOURNAL_VERSION } from "../events/envelope.ts";
+import { RunEvent } from "../events/event.ts";
+
+const CHUNK_BYTES = 256 * 1024;
+
+/** A point between two events: the one before it, and the byte at which the next begins. */
+export interface Place {
+  seq: number;
+  offset: number;
+}
+
+export const START: Place = { seq: 0, offset: 0 };
+
+export interface Entry {
+  event: RunEvent;
+  /** The event as it is stored. */
+  line: string;
+  after: Place;
+}
+
+/** The journal's whole events from `from` on. A last line with no end is not yet an event, and is left out. */
+export function* readJournal(path: string, from: Place = START): Generator<Entry> {
+  let { seq, offset } = from;
+  for (const bytes of wholeLines(path, offset)) {
+    const line = bytes.toString();
+    seq += 1;
+    offset += bytes.length + 1;
+    yield { event: parseEvent(line, seq, path), line, after: { seq, offset } };
+  }
+}
+
+function* wholeLines(path: string, from: number): Generator<Buffer> {
+  const descriptor = openSync(path, "r");
+  try {
+    let rest = Buffer.alloc(0);
+    for (let position = from; ; ) {
+      const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+      const size = readSync(descriptor, chunk, 0, CHUNK_BYTES, position);
+      if (size === 0) return;
+      position += size;
+      rest = Buffer.concat([rest, chunk.subarray(0, size)]);
+      for (let end = rest.indexOf("\n"); end >= 0; end = rest.indexOf("\n")) {
+        yield rest.subarray(0, end);
+        rest = rest.subarray(end + 1);
+      }
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function parseEvent(line: string, seq: number, path: string): RunEvent {
+  const damaged = (how: string): UsageError =>
+    new UsageError(
+      `${path}:${seq} is damaged: ${how}. It was left as it is; mend that line, or start a new run.`,
+    );
+  let value: { v?: unknown } | null;
+  try {
+    value = JSON.parse(line);
+  } catch {
+    throw damaged("it is not JSON");
+  }
+  if (typeof value?.v === "number" && value.v > JOURNAL_VERSION) {
+    throw new UsageError(
+      `${path} is in journal format ${value.v}, and this untildone reads up to ${JOURNAL_VERSION}. Upgrade untildone.`,
+    );
+  }
+  const { data: event } = RunEvent.safeParse(value);
+  if (!event) throw damaged("it is not an event that this version knows");
+  if (event.seq !== seq) throw damaged(`it holds event ${event.seq}`);
+  return event;
+}

@@ -1,0 +1,102 @@
+import {
+  appendFileSync,
+  closeSync,
+  fdatasyncSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  readSync,
+  writeFileSync,
+} from "node:fs";
+import { JOURNAL_VERSION } from "../events/envelope.ts";
+import type { NewEvent, RunEvent } from "../events/event.ts";
+import { fold, type Recorder, type RunState } from "../events/fold/state.ts";
+import { syncFolder } from "./atomic-file.ts";
+import { loadRun, saveCheckpoint } from "./checkpoint.ts";
+import type { RunFolder } from "./run-folder.ts";
+
+const EVENTS_PER_CHECKPOINT = 500;
+
+export type Listener = (event: RunEvent, state: RunState) => void;
+
+/** The writing end of a run's journal. Only the holder of the run's lock may open it. */
+export class Journal implements Recorder {
+  /** Seconds charged to the run. A live run puts its clock here. */
+  elapsed = (): number => this.#state.spent.seconds;
+
+  readonly #descriptor: number;
+  readonly #listeners = new Set<Listener>();
+  #state: RunState;
+  #offset: number;
+
+  constructor(readonly folder: RunFolder) {
+    this.#descriptor = openSync(folder.journal, "a+", 0o600);
+    try {
+      ({ state: this.#state, offset: this.#offset } = loadRun(folder));
+      this.#setTornTailAside();
+      if (this.#offset === 0) syncFolder(folder.path);
+    } catch (error) {
+      closeSync(this.#descriptor);
+      throw error;
+    }
+  }
+
+  get state(): RunState {
+    return this.#state;
+  }
+
+  record(newEvent: NewEvent): void {
+    const event: RunEvent = {
+      v: JOURNAL_VERSION,
+      seq: this.#state.seq + 1,
+      time: new Date().toISOString(),
+      run: this.folder.id,
+      elapsed: Math.round(this.elapsed() * 1000) / 1000,
+      ...newEvent,
+    };
+    this.#append(Buffer.from(`${JSON.stringify(event)}\n`));
+    const state = fold(this.#state, event);
+    this.#state = state;
+    if (event.seq % EVENTS_PER_CHECKPOINT === 0) this.#checkpoint();
+    for (const listener of this.#listeners) listener(event, state);
+  }
+
+  /** Calls `listener` after each event, until the returned function is called. */
+  subscribe(listener: Listener): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  close(): void {
+    this.#checkpoint();
+    closeSync(this.#descriptor);
+  }
+
+  #append(line: Buffer): void {
+    try {
+      writeFileSync(this.#descriptor, line);
+      fdatasyncSync(this.#descriptor);
+    } catch (error) {
+      // Half a line left by a full disk would damage the next event.
+      ftruncateSync(this.#descriptor, this.#offset);
+      throw error;
+    }
+    this.#offset += line.length;
+  }
+
+  #checkpoint(): void {
+    try {
+      saveCheckpoint(this.folder, { offset: this.#offset, state: this.#state });
+    } catch {
+      // Only a cache: without it the next start folds more of the journal.
+    }
+  }
+
+  #setTornTailAside(): void {
+    const tail = Buffer.alloc(fstatSync(this.#descriptor).size - this.#offset);
+    if (tail.length === 0) return;
+    readSync(this.#descriptor, tail, 0, tail.length, this.#offset);
+    appendFileSync(this.folder.file("journal.torn"), Buffer.concat([tail, Buffer.from("\n")]));
+    ftruncateSync(this.#descriptor, this.#offset);
+  }
+}

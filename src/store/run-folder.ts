@@ -1,0 +1,51 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { unlessMissing } from "../config/errors.ts";
+import { stateFolder } from "../config/folders.ts";
+
+/** Where everything of one run is kept. */
+export class RunFolder {
+  readonly path: string;
+
+  constructor(readonly id: string) {
+    this.path = join(stateFolder(), "runs", id);
+  }
+
+  static newId(): string {
+    return randomBytes(5).toString("hex");
+  }
+
+  static all(): RunFolder[] {
+    const ids = unlessMissing(() => readdirSync(join(stateFolder(), "runs"))) ?? [];
+    return ids.map((id) => new RunFolder(id)).filter(({ journal }) => existsSync(journal));
+  }
+
+  create(): void {
+    mkdirSync(this.outputs, { recursive: true, mode: 0o700 });
+  }
+
+  file(name: string): string {
+    return join(this.path, name);
+  }
+
+  get journal(): string {
+    return this.file("journal.jsonl");
+  }
+
+  get checkpoint(): string {
+    return this.file("checkpoint.json");
+  }
+
+  get lock(): string {
+    return this.file("lock");
+  }
+
+  get outputs(): string {
+    return this.file("outputs");
+  }
+
+  get snapshots(): string {
+    return this.file("snapshots.git");
+  }
+}
