@@ -1,0 +1,15 @@
+import type { Model, ToolSpec } from "../model/model.ts";
+import type { Toolbox } from "../tools/pipeline.ts";
+
+/** A model, its tools, and the thread in which it works. */
+export interface Agent {
+  model: Model;
+  toolbox: Toolbox;
+  specs: readonly ToolSpec[];
+  thread: string;
+  /** Gets the text of replies as it streams. */
+  onText(text: string): void;
+}
+
+/** What a request is for, as the `x-untildone-phase` header gives it. */
+export type Purpose = "plan" | "act" | "compact";

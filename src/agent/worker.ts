@@ -1,0 +1,22 @@
+import type { TurnEnd } from "../events/pursuit.ts";
+
+export interface Turn {
+  /** Ends a request or command in flight. */
+  signal: AbortSignal;
+  /** Asked before every request: the reason to hand control back, if there is one. */
+  mustStop(): TurnEnd | undefined;
+}
+
+/**
+ * What plans and acts. Its brief is the newest message of the main thread, and all that it does goes
+ * into the journal, so each method can be called again after a kill or an `Outage`, and goes on.
+ */
+export interface Worker {
+  plan(turn: Turn): Promise<TurnEnd>;
+  act(turn: Turn): Promise<TurnEnd>;
+  /** Makes room in the context. */
+  compact(turn: Turn): Promise<void>;
+}
+
+/** The worker cannot go on before the time in the state's `waiting`. */
+export class Outage extends Error {}

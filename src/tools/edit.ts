@@ -1,0 +1,72 @@
+import * as z from "zod";
+import { plural, someOf } from "../config/format.ts";
+import { resolveInside } from "../workspace/paths.ts";
+import { withLineEndsOf } from "./files/encoding.ts";
+import { loadText } from "./files/load.ts";
+import { nearestMatch } from "./files/nearest.ts";
+import { saveFile } from "./files/save.ts";
+import { tool } from "./tool.ts";
+
+interface Span {
+  start: number;
+  end: number;
+  line: number;
+}
+
+export const edit = tool({
+  name: "edit",
+  description: "Replace exact text in a file. old_string must occur once, unless replace_all is true.",
+  effect: "write",
+  schema: z.strictObject({
+    path: z.string().min(1),
+    old_string: z.string().min(1, "must not be empty; create a file with write"),
+    new_string: z.string(),
+    replace_all: z.boolean().optional(),
+  }),
+  summarize: ({ path }) => path,
+  async run({ path, old_string, new_string, replace_all }, context) {
+    if (old_string === new_string)
+      throw new Error("old_string and new_string are the same, so nothing would change.");
+    const file = resolveInside(context.workspace, path);
+    const { text, bytes, encode } = loadText(file, path);
+    const spans = find(text, old_string);
+    const lines = someOf(spans.map(({ line }) => String(line)));
+
+    if (spans.length === 0) {
+      const nearest = nearestMatch(text, old_string);
+      throw new Error(
+        `old_string is not in ${path}. Copy it exactly. The nearest text is at line ${nearest.line}:\n${nearest.text}`,
+      );
+    }
+    if (spans.length > 1 && !replace_all) {
+      throw new Error(
+        `old_string occurs ${spans.length} times in ${path}, at lines ${lines}. Add the lines around it, or set replace_all.`,
+      );
+    }
+    const replacement = withLineEndsOf(text, new_string);
+    const kept = [...spans, { start: text.length }].map(({ start }, index) =>
+      text.slice(spans[index - 1]?.end ?? 0, start),
+    );
+    await saveFile(context, file, bytes, encode(kept.join(replacement)));
+    return `Edited ${path}: ${plural(spans.length, "replacement")}, at line ${lines}.`;
+  },
+});
+
+/** Where `wanted` is in `text`, taking CRLF and LF for the same: the model is never shown the difference. */
+function find(text: string, wanted: string): Span[] {
+  const plain = text.replaceAll("\r\n", "\n");
+  const needle = wanted.replaceAll("\r\n", "\n");
+  let [inPlain, inText, line] = [0, 0, 1];
+  const advanceTo = (target: number): number => {
+    for (; inPlain < target; inPlain++) {
+      if (plain[inPlain] === "\n") line++;
+      inText += text.startsWith("\r\n", inText) ? 2 : 1;
+    }
+    return inText;
+  };
+  const spans: Span[] = [];
+  for (let at = plain.indexOf(needle); at >= 0; at = plain.indexOf(needle, at + needle.length)) {
+    spans.push({ start: advanceTo(at), line, end: advanceTo(at + needle.length) });
+  }
+  return spans;
+}

@@ -1,0 +1,57 @@
+import type * as z from "zod";
+import type { Recorder } from "../events/fold/state.ts";
+import type { Shell } from "../process/shell.ts";
+import type { Outputs } from "../store/outputs.ts";
+
+/** What a tool can change: nothing, the run's own notes, the files that it names, or anything at all. */
+export type Effect = "read" | "note" | "write" | "command";
+
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  schema: z.ZodType<Input>;
+  effect: Effect;
+  /** The call in a few words, for people. */
+  summarize(input: Input): string;
+  /** Text is a success. A thrown error is a failure, and its message goes to the model. */
+  run(input: Input, context: ToolContext): Promise<ToolResult | string> | ToolResult | string;
+}
+
+export interface ToolResult {
+  ok: boolean;
+  text: string;
+}
+
+/** A file that a tool is about to write. `path` is relative to the workspace, with links followed. */
+export interface PendingWrite {
+  path: string;
+  before: Buffer | undefined;
+  after: Buffer;
+}
+
+/** Gives the reason to refuse a write, if there is one. */
+export type WriteGuard = (write: PendingWrite) => Promise<string | undefined> | string | undefined;
+
+/** What the tools of one run share. */
+export interface Workbench {
+  workspace: string;
+  recorder: Recorder;
+  shell: Shell;
+  outputs: Outputs;
+  writeGuards: readonly WriteGuard[];
+}
+
+export interface ToolContext extends Workbench {
+  thread: string;
+  call: string;
+  /** The id under which this call's whole output is stored. */
+  output: string;
+  /** How much of a result the model is shown. */
+  maxBytes: number;
+  signal: AbortSignal;
+}
+
+/** Infers a tool's input from its schema. */
+export function tool<Input>(definition: Tool<Input>): Tool<Input> {
+  return definition;
+}
