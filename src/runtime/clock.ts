@@ -1,0 +1,36 @@
+const TICK_MS = 100;
+/** A longer gap between two ticks means that the process was stopped, or the machine asleep. */
+const LONGEST_GAP_MS = 5000;
+
+/** Why work is aborted when the time budget runs out. */
+export class OutOfTime extends Error {}
+
+/** The time that a run is charged for, carried on from its earlier processes. */
+export class Clock {
+  readonly #deadline = new AbortController();
+  readonly #timer: NodeJS.Timeout;
+  #milliseconds: number;
+  #readAt = performance.now();
+
+  constructor(spentSeconds: number, limitSeconds = Number.POSITIVE_INFINITY) {
+    this.#milliseconds = spentSeconds * 1000;
+    this.#timer = setInterval(() => {
+      if (this.seconds() >= limitSeconds) this.#deadline.abort(new OutOfTime("The time budget ran out."));
+    }, TICK_MS);
+  }
+
+  get deadline(): AbortSignal {
+    return this.#deadline.signal;
+  }
+
+  seconds(): number {
+    const now = performance.now();
+    if (now - this.#readAt < LONGEST_GAP_MS) this.#milliseconds += now - this.#readAt;
+    this.#readAt = now;
+    return this.#milliseconds / 1000;
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+}

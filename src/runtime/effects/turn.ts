@@ -1,0 +1,22 @@
+import type { Turn } from "../../agent/worker.ts";
+import { turnMustStop } from "../../machine/turn.ts";
+import { settleOpenCalls } from "../../tools/interrupted.ts";
+import { OutOfTime } from "../clock.ts";
+import { workbenchOf } from "../equip.ts";
+import type { Site } from "../run.ts";
+
+export function turnOf({ working, journal }: Site): Turn {
+  return { signal: working, mustStop: () => turnMustStop(journal.state) };
+}
+
+/** Runs work that the time budget may cut short. That is no failure: the machine sees it in the spend. */
+export async function untilOutOfTime<T>(run: Site, work: () => Promise<T>): Promise<T | "budget"> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof OutOfTime)) throw error;
+    run.journal.record({ type: "run.ticked" });
+    settleOpenCalls(workbenchOf(run));
+    return "budget";
+  }
+}

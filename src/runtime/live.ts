@@ -1,0 +1,79 @@
+import { UsageError } from "../config/errors.ts";
+import { Paused } from "../machine/paused.ts";
+import type { Model } from "../model/model.ts";
+import type { Journal } from "../store/journal.ts";
+import { Outputs } from "../store/outputs.ts";
+import { settleOpenCalls } from "../tools/interrupted.ts";
+import { Clock } from "./clock.ts";
+import { openShell } from "./confine.ts";
+import { converse } from "./converse.ts";
+import { type End, endingOf } from "./ending.ts";
+import { equip, workbenchOf } from "./equip.ts";
+import { snapshotsOf, takeSnapshot } from "./files.ts";
+import type { Site, Supplied } from "./run.ts";
+
+const HEARTBEAT_MS = 30_000;
+
+/** One process's share of a run: from its first event, which is already recorded, to its `run.ended`. */
+export async function live(
+  journal: Journal,
+  model: Model,
+  supplied: Supplied,
+  pausing: AbortSignal,
+): Promise<void> {
+  const { state } = journal;
+  const clock = new Clock(state.spent.seconds, state.budget.time);
+  journal.elapsed = () => clock.seconds();
+  const heartbeat = setInterval(() => beat(journal), HEARTBEAT_MS);
+  const site: Site = {
+    journal,
+    workspace: state.workspace,
+    snapshots: snapshotsOf(state),
+    shell: await openShell(journal),
+    outputs: new Outputs(journal.folder.outputs),
+    supplied,
+    pausing,
+    working: AbortSignal.any([pausing, clock.deadline]),
+  };
+  try {
+    const end = await work(site, model);
+    journal.record(endingOf(journal.state, await wrapUp(site, end)));
+    if (end.error instanceof UsageError) throw end.error;
+  } finally {
+    clearInterval(heartbeat);
+    clock.stop();
+  }
+}
+
+async function work(site: Site, model: Model): Promise<End> {
+  try {
+    settleOpenCalls(workbenchOf(site));
+    const run = { ...site, worker: equip(site, model) };
+    if (site.journal.state.kind === "conversation") return await converse(run);
+    const { pursue } = await import("./pursue.ts");
+    return await pursue(run);
+  } catch (error) {
+    return { outcome: error instanceof Paused ? "paused" : "failed", error };
+  }
+}
+
+/** Leaves nothing running or half recorded. What changes after its snapshot is the user's. */
+async function wrapUp(site: Site, end: End): Promise<End> {
+  try {
+    await site.shell.close();
+    settleOpenCalls(workbenchOf(site));
+    if (site.journal.state.startTree !== null) await takeSnapshot(site, "end");
+    return end;
+  } catch (error) {
+    return end.outcome === "failed" ? end : { outcome: "failed", error };
+  }
+}
+
+function beat(journal: Journal): void {
+  try {
+    if (Date.now() - Date.parse(journal.state.time) > HEARTBEAT_MS / 2)
+      journal.record({ type: "run.ticked" });
+  } catch {
+    // The next event that matters meets the same fault, and ends the run.
+  }
+}

@@ -1,0 +1,38 @@
+import type { Worker } from "../agent/worker.ts";
+import type { Shell } from "../process/shell.ts";
+import type { Journal } from "../store/journal.ts";
+import type { Outputs } from "../store/outputs.ts";
+import type { Tool } from "../tools/tool.ts";
+import type { CheckFunction } from "../verify/run-check.ts";
+import type { Snapshots } from "../workspace/snapshots.ts";
+
+/** A run's record and files: enough to look at it, or to restore it. */
+export interface StoredRun {
+  journal: Journal;
+  snapshots: Snapshots;
+}
+
+/** What a program gives each process of a run in code, because it cannot be stored. */
+export interface Supplied {
+  /** In place of the built-in tools for files and commands. */
+  tools?: readonly Tool[];
+  /** The checks that are functions, by name. */
+  functions?: Readonly<Record<string, CheckFunction>>;
+  onText?: (text: string) => void;
+}
+
+/** The parts of a live run, before it has a worker. */
+export interface Site extends StoredRun {
+  workspace: string;
+  shell: Shell;
+  outputs: Outputs;
+  supplied: Supplied;
+  /** Aborts when the run is paused. */
+  pausing: AbortSignal;
+  /** Aborts then too, and when the time budget runs out. */
+  working: AbortSignal;
+}
+
+export interface LiveRun extends Site {
+  worker: Worker;
+}

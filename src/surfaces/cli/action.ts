@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+
+/** A command as it was typed. */
+export interface Invocation<Flags = Record<string, unknown>> {
+  /** The real path of the folder that it works in. */
+  here: string;
+  args: string[];
+  flags: Flags & { json?: boolean };
+}
+
+/** Gives the exit code, if that is not 0. */
+export type Handler<Flags> = (invocation: Invocation<Flags>) => unknown;
+
+/** An action for commander that loads its handler on demand. */
+export function action<Flags>(load: () => Promise<Handler<Flags>>): (this: Command) => Promise<void> {
+  return async function (this: Command): Promise<void> {
+    const { C: folder = ".", ...flags } = this.optsWithGlobals();
+    const [handler, { workspaceAt }] = await Promise.all([load(), import("../../workspace/paths.ts")]);
+    const code = await handler({
+      here: workspaceAt(folder),
+      args: this.args,
+      flags: flags as Invocation<Flags>["flags"],
+    });
+    if (typeof code === "number") process.exitCode = code;
+  };
+}

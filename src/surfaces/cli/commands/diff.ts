@@ -1,0 +1,29 @@
+import { findRun } from "../../../runtime/catalog.ts";
+import { snapshotsOf } from "../../../runtime/files.ts";
+import { loadRun } from "../../../store/checkpoint.ts";
+import { line, type Tone } from "../../text/line.ts";
+import type { Invocation } from "../action.ts";
+import { print, printJson } from "../print.ts";
+
+const TONES: Record<string, Tone> = { "+": "good", "-": "bad", "@": "quiet", d: "strong" };
+
+/** From the run's first snapshot to its newest. */
+export async function diff({ here, args, flags }: Invocation): Promise<void> {
+  const { state } = loadRun(findRun(here, args[0]));
+  const { startTree: from, tree: to } = state;
+  const snapshots = snapshotsOf(state);
+  const patch = from && to ? await snapshots.diff(from, to) : "";
+
+  if (flags.json)
+    printJson({ run: state.id, from, to, files: from && to ? await snapshots.changes(from, to) : [], patch });
+  else if (patch === "") print([line("No file has changed.")], process.stderr);
+  // Piped, it stays exact, so that `git apply` takes it.
+  else if (!process.stdout.isTTY) process.stdout.write(patch);
+  else
+    print(
+      patch
+        .trimEnd()
+        .split(/\r?\n/)
+        .map((text) => line(text, TONES[text.charAt(0)])),
+    );
+}

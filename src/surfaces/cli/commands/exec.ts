@@ -1,0 +1,44 @@
+import { UsageError } from "../../../config/errors.ts";
+import type { RunEvent } from "../../../events/event.ts";
+import { finalReply, threadOf } from "../../../events/fold/threads.ts";
+import { findRun } from "../../../runtime/catalog.ts";
+import type { Request } from "../../../runtime/opening.ts";
+import { loadRun } from "../../../store/checkpoint.ts";
+import { RunFolder } from "../../../store/run-folder.ts";
+import { line } from "../../text/line.ts";
+import type { Invocation } from "../action.ts";
+import { readFlags } from "../flags/read.ts";
+import { inForeground } from "../foreground.ts";
+import { print } from "../print.ts";
+
+export async function exec({
+  here,
+  args,
+  flags,
+}: Invocation<{ continue?: boolean; run?: string }>): Promise<number> {
+  const terms = { ...readFlags(flags), say: args.join(" ").trim() };
+  if (terms.say === "") throw new UsageError('Say what to do: untildone exec "explain this project"');
+  const earlier = flags.continue || flags.run ? findConversation(here, flags.run) : undefined;
+  const request: Request = earlier
+    ? { kind: "resume", ...terms }
+    : { kind: "conversation", workspace: here, ...terms };
+
+  // Standard output holds the reply alone, so that it can be piped.
+  const showing = { json: flags.json, stream: process.stderr, omit: goesWithoutSaying };
+  const { state, code } = await inForeground(earlier ?? new RunFolder(RunFolder.newId()), request, showing);
+  if (code === 0 && !flags.json) print([line(finalReply(threadOf(state)) ?? "")]);
+  return code;
+}
+
+function findConversation(here: string, id: string | undefined): RunFolder {
+  const folder = findRun(here, id, "conversation");
+  if (loadRun(folder).state.kind === "conversation") return folder;
+  throw new UsageError(
+    `Run ${folder.id} pursues a goal, and is no conversation. Go on with: untildone resume ${folder.id}`,
+  );
+}
+
+function goesWithoutSaying(event: RunEvent): boolean {
+  if (event.type === "reply.received") return event.calls.length === 0;
+  return event.type === "message.added" || (event.type === "run.ended" && event.outcome === "replied");
+}

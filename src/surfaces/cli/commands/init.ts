@@ -1,0 +1,29 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { UsageError } from "../../../config/errors.ts";
+import { shellWord } from "../../../config/format.ts";
+import { starterGoal } from "../../../goal/starter.ts";
+import { line } from "../../text/line.ts";
+import type { Invocation } from "../action.ts";
+import { print, printJson } from "../print.ts";
+
+export function init({ here, args: [file = "GOAL.md"], flags }: Invocation): void {
+  const path = resolve(here, file);
+  if (!/\.md$/i.test(file))
+    throw new UsageError(`A goal file's name ends in .md: untildone init ${shellWord(`${file}.md`)}`);
+  if (existsSync(path))
+    throw new UsageError(`${file} already exists. Edit it, or name another: untildone init OTHER.md`);
+  const { text, tests } = starterGoal(here);
+  writeFileSync(path, text, { flag: "wx" });
+  if (flags.json) printJson({ file: path, checks: tests ? [tests] : [] });
+  else {
+    print([
+      line(
+        tests
+          ? `Wrote ${file}, with the check: ${tests}`
+          : `Wrote ${file}. No test command was found, so add yours under "checks".`,
+      ),
+      line(`Say in it what you want, then: untildone run ${shellWord(file)}`),
+    ]);
+  }
+}

@@ -1,0 +1,35 @@
+import { messageOf } from "../../../config/errors.ts";
+import { oneLine } from "../../../config/format.ts";
+import { allRuns, runsAt } from "../../../runtime/catalog.ts";
+import { type Observed, observe, statusReport } from "../../../runtime/status.ts";
+import { line } from "../../text/line.ts";
+import type { Invocation } from "../action.ts";
+import { print, printJson } from "../print.ts";
+
+export function list({ here, flags }: Invocation<{ all?: boolean }>): void {
+  const runs = (flags.all ? allRuns() : runsAt(here)).flatMap(({ folder }) => {
+    try {
+      return observe(folder);
+    } catch (error) {
+      print([line(messageOf(error), "warning")], process.stderr);
+      return [];
+    }
+  });
+  if (flags.json) printJson(runs.map(statusReport));
+  else if (runs.length === 0)
+    print([line(flags.all ? "No runs yet." : "No runs here. See the others with: untildone list --all")]);
+  else
+    print([
+      line("RUN         STATUS     STARTED           STEPS  GOAL", "strong"),
+      ...runs.map((run) => line(row(run, flags.all))),
+    ]);
+}
+
+function row({ state, status }: Observed, withWorkspace = false): string {
+  // Swedish dates are ISO dates, in local time.
+  const started = new Date(state.started).toLocaleString("sv").slice(0, 16);
+  const goal =
+    oneLine(state.goal?.objective ?? state.said[0] ?? "", 50) +
+    (withWorkspace ? `  (${state.workspace})` : "");
+  return [state.id, status.padEnd(9), started, String(state.spent.steps).padStart(5), goal].join("  ");
+}

@@ -1,0 +1,37 @@
+import { planText } from "../../../agent/briefs.ts";
+import { oneLine } from "../../../config/format.ts";
+import { findRun } from "../../../runtime/catalog.ts";
+import { type Observed, observe, statusReport } from "../../../runtime/status.ts";
+import { budgetText, spentText } from "../../../runtime/wording.ts";
+import type { Line } from "../../text/line.ts";
+import { field, resultLines, TONES } from "../../text/summary.ts";
+import type { Invocation } from "../action.ts";
+import { print, printJson } from "../print.ts";
+
+export function status({ here, args, flags }: Invocation): void {
+  const observed = observe(findRun(here, args[0]));
+  if (flags.json) printJson(statusReport(observed));
+  else print(statusLines(observed));
+}
+
+function statusLines({ state, status }: Observed): Line[] {
+  const { id, goal, said, ending, waiting, plan } = state;
+  const next = ending?.next ?? (status === "crashed" ? `untildone resume ${id}` : `untildone log -f ${id}`);
+  const detail =
+    ending?.reason ??
+    (status === "crashed"
+      ? `Its process died during ${state.phase}.`
+      : waiting
+        ? `until ${new Date(waiting.until).toLocaleString()}: ${waiting.reason}`
+        : `${state.phase}, as process ${state.pid}`);
+  return [
+    field("Run", `${id} in ${state.workspace}`),
+    field(goal ? "Goal" : "Task", oneLine(goal?.objective ?? said[0] ?? "", 200)),
+    field("Status", `${status}: ${detail}`, TONES[status]),
+    ...resultLines(state.latest?.results ?? []),
+    ...(plan.length > 0 ? [field("Plan", planText(plan))] : []),
+    field("Spent", spentText(state.spent)),
+    field("Budget", budgetText(state.budget)),
+    field("Next", next, "strong"),
+  ];
+}

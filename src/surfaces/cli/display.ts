@@ -1,0 +1,57 @@
+import cliTruncate from "cli-truncate";
+import type { RunEvent } from "../../events/event.ts";
+import type { RunState } from "../../events/fold/state.ts";
+import { budgetText } from "../../runtime/wording.ts";
+import { isLively, line, paint } from "../text/line.ts";
+import { narrate } from "../text/narrate.ts";
+import { plain } from "../text/plain.ts";
+
+const REDRAW_MS = 1000;
+const CLEAR_LINE = "\r\u001b[2K";
+
+/** Tells a run's events as they come. On a terminal, one live line below them says how it stands. */
+export class Display {
+  #state: RunState | undefined;
+  #action = "";
+  readonly #timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly stream: NodeJS.WriteStream) {
+    if (isLively(stream)) this.#timer = setInterval(() => this.#draw(""), REDRAW_MS).unref();
+  }
+
+  show(event: RunEvent, state: RunState): void {
+    this.#state = state;
+    this.#action = actionAfter(event) ?? this.#action;
+    const text = paint(narrate(event, state), this.stream);
+    if (this.#timer) this.#draw(text);
+    else if (text) this.stream.write(text);
+  }
+
+  close(): void {
+    clearInterval(this.#timer);
+    if (this.#timer) this.stream.write(CLEAR_LINE);
+  }
+
+  #draw(above: string): void {
+    const live = this.#state && !this.#state.ending ? liveText(this.#state, this.#action) : "";
+    // A line that wrapped could not be cleared.
+    const fitted = cliTruncate(plain(live).replace(/\s+/g, " "), (this.stream.columns || 80) - 1);
+    this.stream.write(CLEAR_LINE + above + paint([line(fitted, "quiet")], this.stream).replace(/\n$/, ""));
+  }
+}
+
+function actionAfter(event: RunEvent): string | undefined {
+  if (event.type === "request.started") return "asking the model";
+  if (event.type === "tool.started") return `${event.name} ${event.summary}`;
+  if (event.type === "run.waiting") return event.reason;
+  return event.type === "phase.started" ? "" : undefined;
+}
+
+function liveText({ phase, waiting, latest, budget, spent, time }: RunState, action: string): string {
+  const seconds = Math.floor(spent.seconds + (Date.now() - Date.parse(time)) / 1000);
+  const checks =
+    latest && `${latest.results.filter(({ passed }) => passed).length}/${latest.results.length} checks`;
+  return [waiting ? "waiting" : phase, checks, budgetText(budget, { ...spent, seconds }), action]
+    .filter(Boolean)
+    .join(" · ");
+}

@@ -1,0 +1,30 @@
+import * as z from "zod";
+import { Duration } from "../../../config/quantities.ts";
+import { Settings } from "../../../config/settings/schema.ts";
+import { validate } from "../../../config/validate.ts";
+import type { GoalOverrides } from "../../../goal/compose.ts";
+import { BudgetSpec, GoalSpec } from "../../../goal/spec.ts";
+
+const GoalFlags = z.object({
+  verify: GoalSpec.shape.checks,
+  check_timeout: Duration.optional(),
+  protect: GoalSpec.shape.protect,
+  allow_edit: GoalSpec.shape.allow_edit,
+});
+
+/** The flags of a run, checked by the same schemas as the files that can say the same things. */
+export function readFlags(flags: Record<string, unknown>): { settings: Settings; overrides: GoalOverrides } {
+  const read = <Schema extends z.ZodObject>(schema: Schema, prefix = ""): z.output<Schema> => {
+    const given = Object.keys(schema.shape)
+      .map((key) => [
+        key,
+        flags[`${prefix}${key}`.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())],
+      ])
+      .filter(([, value]) => value !== undefined);
+    return validate(schema, Object.fromEntries(given), ([key]) =>
+      `--${prefix}${String(key)}`.replaceAll("_", "-"),
+    );
+  };
+  const { verify: checks, ...rest } = read(GoalFlags);
+  return { settings: read(Settings), overrides: { ...rest, checks, budget: read(BudgetSpec, "max_") } };
+}

@@ -1,0 +1,44 @@
+import type { RunEvent } from "../../events/event.ts";
+import type { RunState } from "../../events/fold/state.ts";
+import { Launched } from "../../runtime/launch.ts";
+import type { Request } from "../../runtime/opening.ts";
+import type { RunFolder } from "../../store/run-folder.ts";
+import { Display } from "./display.ts";
+import { EXIT_CODES } from "./exit-codes.ts";
+import { printJson } from "./print.ts";
+
+export interface Showing {
+  json?: boolean;
+  /** Where people are told what happens. */
+  stream?: NodeJS.WriteStream;
+  /** Events that people need not be told. */
+  omit?(event: RunEvent): boolean;
+}
+
+/** Runs in this process, and shows it. Gives the state at the end, and the exit code for it. */
+export async function inForeground(
+  folder: RunFolder,
+  request: Request,
+  { json, stream = process.stdout, omit }: Showing,
+): Promise<{ state: RunState; code: number }> {
+  const display = json ? undefined : new Display(stream);
+  const run = new Launched(folder, request, {
+    onEvent(event, state) {
+      if (json) printJson(event);
+      else if (!omit?.(event)) display?.show(event, state);
+    },
+  });
+  let isPausing = false;
+  const onSignal = (signal: NodeJS.Signals): void => {
+    if (isPausing) process.exit(EXIT_CODES.paused);
+    isPausing = true;
+    run.pause(`Paused by ${signal === "SIGINT" ? "Ctrl+C" : signal}.`);
+  };
+  process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
+  try {
+    const state = await run.result;
+    return { state, code: EXIT_CODES[state.ending?.outcome ?? "failed"] };
+  } finally {
+    display?.close();
+  }
+}

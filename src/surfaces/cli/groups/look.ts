@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+import { action } from "../action.ts";
+
+export function addLookCommands(program: Command): void {
+  program.commandsGroup("Look at a run:");
+  const onRun = (name: string, description: string): Command =>
+    program
+      .command(name)
+      .description(description)
+      .argument("[run]", "an id or its prefix (default: the newest run here)")
+      .option("--json", "print JSON");
+
+  onRun("status", "show how a run stands").action(
+    action(async () => (await import("../commands/status.ts")).status),
+  );
+
+  program
+    .command("list")
+    .description("list the runs of this workspace")
+    .option("--all", "of every workspace")
+    .option("--json", "print JSON")
+    .action(action(async () => (await import("../commands/list.ts")).list));
+
+  onRun("log", "show what happened")
+    .option("-f, --follow", "keep showing it until the run ends")
+    .action(action(async () => (await import("../commands/log.ts")).log));
+
+  onRun("diff", "show what a run changed").action(
+    action(async () => (await import("../commands/diff.ts")).diff),
+  );
+
+  onRun("restore", "put the files back as they were; what is there now is kept")
+    .requiredOption("--to <point>", "start, best, last, or a round's number")
+    .action(action(async () => (await import("../commands/restore.ts")).restore));
+}

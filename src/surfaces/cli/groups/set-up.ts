@@ -1,0 +1,13 @@
+import type { Command } from "commander";
+import { action } from "../action.ts";
+
+export function addSetUpCommands(program: Command): void {
+  program.commandsGroup("Set up:");
+
+  program
+    .command("init")
+    .description("write a goal file for this project")
+    .argument("[file]", "where to write it (default: GOAL.md)")
+    .option("--json", "print JSON")
+    .action(action(async () => (await import("../commands/init.ts")).init));
+}

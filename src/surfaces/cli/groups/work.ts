@@ -1,0 +1,41 @@
+import type { Command } from "commander";
+import { action } from "../action.ts";
+import { addBudgetFlags, addGoalFlags } from "../flags/goal.ts";
+import { addModelFlags } from "../flags/model.ts";
+
+const JSON_EVENTS = "print only events, one JSON object a line";
+
+export function addWorkCommands(program: Command): void {
+  program.commandsGroup("Work:");
+
+  const run = program
+    .command("run")
+    .description("pursue a goal until its checks pass")
+    .argument("[objective...]", "what you want, or a goal file that ends in .md")
+    .option("--goal <name>", "a ready goal, such as tests-pass, types-clean or lint-clean")
+    .option("--progress <file>", "where to keep the progress file (default: .untildone/PROGRESS.md)")
+    .option("--json", JSON_EVENTS)
+    .action(action(async () => (await import("../commands/run.ts")).run));
+
+  const resume = program
+    .command("resume")
+    .description("go on with a run; budget flags set new totals")
+    .argument("[run]", "an id or its prefix (default: the newest run here)")
+    .option("--json", JSON_EVENTS)
+    .action(action(async () => (await import("../commands/resume.ts")).resume));
+
+  const exec = program
+    .command("exec")
+    .description("give the agent one task, with no checks, and print its reply")
+    .argument("<task...>", "what to do")
+    .option("--continue", "add to the newest conversation here")
+    .option("--run <run>", "add to this conversation")
+    .option("--json", JSON_EVENTS)
+    .action(action(async () => (await import("../commands/exec.ts")).exec));
+
+  for (const command of [run, resume, exec]) {
+    if (command !== exec) addGoalFlags(command);
+    addModelFlags(command);
+    addBudgetFlags(command, { rounds: command !== exec });
+  }
+}

@@ -1,0 +1,20 @@
+import { Command } from "commander";
+import { build } from "../../config/build.ts";
+import { addLookCommands } from "./groups/look.ts";
+import { addSetUpCommands } from "./groups/set-up.ts";
+import { addWorkCommands } from "./groups/work.ts";
+
+/** The commands and their flags. Each loads its code only when it runs, so that `--help` is quick. */
+export function createProgram(): Command {
+  const program = new Command("untildone")
+    .description("Runs a coding agent until your checks pass, or a budget runs out.")
+    .version(build.version)
+    .option("-C <dir>", "work in this folder")
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText("after", '\nStart with:\n  untildone run "make all tests pass" --model PROVIDER/NAME')
+    .exitOverride();
+  addWorkCommands(program);
+  addLookCommands(program);
+  addSetUpCommands(program);
+  return program;
+}

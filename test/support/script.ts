@@ -1,0 +1,26 @@
+export const say = (text) => ({ text });
+export const call = (name, args) => ({ calls: [{ name, args }] });
+export const bash = (command) => call("bash", { command });
+export const write = (path, content) => call("write", { path, content });
+export const edit = (path, old_string, new_string) => call("edit", { path, old_string, new_string });
+
+/** Gives these answers in order, then `rest` for ever. An answer may be a function of the request. */
+export function inOrder(answers, rest = say("I am done.")) {
+  let next = 0;
+  return (request) => {
+    const answer = answers[next++] ?? rest;
+    return typeof answer === "function" ? answer(request) : answer;
+  };
+}
+
+/** A script from one for each phase. Plans and summaries that a test does not care about are plain. */
+export function phases({
+  act,
+  plan = () => say("1. Mend the code"),
+  compact = () => say("I was mending the code."),
+}) {
+  return (request) => ({ act, plan, compact })[request.phase](request);
+}
+
+/** The usual script: a plain plan, then these actions. */
+export const acting = (answers, rest) => phases({ act: inOrder(answers, rest) });
