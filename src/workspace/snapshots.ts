@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { OWN_FOLDER } from "./paths.ts";
@@ -39,8 +39,40 @@ export class Snapshots {
     }));
   }
 
-  async diff(from: string, to: string): Promise<string> {
-    return (await this.#git(["diff-tree", "-p", "-M", from, to])).toString();
+  async diff(from: string, to: string, paths: readonly string[] = []): Promise<string> {
+    return (
+      await this.#git(["--literal-pathspecs", "diff-tree", "-p", "-M", from, to, "--", ...paths])
+    ).toString();
+  }
+
+  /** Lines added and removed in each changed file. A binary file counts none. */
+  async stat(from: string, to: string): Promise<{ path: string; added: number; removed: number }[]> {
+    const listing = await this.#git(["diff-tree", "-r", "-z", "--numstat", from, to]);
+    return [...listing.toString().matchAll(/(\S+)\t(\S+)\t([^\0]+)\0/g)].map(
+      ([, added, removed, path = ""]) => ({
+        path,
+        added: Number(added) || 0,
+        removed: Number(removed) || 0,
+      }),
+    );
+  }
+
+  /** The tree `base`, with these files as they are in `from`: absent, if absent there. */
+  async graft(base: string, from: string, paths: readonly string[]): Promise<string> {
+    if (paths.length === 0) return base;
+    const env = { GIT_DIR: this.store, GIT_INDEX_FILE: join(this.store, "graft-index") };
+    const kept = await this.#git(["--literal-pathspecs", "ls-tree", "-r", "-z", from, "--", ...paths]);
+    const input = paths.map((path) => `0 ${"0".repeat(40)}\t${path}\0`).join("") + kept.toString();
+    await execa("git", ["read-tree", base], { env });
+    await execa("git", ["update-index", "-z", "--index-info"], { env, input });
+    return (await execa("git", ["write-tree"], { env })).stdout;
+  }
+
+  /** What was ignored at the first snapshot, and so is in none. Folders end in "/". */
+  async ignoredAtStart(): Promise<string[]> {
+    return readFileSync(join(this.store, "info", "ready"), "utf8")
+      .split("\0")
+      .filter(Boolean);
   }
 
   /** Every file and link in `tree`, relative to the workspace. */
@@ -85,7 +117,10 @@ export class Snapshots {
       .filter(Boolean)
       .map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
     writeFileSync(join(this.store, "info", "exclude"), [`/${OWN_FOLDER}/`, ...rules].join("\n"));
-    writeFileSync(join(this.store, "info", "ready"), "");
+    writeFileSync(
+      join(this.store, "info", "ready"),
+      ignored.toString().replaceAll(/(^|\0)\.untildone\/[^\0]*/g, ""),
+    );
   }
 
   async #git(args: string[]): Promise<Buffer> {
