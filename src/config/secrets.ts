@@ -1,0 +1,56 @@
+type Environment = Readonly<Record<string, string | undefined>>;
+
+const PROVIDER_KEY =
+  /^(OPENAI|AZURE_OPENAI|ANTHROPIC|GEMINI|OPENROUTER|DEEPSEEK|GROQ|MISTRAL|XAI|TOGETHER|FIREWORKS|CEREBRAS|MOONSHOT|UNTILDONE)_(API_KEY|AUTH_TOKEN)$/;
+
+/** Whole words, so that TOKENIZERS_PARALLELISM and GIT_AUTHOR_NAME are not caught. */
+const SECRET_NAME =
+  /(^|_)(\w*(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|APIKEY)|SECRETS|CREDENTIALS?|KEY|PASS|PAT|AUTH|DSN|COOKIE|WEBHOOK)(_|$)|_PWD$/i;
+/** These tell where a secret is, or how it is used, and are none themselves. */
+const ABOUT_A_SECRET =
+  /_(FILE|PATH|DIR|SOCK|NAME|TYPE|MODE|METHOD|ENABLED|LIMIT|LENGTH|TTL)$|PUBLIC|^GIT_CONFIG_KEY_\d+$/i;
+const SECRET_VALUE =
+  /^(sk-[\w-]{20,}|[sr]k_live_\w{16,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abprs]-[\w-]{20,}|npm_[A-Za-z\d]{36}|AKIA[A-Z\d]{16}|AIza[\w-]{35})$|-----BEGIN [A-Z ]*PRIVATE KEY-----/;
+const URL_PASSWORD = /\b[a-z][a-z\d+.-]{0,30}:\/\/[^\s/:@]*:([^\s/@]+)@/i;
+/** Without these nothing installs, so they reach commands even with a password inside. It is still masked. */
+const WAY_TO_PACKAGES = /^(https?|all)_proxy$|^GOPROXY$|_INDEX(_URL)?$|_REGISTRY$/i;
+
+const SHORTEST_MASKED = 8;
+/** Plain words and numbers, such as `postgres` or `test-secret`, turn up in honest text. */
+const COMMON =
+  /^([a-z]{1,12}([-_ ][a-z]{1,12}){0,3}\d{0,4}|[A-Z][a-z]{1,12}\d{0,4}|[\d.]{1,12})$|^[~.]?\/[\w.-]+\/[\w./-]*$/;
+
+export function isProviderKey(name: string): boolean {
+  return PROVIDER_KEY.test(name);
+}
+
+/** The names of the variables that the model's commands do not get, unless the user passes them on. */
+export function secretNames(environment: Environment = process.env): string[] {
+  return Object.entries(environment)
+    .filter(([name, value]) => value && !WAY_TO_PACKAGES.test(name) && secretIn(name, value) !== undefined)
+    .map(([name]) => name);
+}
+
+/** The values to mask, longest first. None is short or common. */
+export function secretValues(environment: Environment = process.env): string[] {
+  const values = Object.entries(environment).flatMap(([name, value = ""]) => secretIn(name, value) ?? []);
+  return [...new Set(values)]
+    .filter((value) => value.length >= SHORTEST_MASKED && !COMMON.test(value))
+    .sort((a, b) => b.length - a.length);
+}
+
+/** What any child may inherit: no provider key, under its own name or as a copy under another. */
+export function withoutProviderKeys(environment: Environment = process.env): Record<string, string> {
+  const entries = Object.entries(environment).filter(
+    (entry): entry is [string, string] => entry[1] !== undefined,
+  );
+  const keys = secretValues(Object.fromEntries(entries.filter(([name]) => isProviderKey(name))));
+  return Object.fromEntries(
+    entries.filter(([name, value]) => !isProviderKey(name) && !keys.some((key) => value.includes(key))),
+  );
+}
+
+function secretIn(name: string, value: string): string | undefined {
+  const byName = isProviderKey(name) || (SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name));
+  return byName || SECRET_VALUE.test(value) ? value.trim() : URL_PASSWORD.exec(value)?.[1];
+}
