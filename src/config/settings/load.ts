@@ -1,10 +1,58 @@
 import * as z from "zod";
 import { validate } from "../validate.ts";
+import { type FileSettings, readProjectFile, readUserFile } from "./file.ts";
+import { keysNeedingTrust } from "./harmless.ts";
 import { Settings } from "./schema.ts";
+import { trustOf } from "./trust.ts";
 
-/** The settings of a new run: what was given, over the environment. */
-export async function loadSettings(_workspace: string, given: Settings): Promise<Settings> {
-  return { ...fromEnvironment(), ...withoutUndefined(given) };
+/** The settings of a new run: what was given, over the environment, the project's file and the user's. */
+export async function loadSettings(workspace: string, given: Settings): Promise<Settings> {
+  const stored = keeping(await userSettings(workspace), (key) => key in Settings.shape);
+  return layered<Settings>(stored, fromEnvironment(), given);
+}
+
+/** What the user's settings file says. Given a workspace, its project's file lies over that, as far as it is trusted. */
+export async function userSettings(workspace?: string): Promise<FileSettings> {
+  return (await readFiles(workspace)).settings;
+}
+
+/** Tells the user which of the project's settings are not applied, if any are not. */
+export async function trustWarning(workspace: string): Promise<string | undefined> {
+  return (await readFiles(workspace)).warning;
+}
+
+/** Later layers win. Lists add up and maps merge by key, so that no layer drops another's rule. */
+export function layered<T extends object>(...layers: T[]): T {
+  const merged: Record<string, unknown> = {};
+  for (const [key, value] of layers.flatMap((layer) => Object.entries(withoutUndefined(layer)))) {
+    const below = merged[key];
+    if (Array.isArray(below) && Array.isArray(value)) merged[key] = [...new Set([...below, ...value])];
+    else merged[key] = isMap(below) && isMap(value) ? { ...below, ...value } : value;
+  }
+  return merged as T;
+}
+
+/** For layering with a spread, where an undefined value would hide the one below it. */
+export function withoutUndefined<T extends object>(values: T): Partial<T> {
+  return keeping(values, (key) => Reflect.get(values, key) !== undefined);
+}
+
+async function readFiles(workspace?: string): Promise<{ settings: FileSettings; warning?: string }> {
+  const user = (await readUserFile())?.settings ?? {};
+  const project = workspace === undefined ? undefined : await readProjectFile(workspace);
+  if (workspace === undefined || !project) return { settings: user };
+
+  const trust = trustOf(workspace, project.text);
+  const ignored = trust === "trusted" ? [] : keysNeedingTrust(project.settings, user);
+  const applied = keeping(project.settings, (key) => !ignored.includes(key));
+  const why = trust === "changed" ? "has changed since you trusted it" : "is not trusted";
+  return {
+    settings: layered(user, applied),
+    warning:
+      ignored.length > 0
+        ? `${project.name} ${why}, so these of its settings are ignored: ${ignored.join(", ")}. To apply them to new runs, read it and type: untildone trust`
+        : undefined,
+  };
 }
 
 function fromEnvironment(): Settings {
@@ -17,10 +65,13 @@ function fromEnvironment(): Settings {
     UNTILDONE_MODEL: UNTILDONE_MODEL || undefined,
     OPENAI_BASE_URL: OPENAI_BASE_URL || undefined,
   });
-  return withoutUndefined({ model: found.UNTILDONE_MODEL, base_url: found.OPENAI_BASE_URL });
+  return { model: found.UNTILDONE_MODEL, base_url: found.OPENAI_BASE_URL };
 }
 
-/** For layering with a spread, where an undefined value would hide the one below it. */
-export function withoutUndefined<T extends object>(values: T): Partial<T> {
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
+function keeping<T extends object>(values: T, keep: (key: string) => boolean): Partial<T> {
+  return Object.fromEntries(Object.entries(values).filter(([key]) => keep(key))) as Partial<T>;
+}
+
+function isMap(value: unknown): value is object {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

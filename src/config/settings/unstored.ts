@@ -1,0 +1,5 @@
+/**
+ * The keys that only a settings file takes, one line each. They are never stored with a run, so they may
+ * hold a secret, and each process reads them anew through `userSettings`.
+ */
+export const unstoredSettings = {};
