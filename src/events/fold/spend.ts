@@ -13,8 +13,10 @@ export interface SpendState {
   inFlight: Record<string, Charge>;
 }
 
+const NO_TOKENS = { tokens: 0, input_tokens: 0, cached_tokens: 0, cached_share: 0, estimated: false };
+
 export const NO_SPEND: SpendState = {
-  spent: { steps: 0, rounds: 0, tokens: 0, cost: null, seconds: 0 },
+  spent: { steps: 0, rounds: 0, ...NO_TOKENS, cost: null, seconds: 0 },
   inFlight: {},
 };
 

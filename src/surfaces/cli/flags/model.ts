@@ -8,6 +8,12 @@ export function addModelFlags(command: Command): void {
       "PROVIDER/NAME, or a server's own name with --base-url (default: $UNTILDONE_MODEL)",
     ),
     flag("--base-url <url>", "an OpenAI-compatible server (default: $OPENAI_BASE_URL)"),
+    flag("--wire <api>", "chat, responses or anthropic (default: the provider's, or chat)"),
+    flag("--effort <level>", "of reasoning: none, minimal, low, medium, high, xhigh or max"),
     flag("--context-window <tokens>", "the model's context window"),
+    flag("--working-size <tokens>", "keep the prompt under this (default: 3/4 of the window, at most 120k)"),
+    flag("--idle-timeout <time>", "retry a request that is silent for this long (default: 10m; local: 30m)"),
+    flag("--fallback-model <name>", "takes over during a long outage"),
+    flag("--escalate-model <name>", "takes over while the run makes no progress"),
   ]);
 }

@@ -1,0 +1,18 @@
+import type { Settings } from "../../config/settings/schema.ts";
+
+/** One line of `doctor`. A run works in spite of a `warning`, and not in spite of a `problem`. */
+export interface Finding {
+  name: string;
+  status: "ok" | "warning" | "problem";
+  /** What was found and, unless all is well, what to type. */
+  detail: string;
+}
+
+/** What a run started here and now would get. */
+export interface SetUp {
+  workspace: string;
+  settings: Settings;
+}
+
+/** Looks at one part of the set-up. It finds nothing where it does not apply. */
+export type Probe = (setUp: SetUp) => Promise<Finding[]>;

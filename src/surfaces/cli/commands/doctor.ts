@@ -1,0 +1,24 @@
+import { loadSettings } from "../../../config/settings/load.ts";
+import { examine } from "../../../runtime/doctor/examine.ts";
+import type { Finding } from "../../../runtime/doctor/probe.ts";
+import { type Line, line } from "../../text/line.ts";
+import type { Invocation } from "../action.ts";
+import { EXIT_CODES } from "../exit-codes.ts";
+import { readFlags } from "../flags/read.ts";
+import { print, printJson } from "../print.ts";
+
+const LOOKS = { ok: ["✓", "plain"], warning: ["!", "warning"], problem: ["✗", "bad"] } as const;
+
+export async function doctor({ here, flags }: Invocation): Promise<number> {
+  const settings = await loadSettings(here, readFlags(flags).settings);
+  const findings = await examine({ workspace: here, settings });
+  const ok = findings.every(({ status }) => status !== "problem");
+  if (flags.json) printJson({ ok, findings });
+  else print(findings.map(findingLine));
+  return ok ? 0 : EXIT_CODES.failed;
+}
+
+function findingLine({ name, status, detail }: Finding): Line {
+  const [mark, tone] = LOOKS[status];
+  return line(`${mark} ${name.padEnd(9)}${detail.replaceAll("\n", `\n${" ".repeat(11)}`)}`, tone);
+}
