@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { action } from "../action.ts";
+import { addModelFlags } from "../flags/model.ts";
 
 export function addSetUpCommands(program: Command): void {
   program.commandsGroup("Set up:");
@@ -10,4 +11,11 @@ export function addSetUpCommands(program: Command): void {
     .argument("[file]", "where to write it (default: GOAL.md)")
     .option("--json", "print JSON")
     .action(action(async () => (await import("../commands/init.ts")).init));
+
+  const doctor = program
+    .command("doctor")
+    .description("test the set-up, with one tiny request to the model")
+    .option("--json", "print JSON")
+    .action(action(async () => (await import("../commands/doctor.ts")).doctor));
+  addModelFlags(doctor);
 }
