@@ -1,136 +1,133 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { execa } from "execa";
+import { relative } from "node:path";
+import type { Git } from "./git.ts";
+import { foldersOf } from "./names.ts";
 import { OWN_FOLDER } from "./paths.ts";
+import { Checkout } from "./snapshots/checkout.ts";
+import { type Change, differences } from "./snapshots/differences.ts";
+import { MODES_FILE, modesEdit, readModes } from "./snapshots/modes.ts";
+import { readStart, type Start } from "./snapshots/start.ts";
+import { EMPTY_TREE, storeGit } from "./snapshots/store.ts";
+import { Camera } from "./snapshots/take.ts";
+import { type Edit, writeTree } from "./snapshots/write-tree.ts";
 
-export interface Change {
-  path: string;
-  status: "added" | "modified" | "deleted";
-}
+export type { Change };
 
-/** The workspace's files over time, as trees in a git store of our own. The user's repository is never touched. */
+const NOT_OURS = ["--", `:(exclude)${MODES_FILE}`];
+
+/**
+ * The workspace's files over time, as trees in a git store of our own. The user's repository is only
+ * read. Nothing here takes a lock, so other processes may look meanwhile, and a kill leaves none behind.
+ */
 export class Snapshots {
+  readonly #git: Git;
+  readonly #camera: Camera;
+
   constructor(
     private readonly store: string,
     private readonly workspace: string,
-    /** Files of ours outside our own folder, relative to the workspace. No snapshot holds them. */
-    private readonly excluded: readonly string[] = [],
-  ) {}
-
-  /** Stores the files as they are now, and gives the hash of their tree. */
-  async take(): Promise<string> {
-    if (!existsSync(join(this.store, "info", "ready"))) await this.#create();
-    rmSync(join(this.store, "index.lock"), { force: true });
-    await this.#git(["add", "--all"]);
-    return (await this.#git(["write-tree"])).toString().trim();
-  }
-
-  /** Turns files that are as in `from` into `to`. Running it again after a kill finishes the job. */
-  async restore(from: string, to: string): Promise<void> {
-    await this.#git(["read-tree", "--reset", from]);
-    await this.#git(["read-tree", "--reset", "-u", to]);
-  }
-
-  async changes(from: string, to: string): Promise<Change[]> {
-    const listing = await this.#git(["diff-tree", "-r", "-z", "--name-status", from, to]);
-    return [...listing.toString().matchAll(/(.)\0([^\0]+)\0/g)].map(([, letter, path = ""]) => ({
-      path,
-      status: letter === "A" ? "added" : letter === "D" ? "deleted" : "modified",
-    }));
-  }
-
-  async diff(from: string, to: string, paths: readonly string[] = []): Promise<string> {
-    return (
-      await this.#git(["--literal-pathspecs", "diff-tree", "-p", "-M", from, to, "--", ...paths])
-    ).toString();
-  }
-
-  /** Lines added and removed in each changed file. A binary file counts none. */
-  async stat(from: string, to: string): Promise<{ path: string; added: number; removed: number }[]> {
-    const listing = await this.#git(["diff-tree", "-r", "-z", "--numstat", from, to]);
-    return [...listing.toString().matchAll(/(\S+)\t(\S+)\t([^\0]+)\0/g)].map(
-      ([, added, removed, path = ""]) => ({
-        path,
-        added: Number(added) || 0,
-        removed: Number(removed) || 0,
-      }),
+    /** Files and folders of ours outside our own folder, relative to the workspace. No snapshot holds them. */
+    excluded: readonly string[] = [],
+  ) {
+    this.#git = storeGit(store);
+    this.#camera = new Camera(
+      store,
+      workspace,
+      new Set([OWN_FOLDER, relative(workspace, store), ...excluded]),
     );
   }
 
-  /** The tree `base`, with these files as they are in `from`: absent, if absent there. */
-  async graft(base: string, from: string, paths: readonly string[]): Promise<string> {
-    if (paths.length === 0) return base;
-    const env = { GIT_DIR: this.store, GIT_INDEX_FILE: join(this.store, "graft-index") };
-    const kept = await this.#git(["--literal-pathspecs", "ls-tree", "-r", "-z", from, "--", ...paths]);
-    const input = paths.map((path) => `0 ${"0".repeat(40)}\t${path}\0`).join("") + kept.toString();
-    await execa("git", ["read-tree", base], { env });
-    await execa("git", ["update-index", "-z", "--index-info"], { env, input });
-    return (await execa("git", ["write-tree"], { env })).stdout;
+  /** Stores the files as they are now, and gives the hash of their tree once all of it is on disk. */
+  take(): Promise<string> {
+    return this.#camera.take();
   }
 
-  /** What was ignored at the first snapshot, and so is in none. Folders end in "/". */
-  async ignoredAtStart(): Promise<string[]> {
-    return readFileSync(join(this.store, "info", "ready"), "utf8")
-      .split("\0")
-      .filter(Boolean);
-  }
-
-  /** Every file and link in `tree`, relative to the workspace. */
-  async list(tree: string): Promise<string[]> {
-    return (await this.#git(["ls-tree", "-r", "-z", "--name-only", tree]))
-      .toString()
-      .split("\0")
-      .filter(Boolean);
-  }
-
-  /** Undefined if `tree` has no such file. */
-  read(tree: string, path: string): Promise<Buffer | undefined> {
-    return this.#git(["cat-file", "blob", `${tree}:${path}`]).catch(() => undefined);
+  /**
+   * Turns files that are as in `from` into `to`, and touches only those that differ. Running it again
+   * after a kill finishes the job. Gives the paths that it had to leave, because ignored files are in their way.
+   */
+  restore(from: string, to: string): Promise<string[]> {
+    return new Checkout(this.#git, this.workspace, this.#start, true).apply(from, to);
   }
 
   /** Writes the files of `tree` into an empty folder. */
   async export(tree: string, folder: string): Promise<void> {
-    const env = {
-      GIT_DIR: this.store,
-      GIT_WORK_TREE: folder,
-      GIT_INDEX_FILE: join(this.store, "export-index"),
-    };
-    rmSync(env.GIT_INDEX_FILE, { force: true });
-    await execa("git", ["read-tree", "--reset", "-u", tree], { cwd: folder, env });
+    const checkout = new Checkout(this.#git, folder, this.#start, false);
+    await checkout.apply(EMPTY_TREE, tree);
+    checkout.addEmptyFolders();
   }
 
-  async #create(): Promise<void> {
-    mkdirSync(join(this.store, "info"), { recursive: true });
-    await this.#git(["init", "--quiet", "--template="]);
-    writeFileSync(join(this.store, "info", "attributes"), "* -text -filter -ident -working-tree-encoding\n");
-    writeFileSync(join(this.store, "info", "exclude"), `/${OWN_FOLDER}/\n`);
-    // Frozen, so that what is ignored now stays out whatever becomes of the rules.
-    const ignored = await this.#git([
-      "ls-files",
-      "-z",
-      "--others",
-      "--ignored",
-      "--exclude-standard",
-      "--directory",
-    ]);
-    const rules = [...ignored.toString().split("\0"), ...this.excluded]
-      .filter(Boolean)
-      .map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
-    writeFileSync(join(this.store, "info", "exclude"), [`/${OWN_FOLDER}/`, ...rules].join("\n"));
-    writeFileSync(
-      join(this.store, "info", "ready"),
-      ignored.toString().replaceAll(/(^|\0)\.untildone\/[^\0]*/g, ""),
+  /** The tree `base`, with these files and folders as they are in `from`: absent, if absent there. */
+  async graft(base: string, from: string, paths: readonly string[]): Promise<string> {
+    if (paths.length === 0) return base;
+    const named = new Set(paths.flatMap((path) => [path, `${path}/`]));
+    const chosen = (await differences(this.#git, base, from)).filter(({ path }) =>
+      [path, ...foldersOf(path)].some((name) => named.has(name)),
     );
+    if (chosen.length === 0) return base;
+
+    const [modes, theirs] = await Promise.all([readModes(this.#git, base), readModes(this.#git, from)]);
+    const edits: Edit[] = [];
+    for (const { path, status, entry } of chosen) {
+      if (entry) edits.push({ path, mode: entry.mode, content: { blob: entry.blob } });
+      else if (status === "deleted") edits.push({ path });
+      const permissions = theirs.get(path);
+      if (permissions === undefined) modes.delete(path);
+      else modes.set(path, permissions);
+    }
+    return writeTree(this.#git, base, [...edits, modesEdit(modes)]);
   }
 
-  async #git(args: string[]): Promise<Buffer> {
-    const { stdout } = await execa("git", args, {
-      cwd: this.workspace,
-      env: { GIT_DIR: this.store, GIT_WORK_TREE: this.workspace, GIT_INDEX_FILE: join(this.store, "index") },
-      encoding: "buffer",
-      stripFinalNewline: false,
-      stdin: "ignore",
-    });
-    return Buffer.from(stdout);
+  async changes(from: string, to: string): Promise<Change[]> {
+    return (await differences(this.#git, from, to)).map(({ path, status }) => ({ path, status }));
+  }
+
+  /** A patch to read: of these paths or of all, with renames found, and binary files only named. */
+  async diff(from: string, to: string, paths?: readonly string[]): Promise<string> {
+    const end = paths ? await this.graft(from, to, paths) : to;
+    return (await this.#git.bytes(["diff-tree", "-p", "-M", from, end, ...NOT_OURS])).toString();
+  }
+
+  /** A patch that is exact to the byte. `git apply` wants its paths from the top of the repository. */
+  patch(from: string, to: string): Promise<Buffer> {
+    const { prefix } = this.#start;
+    const sides = [`--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`];
+    return this.#git.bytes(["diff-tree", "--binary", "-p", ...sides, from, to, ...NOT_OURS]);
+  }
+
+  /** Lines added and removed in each file whose content changed. A binary file counts none. */
+  async stat(from: string, to: string): Promise<{ path: string; added: number; removed: number }[]> {
+    const listing = await this.#git.text(["diff-tree", "-r", "-z", "--numstat", from, to, ...NOT_OURS]);
+    return Array.from(listing.matchAll(/(\S+)\t(\S+)\t([^\0]+)\0/g), ([, added, removed, path = ""]) => ({
+      path,
+      added: Number(added) || 0,
+      removed: Number(removed) || 0,
+    }));
+  }
+
+  /** Every file and link in `tree`, relative to the workspace. */
+  async list(tree: string): Promise<string[]> {
+    const listing = await this.#git.text(["ls-tree", "-r", "-z", "--name-only", tree]);
+    return listing.split("\0").filter((path) => path !== "" && path !== MODES_FILE);
+  }
+
+  /** Undefined if `tree` has no such file. */
+  async read(tree: string, path: string): Promise<Buffer | undefined> {
+    // On standard input, which takes any bytes, though only one line of them.
+    if (path.includes("\n"))
+      return this.#git.bytes(["cat-file", "blob", `${tree}:${path}`]).catch(() => undefined);
+    const answer = await this.#git.bytes(["cat-file", "--batch"], `${tree}:${path}\n`);
+    const header = answer.toString("latin1", 0, 80).match(/^\w{40} blob \d+\n/)?.[0];
+    return header === undefined ? undefined : answer.subarray(header.length, -1);
+  }
+
+  /** What was ignored at the first snapshot, and so is in none. Folders end in "/". */
+  async ignoredAtStart(): Promise<string[]> {
+    return this.#start.ignored;
+  }
+
+  get #start(): Start {
+    const start = readStart(this.store);
+    if (!start) throw new Error(`The snapshots in ${this.store} are gone.`);
+    return start;
   }
 }

@@ -1,0 +1,80 @@
+import { spawn } from "node:child_process";
+import { Readable } from "node:stream";
+import { buffer, text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { codeOf, UsageError } from "../config/errors.ts";
+import { withoutProviderKeys } from "../config/secrets.ts";
+import { decodeName, encodeName } from "./names.ts";
+
+/** A git hook that starts us leaves variables that point at its repository. These only describe the user. */
+const HARMLESS = /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_)|AUTHOR_|COMMITTER_|EXEC_PATH)/;
+const NO_PROGRAMS = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
+
+type Input = string | AsyncIterable<Buffer>;
+
+export class GitError extends Error {}
+
+/** Runs git in one folder, with no hooks, and no say for the environment in which repository it works on. */
+export class Git {
+  constructor(
+    readonly cwd: string,
+    private readonly env: Record<string, string> = {},
+  ) {}
+
+  with(env: Record<string, string>): Git {
+    return new Git(this.cwd, { ...this.env, ...env });
+  }
+
+  async text(args: string[], input?: Input): Promise<string> {
+    return decodeName(await this.bytes(args, input)).replace(/\n$/, "");
+  }
+
+  /** Undefined if git answers with a failure, as it does for "no" and "none". */
+  async ask(args: string[], input?: Input): Promise<string | undefined> {
+    try {
+      return await this.text(args, input);
+    } catch (error) {
+      if (error instanceof GitError) return undefined;
+      throw error;
+    }
+  }
+
+  bytes(args: string[], input?: Input): Promise<Buffer> {
+    return this.stream(args, input, buffer);
+  }
+
+  async stream<T>(args: string[], input: Input = "", read: (output: Readable) => Promise<T>): Promise<T> {
+    const inherited = Object.entries(withoutProviderKeys()).filter(
+      ([name]) => !name.startsWith("GIT_") || HARMLESS.test(name),
+    );
+    const child = spawn("git", ["-C", this.cwd, ...NO_PROGRAMS, ...args], {
+      env: { ...Object.fromEntries(inherited), LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", ...this.env },
+      // Out of reach of Ctrl+C, which pauses the run and so needs a snapshot.
+      detached: true,
+    });
+    const exit = new Promise((resolve, reject) => child.on("close", resolve).on("error", reject));
+    const [exited, complaint, fed, output] = await Promise.allSettled([
+      exit,
+      text(child.stderr),
+      pipeline(Readable.from(typeof input === "string" ? [encodeName(input)] : input), child.stdin),
+      read(child.stdout).finally(() => child.stdout.destroy()),
+    ]);
+
+    if (exited.status === "rejected") throw cannotStart(exited.reason);
+    if (fed.status === "rejected" && !/^(EPIPE|ERR_STREAM_)/.test(codeOf(fed.reason) ?? "")) throw fed.reason;
+    if (output.status === "rejected") throw output.reason;
+    if (exited.value === 0) return output.value;
+    const said = complaint.status === "fulfilled" ? complaint.value.trim() : "";
+    const error = new GitError(
+      `git ${args[0]} failed: ${said || `it ended with ${exited.value ?? "a signal"}`}`,
+    );
+    throw said.includes("No space left on device") ? Object.assign(error, { code: "ENOSPC" }) : error;
+  }
+}
+
+function cannotStart(error: unknown): unknown {
+  if (codeOf(error) !== "ENOENT") return error;
+  return new UsageError(
+    "untildone keeps its snapshots with git, which is not on the PATH. Install it: https://git-scm.com/downloads",
+  );
+}

@@ -1,0 +1,39 @@
+import { constants } from "node:fs";
+import type { Git } from "../git.ts";
+import { OWN_FOLDER } from "../paths.ts";
+import type { Edit } from "./write-tree.ts";
+
+/** Git knows only "executable or not". Any other permissions are listed in this file of the tree. */
+export const MODES_FILE = `${OWN_FOLDER}/modes.json`;
+
+export const LINK = "120000";
+const EXECUTABLE = "100755";
+export const PLAIN = "100644";
+
+/** The permissions of the files that do not have the usual ones. */
+export type Modes = Map<string, number>;
+
+export function gitMode(mode: number): string {
+  if ((mode & constants.S_IFMT) === constants.S_IFLNK) return LINK;
+  return mode & 0o100 ? EXECUTABLE : PLAIN;
+}
+
+export function usualPermissions(mode: string, umask: number): number {
+  return (mode === EXECUTABLE ? 0o777 : 0o666) & ~umask;
+}
+
+export function unusualPermissions(mode: number, umask: number): number | undefined {
+  const [kind, permissions] = [gitMode(mode), mode & 0o7777];
+  return kind === LINK || permissions === usualPermissions(kind, umask) ? undefined : permissions;
+}
+
+export async function readModes(git: Git, tree: string): Promise<Modes> {
+  const answer = await git.text(["cat-file", "--batch"], `${tree}:${MODES_FILE}\n`);
+  return new Map(JSON.parse(answer.split("\n")[1] ?? "[]"));
+}
+
+export function modesEdit(modes: Modes): Edit {
+  if (modes.size === 0) return { path: MODES_FILE };
+  const sorted = [...modes].sort(([a], [b]) => (a < b ? -1 : 1));
+  return { path: MODES_FILE, mode: PLAIN, content: { text: JSON.stringify(sorted) } };
+}

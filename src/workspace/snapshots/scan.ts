@@ -1,0 +1,105 @@
+import { accessSync, constants, lstatSync, readdirSync, type Stats } from "node:fs";
+import { setImmediate as breathe } from "node:timers/promises";
+import { codeOf, unlessMissing } from "../../config/errors.ts";
+import { decodeName, onDisk } from "../names.ts";
+import { textOf } from "../repository.ts";
+import type { Stamp } from "./ledger.ts";
+import { Rules } from "./rules.ts";
+import type { Start } from "./start.ts";
+
+export const MAX_FILE_BYTES = 2 ** 30;
+
+const NEVER = /^\.git$|\.untildone-draft$/i;
+/** Files by which a cache (Cargo's `target`, for one) or a Python environment declares itself. */
+const CACHE_MARKS = ["CACHEDIR.TAG", "pyvenv.cfg"];
+const FILES_BETWEEN_BREATHS = 500;
+
+export interface Scope {
+  workspace: string;
+  start: Start;
+  held: ReadonlySet<string>;
+  excluded: ReadonlySet<string>;
+  /** Told of each folder before its rules are looked up. The first scan fills in `start` from here. */
+  onFolder?(folder: string, names: readonly string[], stats: Stats): Promise<void>;
+}
+
+export interface Scan {
+  files: Map<string, Stamp>;
+  ignored: string[];
+  /** Files and folders that we may not read. */
+  unreadable: string[];
+}
+
+/** Finds the files that a snapshot holds. A new one must pass both the rules of the start and those of now. */
+export async function scan({ workspace, start, held, excluded, onFolder }: Scope): Promise<Scan> {
+  const found: Scan = { files: new Map(), ignored: [], unreadable: [] };
+  const frozen = new Set(start.ignored.map((path) => path.replace(/\/$/, "")));
+  const user = process.getuid?.();
+  let seen = 0;
+
+  async function visit(folder: string, stats: Stats, [outerThen, outerNow]: [Rules, Rules]): Promise<void> {
+    const names = namesIn(onDisk(workspace, folder));
+    if (!names) return void found.unreadable.push(folder);
+    if (folder && !held.has(folder) && CACHE_MARKS.some((mark) => names.includes(mark)))
+      return void found.ignored.push(folder);
+    await onFolder?.(folder, names, stats);
+
+    const excludes = start.nested[folder];
+    const anew = excludes === undefined ? undefined : Rules.initial().add(folder, excludes);
+    const textThen = start.rules[folder] ?? "";
+    const textNow = names.includes(".gitignore") ? textOf(onDisk(workspace, `${folder}.gitignore`)) : "";
+    const then = (anew ?? outerThen).add(folder, textThen);
+    const isSame = textNow === textThen && (anew || outerNow === outerThen);
+    const now = isSame ? then : (anew ?? outerNow).add(folder, textNow);
+
+    for (const name of names) {
+      if (++seen % FILES_BETWEEN_BREATHS === 0) await breathe();
+      const path = folder + name;
+      if (NEVER.test(name) || excluded.has(path)) continue;
+      const stats = unlessMissing(() => lstatSync(onDisk(workspace, path)));
+      if (!stats || !(stats.isFile() || stats.isDirectory() || stats.isSymbolicLink())) continue;
+      const entry = stats.isDirectory() ? `${path}/` : path;
+      const isIgnored =
+        !held.has(entry) &&
+        (frozen.has(path) || stats.size > MAX_FILE_BYTES || then.ignores(entry) || now.ignores(entry));
+
+      if (isIgnored) found.ignored.push(entry);
+      else if (stats.isDirectory()) await visit(entry, stats, [then, now]);
+      else if (stats.isFile() && !(stats.uid === user && stats.mode & 0o400) && !canRead(workspace, path))
+        found.unreadable.push(path);
+      else found.files.set(path, [stats.mode, stats.size, stats.ctimeMs, stats.mtimeMs, stats.ino]);
+    }
+  }
+
+  const outer = outerRules(start);
+  await visit("", lstatSync(workspace), [outer, outer]);
+  return found;
+}
+
+export function outerRules({ prefix, outerRules }: Pick<Start, "prefix" | "outerRules">): Rules {
+  return outerRules.reduce((rules, [folder, text]) => rules.addFromTop(folder, text), Rules.initial(prefix));
+}
+
+/** Undefined if we may not look inside. */
+function namesIn(folder: string | Buffer): string[] | undefined {
+  try {
+    accessSync(folder, constants.X_OK);
+    const names = readdirSync(folder);
+    return names.some((name) => name.includes("\ufffd"))
+      ? readdirSync(folder, "buffer").map(decodeName)
+      : names;
+  } catch (error) {
+    if (codeOf(error) === "EACCES" || codeOf(error) === "EPERM") return undefined;
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return [];
+    throw error;
+  }
+}
+
+function canRead(workspace: string, path: string): boolean {
+  try {
+    accessSync(onDisk(workspace, path), constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

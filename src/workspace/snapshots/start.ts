@@ -1,0 +1,36 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { unlessMissing } from "../../config/errors.ts";
+import { syncFolder, writeAtomically } from "../../store/atomic-file.ts";
+
+const ByFolder = <Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString, Value> =>
+  z.record(z.string(), value);
+
+/** What was true of the workspace at the first snapshot, and stays in force. Folders end in "/". */
+const Start = z.object({
+  v: z.literal(1),
+  umask: z.number(),
+  /** The way down to the workspace from the top of the repository around it. */
+  prefix: z.string(),
+  /** The ignore files that apply from outside the workspace, as folder and text. */
+  outerRules: z.array(z.tuple([z.string(), z.string()])),
+  /** The text of each `.gitignore`. */
+  rules: ByFolder(z.string()),
+  /** Nested repositories, which begin anew with their own excludes. */
+  nested: ByFolder(z.string()),
+  ignored: z.array(z.string()),
+  /** The modes of folders that were empty, or had an unusual one. A restore leaves these standing. */
+  folders: ByFolder(z.number()),
+});
+export type Start = z.infer<typeof Start>;
+
+export function readStart(store: string): Start | undefined {
+  const text = unlessMissing(() => readFileSync(join(store, "start.json"), "utf8"));
+  return text === undefined ? undefined : Start.parse(JSON.parse(text));
+}
+
+export function writeStart(store: string, start: Start): void {
+  writeAtomically(join(store, "start.json"), JSON.stringify(start));
+  syncFolder(store);
+}
