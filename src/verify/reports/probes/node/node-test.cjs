@@ -1,0 +1,84 @@
+const { appendFileSync, existsSync, readFileSync } = require("node:fs");
+const { join, resolve } = require("node:path");
+const { fileURLToPath } = require("node:url");
+const { claim, describe, escaped, recorder, results, watch, withdraw } = require("./channel.cjs");
+
+const MAX_STDERR = 4000;
+const exitsOf = (pid) => join(results, `${pid}.exits`);
+/** The test that is to run alone, if its file is still there. */
+const only = watch.only?.file && existsSync(watch.only.file) ? watch.only : undefined;
+
+/** Gives a listener for the events of node:test. */
+function listen() {
+  const isolated =
+    process.execArgv.includes("--test") && !/isolation[= ]none/.test(process.execArgv.join(" "));
+  // The process of each file hides the probes itself, in `inTestFile`.
+  const record = isolated ? recorder("node:test") : claim("node:test");
+  if (isolated && only) filterByName(only.title);
+  const names = [];
+  const stderr = new Map();
+  let first;
+
+  return (stream, type, event) => {
+    first ??= stream;
+    if (!record || stream !== first) return;
+    const file = pathOf(event.file) ?? process.argv[1];
+    if (type === "test:start") names.splice(event.nesting, names.length, event.name);
+    if (type === "test:stderr")
+      stderr.set(file, ((stderr.get(file) ?? "") + event.message).slice(-MAX_STDERR));
+    if (type !== "test:pass" && type !== "test:fail") return;
+
+    const error = event.details?.error;
+    const message = error && describe(error.cause ?? error.message);
+    if (event.nesting === 0 && resolve(event.name) === file) {
+      // Node passes off a file as a test when it has none, or when its process fails.
+      if (error) record.loadError(file, stderr.get(file) ?? message);
+      else if (calledExit(file))
+        record.loadError(file, "process.exit() was called before any test reported.");
+    } else if (event.details?.type === "suite") {
+      if (error && error.failureType !== "subtestsFailed") record.loadError(file, message);
+    } else {
+      const excused = [event.skip, event.todo, event.expectFailure].some(
+        (mark) => mark !== undefined && mark !== false,
+      );
+      record.test({
+        title: [...names.slice(0, event.nesting), event.name].join(" > "),
+        file,
+        status: excused ? "skipped" : error ? "failed" : "passed",
+        message,
+        place: error && event.line && `${file}:${event.line}`,
+      });
+    }
+  };
+}
+
+/** Runs in the process that `node --test` starts for one file. */
+function inTestFile() {
+  withdraw();
+  const file = process.argv[1];
+  // A test may be declared in a file that another imports, so only files that are plainly unrelated are left out.
+  if (only && file !== only.file && /[._-](test|spec)\.\w+$/.test(only.file)) process.exit(0);
+  const { exit } = process;
+  process.exit = (...args) => {
+    if (!process.execArgv.includes("--test-force-exit")) appendFileSync(exitsOf(process.ppid), `${file}\n`);
+    return exit.apply(process, args);
+  };
+}
+
+/** Picks the outermost test or suite of a title, since a subtest only runs if its parent does. */
+function filterByName(title) {
+  const parts = title.split(" > ");
+  const starts = parts.map((_, index) => escaped(parts.slice(0, index + 1).join(" > ")));
+  process.execArgv.push(`--test-name-pattern=^(${starts.join("|")})$`);
+}
+
+function calledExit(file) {
+  const exits = exitsOf(process.pid);
+  return existsSync(exits) && readFileSync(exits, "utf8").split("\n").includes(file);
+}
+
+function pathOf(file) {
+  return file?.startsWith("file:") ? fileURLToPath(file) : file && resolve(file);
+}
+
+module.exports = { inTestFile, listen };

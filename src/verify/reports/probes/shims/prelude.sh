@@ -1,0 +1,30 @@
+# Every shim starts with this. It leaves PATH before it looks for the real program, so that it can never call
+# itself, not even by way of a version manager's shim.
+watch_program=${0##*/}
+
+# Sets watch_rest to the list $1 without the entry $2.
+without() {
+  watch_rest=:$1:
+  while :; do
+    case $watch_rest in
+      *":$2:"*) watch_rest=${watch_rest%%":$2:"*}:${watch_rest#*":$2:"} ;;
+      *) break ;;
+    esac
+  done
+  watch_rest=${watch_rest#:}
+  watch_rest=${watch_rest%:}
+}
+
+# Hides the probes from the tests, which may start runners of their own.
+withdraw() {
+  without "${PYTHONPATH-}" "$watch_python"
+  PYTHONPATH=$watch_rest
+  case ${NODE_OPTIONS-} in
+    *"$watch_preload"*) NODE_OPTIONS=${NODE_OPTIONS%%"$watch_preload"*}${NODE_OPTIONS#*"$watch_preload"} ;;
+  esac
+  [ -n "$PYTHONPATH" ] || unset PYTHONPATH
+  [ -n "${NODE_OPTIONS-}" ] || unset NODE_OPTIONS
+}
+
+without "$PATH" "$watch_bin"
+PATH=$watch_rest

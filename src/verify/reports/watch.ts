@@ -1,0 +1,58 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { Findings } from "./findings.ts";
+import type { Format } from "./format.ts";
+import { records } from "./formats/records.ts";
+import { tap } from "./formats/tap.ts";
+import { Lines } from "./lines.ts";
+import { placeProbes } from "./probes.ts";
+import type { TestReport, TestResult } from "./report.ts";
+
+const FORMATS: Format[] = [records, tap];
+
+export interface WatchRequest {
+  command: string;
+  cwd: string;
+  /** An empty folder outside the workspace that the command can write to. */
+  scratch: string;
+  /** A path or glob of JUnit XML that the command writes. It is then the only thing read. */
+  report?: string | undefined;
+  /** Run this test alone, where the runner allows it. Go by its status: the exit code may speak of others. */
+  only?: TestResult | undefined;
+}
+
+export interface TestWatch {
+  line: string;
+  env: Record<string, string>;
+  onOutput(chunk: Buffer, stream: "stdout" | "stderr"): void;
+  /** Undefined if the command ran no runner that we can read. */
+  finish(): Promise<TestReport | undefined>;
+}
+
+/** Prepares to learn each test's result from a command: run `line` with `env`, pass on its output, then finish. */
+export async function watchTests(request: WatchRequest): Promise<TestWatch> {
+  const { command, cwd, scratch, only } = request;
+  const results = join(scratch, "results");
+  await mkdir(results, { recursive: true });
+  const formats = FORMATS;
+  const readers = await Promise.all(formats.map((format) => format({ command, cwd, results })));
+  const lines = new Lines((line) => {
+    for (const reader of readers) reader.onLine?.(line);
+  });
+  return {
+    ...(await placeProbes(request)),
+    onOutput(chunk, stream) {
+      if (stream === "stdout") lines.write(chunk);
+    },
+    async finish() {
+      lines.end();
+      const findings = new Findings(cwd);
+      for (const reader of readers) await reader.read(findings);
+      const { report } = findings;
+      // Some runners call the tests that a filter left out skipped.
+      if (report && only)
+        report.tests = report.tests.filter((test) => test.status !== "skipped" || test.id === only.id);
+      return report;
+    },
+  };
+}
