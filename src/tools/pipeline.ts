@@ -1,16 +1,27 @@
 import { messageOf } from "../config/errors.ts";
 import { oneLine } from "../config/format.ts";
+import { maskSecrets } from "../config/masking.ts";
 import type { ToolCall } from "../events/conversation.ts";
 import { excerpt } from "../process/excerpt.ts";
 import { type ParsedCall, parseCall } from "./arguments.ts";
+import { limitBrokenBy } from "./limits.ts";
 import type { Tool, ToolContext, ToolResult, Workbench } from "./tool.ts";
 
-/** Gives the reason to refuse a call, if there is one. */
+/** A refusal that the user should hear of, and so is listed when the run ends. */
+export interface Refused {
+  reason: string;
+  /** What the model should do now. */
+  advice: string;
+  /** What the user can type to let such a call through. */
+  remedy?: string;
+}
+
+/** Gives the reason to refuse a call, if there is one. Plain text goes to the model alone. */
 export type Permit = (
   tool: Tool,
   input: unknown,
-  context: ToolContext,
-) => Promise<string | undefined> | string | undefined;
+  context: Omit<ToolContext, "output">,
+) => Promise<Refused | string | undefined> | Refused | string | undefined;
 
 export interface Toolbox extends Workbench {
   tools: readonly Tool[];
@@ -19,39 +30,61 @@ export interface Toolbox extends Workbench {
 
 export type CallScope = Pick<ToolContext, "thread" | "maxBytes" | "signal">;
 
+type ValidCall = Exclude<ParsedCall, { mistake: string }>;
+type Admission = { summary: string } & ({ valid: ValidCall } | { refusal: Refused | string });
+
 /** The way of every call: validate, permit, run, bound, record. */
 export async function callTool(toolbox: Toolbox, call: ToolCall, scope: CallScope): Promise<void> {
   const { recorder, outputs } = toolbox;
+  const context = { ...toolbox, ...scope, call: call.id };
+  const admission = await admit(call, context);
+  scope.signal.throwIfAborted();
+
+  // Started only now, so that a call which a kill finds waiting for approval is known not to have run.
   const output = String(recorder.state.seq + 1);
-  const identity = { thread: scope.thread, call: call.id, name: call.name, output };
+  const identity = { thread: scope.thread, call: call.id, name: call.name };
+  const summary = oneLine(maskSecrets(admission.summary), 200);
+  recorder.record({ type: "tool.started", ...identity, output, summary });
 
-  const parsed = parseCall(toolbox.tools, call);
-  const summary = oneLine("tool" in parsed ? parsed.tool.summarize(parsed.input) : call.arguments, 200);
-  recorder.record({ type: "tool.started", ...identity, summary });
+  let result: ToolResult;
+  if ("valid" in admission) {
+    result = await run(admission.valid, { ...context, output });
+  } else if (typeof admission.refusal === "string") {
+    result = { ok: false, text: admission.refusal };
+  } else {
+    const { reason, advice, remedy } = admission.refusal;
+    recorder.record({ type: "tool.refused", ...identity, summary, reason, remedy });
+    result = { ok: false, text: `Refused, and nothing was run: ${reason}\n${advice}` };
+  }
 
-  const { ok, text } = await attempt(parsed, toolbox.permits, {
-    ...toolbox,
-    ...scope,
-    call: call.id,
-    output,
-  });
+  // Masked first: a cut could leave half a secret, which nothing would recognise.
+  const text = maskSecrets(result.text);
   const shown = excerpt(text, scope.maxBytes, output);
   if (shown !== text) outputs.keep(output, text);
-  recorder.record({ type: "tool.finished", ...identity, ok, text: shown });
+  recorder.record({ type: "tool.finished", ...identity, output, ok: result.ok, text: shown });
 }
 
-async function attempt(
-  parsed: ParsedCall,
-  permits: readonly Permit[],
-  context: ToolContext,
-): Promise<ToolResult> {
-  if ("mistake" in parsed) return { ok: false, text: parsed.mistake };
+async function admit(call: ToolCall, context: Toolbox & Omit<ToolContext, "output">): Promise<Admission> {
+  const overLimit = limitBrokenBy(call.arguments);
+  if (overLimit) return { summary: "", refusal: overLimit };
+  let summary = call.arguments;
   try {
-    for (const permit of permits) {
+    const parsed = parseCall(context.tools, call);
+    if ("mistake" in parsed) return { summary, refusal: parsed.mistake };
+    summary = parsed.tool.summarize(parsed.input);
+    for (const permit of context.permits) {
       const refusal = await permit(parsed.tool, parsed.input, context);
-      if (refusal) return { ok: false, text: refusal };
+      if (refusal) return { summary, refusal };
     }
-    const result = await parsed.tool.run(parsed.input, context);
+    return { summary, valid: parsed };
+  } catch (error) {
+    return { summary, refusal: messageOf(error) };
+  }
+}
+
+async function run({ tool, input }: ValidCall, context: ToolContext): Promise<ToolResult> {
+  try {
+    const result = await tool.run(input, context);
     return typeof result === "string" ? { ok: true, text: result } : result;
   } catch (error) {
     // An interrupted call stays open, and is settled in the same way as one that a kill cut short.

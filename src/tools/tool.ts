@@ -39,6 +39,8 @@ export interface Workbench {
   shell: Shell;
   outputs: Outputs;
   writeGuards: readonly WriteGuard[];
+  /** Whether a search must pass over this file. */
+  isUnreadable?(path: string): boolean;
 }
 
 export interface ToolContext extends Workbench {

@@ -1,5 +1,9 @@
+import { modelFileSettings } from "./model.ts";
+
 /**
  * The keys that only a settings file takes, one line each. They are never stored with a run, so they may
  * hold a secret, and each process reads them anew through `userSettings`.
  */
-export const unstoredSettings = {};
+export const unstoredSettings = {
+  ...modelFileSettings,
+};
