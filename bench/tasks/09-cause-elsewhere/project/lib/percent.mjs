@@ -1,0 +1,3 @@
+export function percentOf(amount, percent) {
+  return (amount * percent) / 10;
+}
