@@ -3,45 +3,107 @@ import { messageOf } from "../config/errors.ts";
 import { suggest } from "../config/suggest.ts";
 import type { ToolCall } from "../events/conversation.ts";
 import type { ToolSpec } from "../model/model.ts";
+import { likelyMeant } from "./likely-meant.ts";
 import type { Tool } from "./tool.ts";
 
 export type ParsedCall = { tool: Tool; input: unknown } | { mistake: string };
+
+const Shape = z.object({
+  properties: z.record(z.string(), z.object({ type: z.unknown().optional() }).catch({})).default({}),
+  required: z.array(z.string()).default([]),
+});
+type Shape = z.infer<typeof Shape>;
+
+const Arguments = z.record(z.string(), z.unknown());
 
 /** The tool that a call names and its input, or what the model must change to make the call right. */
 export function parseCall(tools: readonly Tool[], call: ToolCall): ParsedCall {
   const tool = tools.find(({ name }) => name === call.name);
   if (!tool) {
-    return {
-      mistake: `There is no tool called "${call.name}". ${suggest(
-        call.name,
-        tools.map(({ name }) => name),
-      )}`,
-    };
+    const names = tools.map(({ name }) => name);
+    const meant = likelyMeant(call.name, names) ?? call.name;
+    return { mistake: `There is no tool called "${call.name}". ${suggest(meant, names)}` };
   }
   let json: unknown;
   try {
     json = JSON.parse(call.arguments.trim() || "{}");
   } catch (error) {
-    return {
-      mistake: `The arguments are not valid JSON (${messageOf(error)}), so nothing was run. Call ${tool.name} again.`,
-    };
+    return mistakeIn(tool, [`They are not valid JSON (${messageOf(error)}).`]);
   }
-  const parsed = tool.schema.safeParse(json);
-  if (parsed.success) return { tool, input: parsed.data };
-  const names = Object.keys(specOf(tool).parameters.properties ?? {});
-  return {
-    mistake: `Bad arguments, so nothing was run.\n${z.prettifyError(parsed.error)}\n${tool.name} takes: ${names.join(", ")}.`,
-  };
+  const asSent = tool.schema.safeParse(json);
+  if (asSent.success) return { tool, input: asSent.data };
+
+  const given = Arguments.safeParse(unquoted(json)).data;
+  if (!given) return mistakeIn(tool, ["They must be one JSON object."]);
+  const shape = shapeOf(tool);
+  const retyped = retype(given, shape);
+  const { success, data, error } = tool.schema.safeParse(retyped);
+  return success ? { tool, input: data } : mistakeIn(tool, explain(error, Object.keys(retyped), shape));
 }
 
 export function specOf({ name, description, schema }: Tool): ToolSpec {
   const { $schema, ...parameters } = z.toJSONSchema(schema, {
     io: "input",
     // Bounds cost tokens in every request, and a call that breaks one is told so anyway.
+    // Worse, llama.cpp unrolls a length into its grammar, and drops the whole grammar if that is too long.
     override: ({ jsonSchema }) => {
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
+      delete jsonSchema.maxLength;
+      delete jsonSchema.maxItems;
     },
   });
   return { name, description, parameters };
+}
+
+function shapeOf(tool: Tool): Shape {
+  return Shape.parse(specOf(tool).parameters);
+}
+
+/** Mends what has only one meaning: null for an argument left out, and a number, flag or list in quotes. */
+function retype(given: Record<string, unknown>, { properties }: Shape): Record<string, unknown> {
+  const present = Object.entries(given).filter(([, value]) => value !== null);
+  return Object.fromEntries(
+    present.map(([name, value]) => {
+      const type = properties[name]?.type;
+      return [name, typeof type === "string" && type !== "string" ? unquoted(value) : value];
+    }),
+  );
+}
+
+function unquoted(value: unknown): unknown {
+  try {
+    return typeof value === "string" ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+function explain({ issues }: z.ZodError, given: string[], { properties }: Shape): string[] {
+  const unused = Object.keys(properties).filter((name) => !given.includes(name));
+  const unknown = issues.flatMap((issue) =>
+    issue.code === "unrecognized_keys" && issue.path.length === 0 ? issue.keys : [],
+  );
+  const renamed = unknown.map((key) => likelyMeant(key, unused));
+  const others = issues.flatMap(({ code, path, message }) => {
+    const place = path.join(".");
+    if (renamed.includes(place) || (place === "" && code === "unrecognized_keys")) return [];
+    if (unused.includes(place)) return `"${place}" is missing.`;
+    return `${place && `"${place}": `}${message.replace(/^Invalid (input|option): /, "")}.`;
+  });
+  return [
+    ...unknown.map((key, at) =>
+      renamed[at] ? `Write "${renamed[at]}", not "${key}".` : `Leave out "${key}".`,
+    ),
+    ...others,
+  ];
+}
+
+function mistakeIn(tool: Tool, problems: string[]): ParsedCall {
+  const { properties, required } = shapeOf(tool);
+  const names = Object.keys(properties).map((name) =>
+    required.includes(name) ? name : `${name} (optional)`,
+  );
+  const takes = `Call ${tool.name} again. It takes: ${names.join(", ") || "no arguments"}.`;
+  return { mistake: ["Bad arguments, so nothing was run.", ...problems, takes].join("\n") };
 }

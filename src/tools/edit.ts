@@ -3,7 +3,7 @@ import { plural, someOf } from "../config/format.ts";
 import { resolveInside } from "../workspace/paths.ts";
 import { withLineEndsOf } from "./files/encoding.ts";
 import { loadText } from "./files/load.ts";
-import { nearestMatch } from "./files/nearest.ts";
+import { explainMiss, refuseLineNumbers } from "./files/near-miss.ts";
 import { saveFile } from "./files/save.ts";
 import { tool } from "./tool.ts";
 
@@ -29,20 +29,17 @@ export const edit = tool({
       throw new Error("old_string and new_string are the same, so nothing would change.");
     const file = resolveInside(context.workspace, path);
     const { text, bytes, encode } = loadText(file, path);
-    const spans = find(text, old_string);
+    const spans = find(text, old_string, { overlapping: !replace_all });
     const lines = someOf(spans.map(({ line }) => String(line)));
 
-    if (spans.length === 0) {
-      const nearest = nearestMatch(text, old_string);
-      throw new Error(
-        `old_string is not in ${path}. Copy it exactly. The nearest text is at line ${nearest.line}:\n${nearest.text}`,
-      );
-    }
+    if (spans.length === 0)
+      throw new Error(`old_string is not in ${path}. ${explainMiss(text, old_string, new_string)}`);
     if (spans.length > 1 && !replace_all) {
       throw new Error(
         `old_string occurs ${spans.length} times in ${path}, at lines ${lines}. Add the lines around it, or set replace_all.`,
       );
     }
+    refuseLineNumbers(text, new_string);
     const replacement = withLineEndsOf(text, new_string);
     const kept = [...spans, { start: text.length }].map(({ start }, index) =>
       text.slice(spans[index - 1]?.end ?? 0, start),
@@ -53,20 +50,27 @@ export const edit = tool({
 });
 
 /** Where `wanted` is in `text`, taking CRLF and LF for the same: the model is never shown the difference. */
-function find(text: string, wanted: string): Span[] {
+function find(text: string, wanted: string, { overlapping }: { overlapping: boolean }): Span[] {
   const plain = text.replaceAll("\r\n", "\n");
   const needle = wanted.replaceAll("\r\n", "\n");
-  let [inPlain, inText, line] = [0, 0, 1];
-  const advanceTo = (target: number): number => {
-    for (; inPlain < target; inPlain++) {
-      if (plain[inPlain] === "\n") line++;
-      inText += text.startsWith("\r\n", inText) ? 2 : 1;
-    }
-    return inText;
-  };
+  const [startOf, endOf] = [placesIn(text), placesIn(text)];
+  const stride = overlapping ? 1 : needle.length;
   const spans: Span[] = [];
-  for (let at = plain.indexOf(needle); at >= 0; at = plain.indexOf(needle, at + needle.length)) {
-    spans.push({ start: advanceTo(at), line, end: advanceTo(at + needle.length) });
+  for (let at = plain.indexOf(needle); at >= 0; at = plain.indexOf(needle, at + stride)) {
+    const { index: start, line } = startOf(at);
+    spans.push({ start, line, end: endOf(at + needle.length).index });
   }
   return spans;
+}
+
+/** Maps rising places in the text as the model sees it, with LF alone, to their places in `text`. */
+function placesIn(text: string): (target: number) => { index: number; line: number } {
+  let [seen, index, line] = [0, 0, 1];
+  return (target) => {
+    for (; seen < target; seen++) {
+      index += text.startsWith("\r\n", index) ? 2 : 1;
+      if (text[index - 1] === "\n") line++;
+    }
+    return { index, line };
+  };
 }

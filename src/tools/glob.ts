@@ -11,7 +11,7 @@ export const glob = tool({
   schema: z.strictObject({ pattern: z.string().min(1), path: z.string().optional().describe("folder") }),
   summarize: ({ pattern, path }) => (path ? `${pattern} in ${path}` : pattern),
   run({ pattern, path }, context) {
-    const matches = globMatcher(pattern, path);
+    const matches = globMatcher(context, pattern, path);
     return listed(ripgrep(context, ["--files"], path), MAX_FILES, (file) => matches(file) && file);
   },
 });

@@ -3,7 +3,14 @@ import { globMatcher, listed, ripgrep } from "./files/ripgrep.ts";
 import { tool } from "./tool.ts";
 
 const MAX_MATCHES = 2000;
-const FORMAT = ["--line-number", "--with-filename", "--null", "--max-columns=400", "--max-columns-preview"];
+const FORMAT = [
+  "--line-number",
+  "--with-filename",
+  "--null",
+  "--crlf",
+  "--max-columns=400",
+  "--max-columns-preview",
+];
 
 export const grep = tool({
   name: "grep",
@@ -16,7 +23,7 @@ export const grep = tool({
   }),
   summarize: ({ pattern, path }) => (path ? `${pattern} in ${path}` : pattern),
   run({ pattern, path, glob }, context) {
-    const matches = glob ? globMatcher(glob, path) : () => true;
+    const matches = glob ? globMatcher(context, glob, path) : () => true;
     return listed(ripgrep(context, [...FORMAT, "--regexp", pattern], path), MAX_MATCHES, (line) => {
       const [file = ""] = line.split("\0", 1);
       return matches(file) && line.replace("\0", ":");

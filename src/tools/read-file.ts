@@ -1,8 +1,10 @@
 import * as z from "zod";
+import { plural } from "../config/format.ts";
 import { loadText, locate } from "./files/load.ts";
-import { tool } from "./tool.ts";
+import { type ToolContext, tool } from "./tool.ts";
 
-const FOOTER_BYTES = 200;
+const NOTE_BYTES = 200;
+const PIECE = /.{1,200}/gsu;
 
 export const readFile = tool({
   name: "read_file",
@@ -19,15 +21,17 @@ export const readFile = tool({
     if (text === "") return `${path} is empty.`;
     const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
     const first = Math.max(offset, 1);
-    if (first > lines.length) throw new Error(`${path} has only ${lines.length} lines.`);
+    if (first > lines.length) throw new Error(`${path} has only ${plural(lines.length, "line")}.`);
 
     const shown: string[] = [];
-    let room = context.maxBytes - FOOTER_BYTES;
+    let room = context.maxBytes - NOTE_BYTES - Buffer.byteLength(path);
     for (const line of lines.slice(first - 1, first - 1 + limit)) {
       const numbered = `${first + shown.length}\t${line}`;
-      room -= Buffer.byteLength(numbered) + 1;
-      if (room < 0 && shown.length > 0) break;
-      shown.push(numbered);
+      const bytes = Buffer.byteLength(numbered) + 1;
+      if (bytes <= room) shown.push(numbered);
+      else if (shown.length === 0) shown.push(`${first}\t${startOf(line, room, context)}`);
+      room -= bytes;
+      if (room <= 0) break;
     }
     const last = first + shown.length - 1;
     if (last < lines.length)
@@ -35,3 +39,14 @@ export const readFile = tool({
     return `${path}\n${shown.join("\n")}`;
   },
 });
+
+/** No offset reaches into a line, so one that is too long to show is stored as many short ones. */
+function startOf(line: string, room: number, { outputs, output }: ToolContext): string {
+  const pieces = line.match(PIECE) ?? [];
+  if (pieces.length <= 1) return line;
+  outputs.keep(output, pieces.join("\n"));
+  const start = Buffer.from(line)
+    .toString("utf8", 0, Math.max(room, 0))
+    .replace(/\ufffd$/, "");
+  return `${start}\n[This line was cut. Read output:${output} for all of it, in pieces.]`;
+}

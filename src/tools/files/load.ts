@@ -1,6 +1,9 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { distance } from "fastest-levenshtein";
 import { unlessMissing } from "../../config/errors.ts";
-import { resolveInside } from "../../workspace/paths.ts";
+import { someOf } from "../../config/format.ts";
+import { OWN_FOLDER, resolveInside } from "../../workspace/paths.ts";
 import type { Workbench } from "../tool.ts";
 import { type Decoded, decodeFile } from "./encoding.ts";
 
@@ -8,9 +11,10 @@ const MAX_FILE_MB = 64;
 
 /** The place that a reading tool's `path` names: in the workspace, or a stored output. */
 export function locate({ workspace, outputs }: Workbench, path: string): string {
-  return path.startsWith("output:")
-    ? outputs.pathOf(path.slice("output:".length))
-    : resolveInside(workspace, path);
+  if (!path.startsWith("output:")) return resolveInside(workspace, path);
+  const stored = outputs.pathOf(path.slice("output:".length));
+  if (existsSync(stored)) return stored;
+  throw new Error(`There is no ${path}. Only a result that was cut is stored, and it gives its ID.`);
 }
 
 /** Undefined if there is no such file. */
@@ -27,8 +31,21 @@ export function loadBytes(file: string, shownAs: string): Buffer | undefined {
 
 export function loadText(file: string, shownAs: string): Decoded & { bytes: Buffer } {
   const bytes = loadBytes(file, shownAs);
-  if (!bytes) throw new Error(`${shownAs} does not exist. Find the right path with glob.`);
+  if (!bytes) throw missing(file, shownAs);
   const decoded = decodeFile(bytes);
   if (!decoded) throw new Error(`${shownAs} is a binary file of ${bytes.length} bytes.`);
   return { ...decoded, bytes };
+}
+
+/** Names what is there in its place, since a model that guessed one path will otherwise guess another. */
+export function missing(file: string, shownAs: string): Error {
+  let folder = dirname(file);
+  while (!unlessMissing(() => statSync(folder))?.isDirectory()) folder = dirname(folder);
+  const names = readdirSync(folder, { withFileTypes: true })
+    .filter(({ name }) => name !== ".git" && name !== OWN_FOLDER)
+    .map((entry) => entry.name + (entry.isDirectory() ? "/" : ""))
+    .sort((a, b) => distance(a, basename(file)) - distance(b, basename(file)));
+  const hint =
+    names.length > 0 ? `The nearest folder that does holds: ${someOf(names)}.` : "Create it with write.";
+  return new Error(`${shownAs} does not exist. ${hint}`);
 }

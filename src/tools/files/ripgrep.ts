@@ -1,16 +1,17 @@
-import { existsSync } from "node:fs";
-import { relative } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { execa } from "execa";
 import picomatch from "picomatch";
+import { unlessMissing } from "../../config/errors.ts";
+import { withoutProviderKeys } from "../../config/secrets.ts";
 import { isInside, OWN_FOLDER } from "../../workspace/paths.ts";
 import type { ToolContext } from "../tool.ts";
-import { locate } from "./load.ts";
+import { locate, missing } from "./load.ts";
 
-// No link is followed, so a search cannot leave the workspace. Ignore files count with or without git.
+// No link is followed, so a search cannot leave the workspace.
 const COMMON = [
   "--no-config",
   "--hidden",
-  "--no-require-git",
   "--no-messages",
   "--sort=path",
   "--glob=!.git",
@@ -21,11 +22,17 @@ const COMMON = [
 export async function* ripgrep(context: ToolContext, args: string[], path = "."): AsyncGenerator<string> {
   const { workspace, signal } = context;
   const place = locate(context, path);
-  if (!existsSync(place)) throw new Error(`${path} does not exist.`);
+  const stats = unlessMissing(() => statSync(place));
+  if (!stats) throw missing(place, path);
+  if (!stats.isFile() && !stats.isDirectory()) throw new Error(`${path} is not a regular file.`);
+  // Ignore files count without git too. With git, this flag would let in those above the repository.
+  const ignoring = isInRepository(workspace) ? [] : ["--no-require-git"];
   const { rgPath } = await import("@vscode/ripgrep");
   const target = isInside(workspace, place) ? `./${relative(workspace, place)}` : place;
-  const search = execa(rgPath, [...COMMON, ...args, "--", target], {
+  const search = execa(rgPath, [...COMMON, ...ignoring, ...args, "--", target], {
     cwd: workspace,
+    env: withoutProviderKeys(),
+    extendEnv: false,
     stdin: "ignore",
     cancelSignal: signal,
     buffer: { stdout: false },
@@ -38,13 +45,26 @@ export async function* ripgrep(context: ToolContext, args: string[], path = ".")
   }
   const { stderr } = await search;
   signal.throwIfAborted();
+  if (stderr.includes("regex parse error"))
+    throw new Error(`${stderr}\nTo match ( [ { or * as it stands, put a backslash before it.`);
   if (stderr) throw new Error(stderr);
 }
 
 /** Matched here, because ripgrep's own `--glob` would bring ignored files back. */
-export function globMatcher(pattern: string, under = "."): (path: string) => boolean {
-  const matches = picomatch(pattern.replace(/^\.\//, ""), { dot: true, basename: !pattern.includes("/") });
-  return (path) => matches(path) || matches(relative(under, path));
+export function globMatcher(context: ToolContext, pattern: string, under = "."): (path: string) => boolean {
+  const { workspace } = context;
+  const folder = locate(context, under);
+  const inside = isAbsolute(pattern) ? relative(workspace, pattern) : pattern.replace(/^\.\//, "");
+  if (inside.split("/")[0] === "..")
+    throw new Error(`${pattern} leads outside the workspace. Use a pattern relative to its root.`);
+  // A folder's name stands for all that is in it.
+  const isFolder = unlessMissing(() => statSync(resolve(folder, inside)))?.isDirectory();
+  const glob = isFolder ? join(inside, "**") : inside;
+  // Parentheses that offer no choice are part of a name, as in app/(shop).
+  const literal = glob.replace(/(?<![?*+@!\\])\(([^|()]*)\)/g, "\\($1\\)");
+  const matches = picomatch(literal, { dot: true, basename: !glob.includes("/") });
+  const prefix = `${relative(workspace, folder)}/`;
+  return (path) => matches(path) || (path.startsWith(prefix) && matches(path.slice(prefix.length)));
 }
 
 /** Up to `most` lines as a result, saying so if there were more. */
@@ -62,4 +82,8 @@ export async function listed(
     found.push(picked);
   }
   return found.join("\n") || "No matches. Ignored files are not searched.";
+}
+
+function isInRepository(folder: string): boolean {
+  return existsSync(join(folder, ".git")) || (dirname(folder) !== folder && isInRepository(dirname(folder)));
 }
