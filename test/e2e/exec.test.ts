@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { acting, call, say } from "../support/script.ts";
-import { FIX, world } from "../support/world.ts";
+import { GOAL_TOOLS, WORK_TOOLS } from "../../src/tools/builtin.ts";
+import { acting, bash, call, say } from "../support/script.ts";
+import { FIX, RUN_TINY, world } from "../support/world.ts";
 
 test("exec prints the last reply alone, and ends replied", async () => {
   const w = await world({ script: acting([call("read_file", { path: "answer.txt" }), say("It says 41.")]) });
@@ -31,7 +32,32 @@ test("bad arguments and unknown tools go back to the model as failures", async (
   expect((await w.cli("exec", "look")).exitCode).toBe(0);
   expect(w.server.requests.slice(1).map(({ last }) => last)).toEqual([
     expect.stringMatching(/^Failure.*no tool called "read"/),
-    expect.stringMatching(/^Failure.*not valid JSON/),
-    expect.stringMatching(/^Failure[\s\S]*takes: path, offset, limit/),
+    expect.stringMatching(/^Failure.*not valid JSON/s),
+    expect.stringMatching(/^Failure.*Write "path", not "file"/s),
   ]);
+});
+
+test("long output keeps its head and tail, and the middle can be read and searched", async () => {
+  let stored;
+  const readMiddle = ({ last }) => {
+    [stored] = /output:\w+/.exec(last);
+    return call("read_file", { path: stored, offset: 20_000, limit: 1 });
+  };
+  const searchMiddle = () => call("grep", { pattern: "^1234.$", path: stored });
+  const w = await world({ script: acting([bash("seq 40000"), readMiddle, searchMiddle]) });
+  await w.cli("exec", "count");
+  const [, cut, read, found] = w.server.requests.map(({ last }) => last);
+  expect(cut).toMatch(/^Success: exit code 0\n.*^1\n2\n.*cut.*39999\n40000$/ms);
+  expect(cut).not.toContain("\n20000\n");
+  expect(read).toContain("20000\t20000");
+  expect(found).toContain(`${stored}:12345:12345`);
+});
+
+test("the first request of a goal, with every built-in tool, is under 6 kB", async () => {
+  const w = await world({ script: acting([FIX]) });
+  await w.cli(...RUN_TINY);
+  const [{ body }] = w.server.requests;
+  const builtIn = [...WORK_TOOLS, ...GOAL_TOOLS].map(({ name }) => name);
+  expect(body.tools.map((tool) => tool.function.name)).toEqual(expect.arrayContaining(builtIn));
+  expect(Buffer.byteLength(JSON.stringify(body))).toBeLessThan(6000);
 });
