@@ -8,6 +8,8 @@ import { afterGitOptions, programOf } from "./wrappers.ts";
 
 /** Just under what Linux takes as one argument. */
 const MAX_KB = 120;
+/** It only looks at or stops a job, which was itself permitted. */
+const JOB_CONTROL = /^job (read|wait|stop) \d+$/;
 /** A path with one of these in it could turn out to be anywhere. */
 const UNEXPANDED = /[$`*?{~]/;
 
@@ -24,7 +26,7 @@ export function judgeCommand(policy: Policy, command: string, isAllowed: boolean
     const reason = policy.refusalOfPath(access, path);
     if (reason) return { kind: "refuse", reason };
   }
-  if (isAllowed) return { kind: "allow" };
+  if (isAllowed || JOB_CONTROL.test(command.trim())) return { kind: "allow" };
   const covers = line.isSound ? unallowed(policy, line) : [`line ${command}`];
   return covers.length === 0 ? { kind: "allow" } : { kind: "ask", covers };
 }

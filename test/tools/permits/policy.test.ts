@@ -189,6 +189,7 @@ describe("rules", () => {
     ["npm test", "allow"],
     ["cd app && npm test -- -t x 2>&1 | tail -5", "allow"],
     ["npm test >/dev/null 2> out/log.txt", "allow"],
+    ["job wait 12", "allow"],
     ["npm testing", "ask"],
     ["npm test && rm a.txt", "ask"],
     ["npm test $(rm a.txt)", "ask"],
