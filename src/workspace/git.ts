@@ -12,7 +12,7 @@ const NO_PROGRAMS = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=fal
 
 type Input = string | AsyncIterable<Buffer>;
 
-export class GitError extends Error {}
+class GitError extends Error {}
 
 /** Runs git in one folder, with no hooks, and no say for the environment in which repository it works on. */
 export class Git {

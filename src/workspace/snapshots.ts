@@ -106,8 +106,15 @@ export class Snapshots {
 
   /** Every file and link in `tree`, relative to the workspace. */
   async list(tree: string): Promise<string[]> {
-    const listing = await this.#git.text(["ls-tree", "-r", "-z", "--name-only", tree]);
-    return listing.split("\0").filter((path) => path !== "" && path !== MODES_FILE);
+    return (await this.entries(tree)).map(({ path }) => path);
+  }
+
+  /** The same, each with git's mode (100644, 100755, or 120000 for a link) and the hash of its bytes. */
+  async entries(tree: string): Promise<{ path: string; mode: string; hash: string }[]> {
+    const listing = await this.#git.text(["ls-tree", "-r", "-z", tree]);
+    return Array.from(listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g))
+      .map(([, mode = "", hash = "", path = ""]) => ({ path, mode, hash }))
+      .filter(({ path }) => path !== MODES_FILE);
   }
 
   /** Undefined if `tree` has no such file. */
@@ -123,6 +130,11 @@ export class Snapshots {
   /** What was ignored at the first snapshot, and so is in none. Folders end in "/". */
   async ignoredAtStart(): Promise<string[]> {
     return this.#start.ignored;
+  }
+
+  /** The part of that which was left out only for its size. */
+  tooLargeAtStart(): string[] {
+    return this.#start.tooLarge;
   }
 
   get #start(): Start {

@@ -7,7 +7,7 @@ import type { Stamp } from "./ledger.ts";
 import { Rules } from "./rules.ts";
 import type { Start } from "./start.ts";
 
-export const MAX_FILE_BYTES = 2 ** 30;
+const MAX_FILE_BYTES = 2 ** 30;
 
 const NEVER = /^\.git$|\.untildone-draft$/i;
 /** Files by which a cache (Cargo's `target`, for one) or a Python environment declares itself. */
@@ -26,13 +26,14 @@ export interface Scope {
 export interface Scan {
   files: Map<string, Stamp>;
   ignored: string[];
+  tooLarge: string[];
   /** Files and folders that we may not read. */
   unreadable: string[];
 }
 
 /** Finds the files that a snapshot holds. A new one must pass both the rules of the start and those of now. */
 export async function scan({ workspace, start, held, excluded, onFolder }: Scope): Promise<Scan> {
-  const found: Scan = { files: new Map(), ignored: [], unreadable: [] };
+  const found: Scan = { files: new Map(), ignored: [], tooLarge: [], unreadable: [] };
   const frozen = new Set(start.ignored.map((path) => path.replace(/\/$/, "")));
   const user = process.getuid?.();
   let seen = 0;
@@ -59,12 +60,12 @@ export async function scan({ workspace, start, held, excluded, onFolder }: Scope
       const stats = unlessMissing(() => lstatSync(onDisk(workspace, path)));
       if (!stats || !(stats.isFile() || stats.isDirectory() || stats.isSymbolicLink())) continue;
       const entry = stats.isDirectory() ? `${path}/` : path;
-      const isIgnored =
-        !held.has(entry) &&
-        (frozen.has(path) || stats.size > MAX_FILE_BYTES || then.ignores(entry) || now.ignores(entry));
+      const isIgnored = !held.has(entry) && (frozen.has(path) || then.ignores(entry) || now.ignores(entry));
 
       if (isIgnored) found.ignored.push(entry);
       else if (stats.isDirectory()) await visit(entry, stats, [then, now]);
+      // At the start only the user's index holds a path, which is no reason to store that much.
+      else if (stats.size > MAX_FILE_BYTES && (onFolder || !held.has(path))) found.tooLarge.push(path);
       else if (stats.isFile() && !(stats.uid === user && stats.mode & 0o400) && !canRead(workspace, path))
         found.unreadable.push(path);
       else found.files.set(path, [stats.mode, stats.size, stats.ctimeMs, stats.mtimeMs, stats.ino]);

@@ -20,6 +20,7 @@ const Start = z.object({
   /** Nested repositories, which begin anew with their own excludes. */
   nested: ByFolder(z.string()),
   ignored: z.array(z.string()),
+  tooLarge: z.array(z.string()),
   /** The modes of folders that were empty, or had an unusual one. A restore leaves these standing. */
   folders: ByFolder(z.number()),
 });

@@ -5,7 +5,7 @@ import { Git } from "../git.ts";
 import { foldersOf, onDisk } from "../names.ts";
 import { prefixOf, type Repository, repositoryAround, repositoryAt, textOf } from "../repository.ts";
 import type { Ledger } from "./ledger.ts";
-import { MAX_FILE_BYTES, outerRules, type Scan, scan } from "./scan.ts";
+import { outerRules, type Scan, scan } from "./scan.ts";
 import { type Seed, seedsFrom, trackedIn } from "./seed.ts";
 import type { Start } from "./start.ts";
 
@@ -44,6 +44,7 @@ export async function survey(
     rules: {},
     nested: {},
     ignored: [],
+    tooLarge: [],
     folders: {},
   };
 
@@ -56,13 +57,8 @@ export async function survey(
   }
 
   const found = await scan({ workspace, start, held: ledger.held, excluded, onFolder });
-  // Tracked files skip the scan's tests, but size is a limit for them too.
-  const huge = [...found.files].filter(([, [, size]]) => size > MAX_FILE_BYTES).map(([path]) => path);
-  for (const path of huge) {
-    found.files.delete(path);
-    ledger.held.delete(path);
-  }
-  start.ignored = [...found.ignored, ...found.unreadable, ...huge];
+  start.ignored = [...found.ignored, ...found.unreadable, ...found.tooLarge];
+  start.tooLarge = found.tooLarge;
   return { ...found, start, seeds: (await Promise.all(seeding)).flat() };
 }
 

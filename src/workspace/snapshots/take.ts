@@ -48,10 +48,11 @@ export class Camera {
     const { start, seeds, ...found } = await survey(this.store, this.workspace, ledger, this.excluded);
     // A tracked file that is missing now is still no ignored one when it comes back.
     const missing = [...ledger.held].filter((path) => !found.files.has(path) && !path.endsWith("/"));
-    const gone = missing.filter((path) => !found.unreadable.includes(path));
+    const gone = missing.filter((path) => !start.ignored.includes(path));
     await this.#record(ledger, start, { ...found, gone, began }, seeds);
     // Last, so that a first snapshot that was cut short counts for nothing.
     writeStart(this.store, start);
+    for (const path of start.ignored) ledger.held.delete(path);
     this.#known = { start, ledger };
     return ledger.tree;
   }

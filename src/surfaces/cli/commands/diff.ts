@@ -12,18 +12,17 @@ export async function diff({ here, args, flags }: Invocation): Promise<void> {
   const { state } = loadRun(findRun(here, args[0]));
   const { startTree: from, tree: to } = state;
   const snapshots = snapshotsOf(state);
-  const patch = from && to ? await snapshots.diff(from, to) : "";
+  const files = from && to ? await snapshots.changes(from, to) : [];
 
-  if (flags.json)
-    printJson({ run: state.id, from, to, files: from && to ? await snapshots.changes(from, to) : [], patch });
-  else if (patch === "") print([line("No file has changed.")], process.stderr);
-  // Piped, it stays exact, so that `git apply` takes it.
-  else if (!process.stdout.isTTY) process.stdout.write(patch);
-  else
-    print(
-      patch
-        .trimEnd()
-        .split(/\r?\n/)
-        .map((text) => line(text, TONES[text.charAt(0)])),
-    );
+  if (flags.json) {
+    printJson({ run: state.id, from, to, files, patch: from && to ? await snapshots.diff(from, to) : "" });
+  } else if (!from || !to || files.length === 0) {
+    print([line("No file has changed.")], process.stderr);
+  } else if (process.stdout.isTTY) {
+    const lines = (await snapshots.diff(from, to)).trimEnd().split(/\r?\n/);
+    print(lines.map((text) => line(text, TONES[text.charAt(0)])));
+  } else {
+    // Piped, it stays exact, so that `git apply` takes it.
+    process.stdout.write(await snapshots.patch(from, to));
+  }
 }

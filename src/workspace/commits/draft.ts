@@ -1,0 +1,105 @@
+import { existsSync, mkdirSync, mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { Git } from "../git.ts";
+import { foldersOf, onDisk } from "../names.ts";
+import { EMPTY_TREE } from "../snapshots/store.ts";
+import type { Snapshots } from "../snapshots.ts";
+import { carry, commitListing, indexListing, type Listing, ownIndex, type Updates } from "./listing.ts";
+
+export interface Place {
+  /** At the top of the user's repository. */
+  git: Git;
+  gitDir: string;
+  workspace: string;
+  /** The way down from that top to the workspace. */
+  prefix: string;
+  snapshots: Snapshots;
+  /** An empty folder of ours. */
+  scratch: string;
+}
+
+export interface Work {
+  /** The snapshots between which the work was done. */
+  from: string;
+  to: string;
+  /** What the user changed between them. */
+  usersEdits: readonly { from: string; to: string }[];
+  /** Paths to pass over, relative to the workspace. */
+  skipped: readonly string[];
+  /** Nobody else works here, so a file that cannot be merged is taken whole. */
+  isAlone: boolean;
+}
+
+/** What to change in `head` so that it has the run's work and none of the user's; and the files where that cannot be. */
+export async function draftCommit(
+  place: Place,
+  head: string | undefined,
+  { from, to, usersEdits, skipped, isAlone }: Work,
+): Promise<{ updates: Updates; leftOut: string[] }> {
+  const { git, workspace, prefix, snapshots, scratch } = place;
+  const changed = (await snapshots.changes(from, to))
+    .map(({ path }) => path)
+    .filter((path) => !skipped.includes(path));
+  const isNested = (path: string): boolean =>
+    foldersOf(path).some((folder) => existsSync(onDisk(workspace, `${folder}.git`)));
+  const paths = changed.filter((path) => !isNested(path));
+  if (paths.length === 0) return { updates: new Map(), leftOut: changed };
+
+  const staged = (tree: string): Promise<Listing> => asStaged(place, head, tree, paths);
+  const before = new Map(await staged(from));
+  const after = await staged(to);
+  const mixed = new Set<string>();
+  for (const edit of usersEdits) {
+    const theirs = await carry(
+      git,
+      { before: await staged(edit.from), after: await staged(edit.to), onto: before },
+      scratch,
+    );
+    for (const path of theirs.conflicts) mixed.add(path);
+    for (const [path, file] of theirs.updates) {
+      if (file === undefined) before.delete(path);
+      else before.set(path, file);
+    }
+  }
+
+  const { updates, conflicts } = await carry(
+    git,
+    { before, after, onto: await commitListing(git, head) },
+    scratch,
+  );
+  for (const path of conflicts) mixed.add(path);
+  for (const path of mixed) {
+    if (isAlone) updates.set(path, after.get(path));
+    else updates.delete(path);
+  }
+  const leftOut = isAlone ? [] : [...mixed].map((path) => path.slice(prefix.length));
+  return { updates, leftOut: [...changed.filter(isNested), ...leftOut] };
+}
+
+/** These files of a snapshot as `git add` would store them: a snapshot has raw bytes, a commit converted ones. */
+async function asStaged(
+  place: Place,
+  head: string | undefined,
+  tree: string,
+  paths: string[],
+): Promise<Listing> {
+  const { gitDir, prefix, snapshots, scratch } = place;
+  const top = mkdtempSync(join(scratch, "tree-"));
+  const attributes = ["", ...paths.flatMap(foldersOf)].map((folder) => `${folder}.gitattributes`);
+  mkdirSync(join(top, prefix), { recursive: true });
+  await snapshots.export(
+    await snapshots.graft(EMPTY_TREE, tree, [...paths, ...attributes]),
+    join(top, prefix),
+  );
+
+  const git = new Git(top, { GIT_DIR: gitDir, GIT_WORK_TREE: top, ...ownIndex(`${top}.index`) });
+  const wanted = paths.map((path) => prefix + path);
+  // HEAD's files supply the attributes above the workspace, and say which line ends are already in use.
+  if (head) await git.text(["read-tree", head]);
+  await git.text(
+    ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+    wanted.map((path) => `${path}\0`).join(""),
+  );
+  const listing = await indexListing(git);
+  return new Map(wanted.flatMap((path) => (listing.has(path) ? [[path, listing.get(path) ?? ""]] : [])));
+}
