@@ -1,22 +1,38 @@
-import { relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
+import { stateFolder } from "../config/folders.ts";
+import { someOf } from "../config/format.ts";
 import type { EventOf } from "../events/event.ts";
 import type { RunState } from "../events/fold/state.ts";
-import { draftOf } from "../store/atomic-file.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { Snapshots } from "../workspace/snapshots.ts";
+import { BranchLeft, followBranch, holdBranch } from "./branch.ts";
 import type { StoredRun } from "./run.ts";
 
 export function snapshotsOf({ id, workspace, settings }: RunState): Snapshots {
-  const progress = settings.progress && relative(workspace, resolve(workspace, settings.progress));
-  return new Snapshots(new RunFolder(id).snapshots, workspace, progress ? [progress, draftOf(progress)] : []);
+  const ours = [
+    stateFolder(),
+    join(stateFolder(), "runs"),
+    ...(settings.progress ? [settings.progress] : []),
+  ];
+  const excluded = ours.map((path) => relative(workspace, resolve(workspace, path)));
+  return new Snapshots(new RunFolder(id).snapshots, workspace, excluded);
 }
 
-export async function takeSnapshot(
-  { journal, snapshots }: StoredRun,
-  why: EventOf<"snapshot.taken">["why"],
-): Promise<string> {
+/** Pauses a goal rather than take another branch's files for its own. */
+export async function takeSnapshot(run: StoredRun, why: EventOf<"snapshot.taken">["why"]): Promise<string> {
+  const { journal, snapshots } = run;
+  if (why === "resume") await followBranch(run);
   const tree = await snapshots.take();
+  try {
+    // After the take, so that a switch in the middle of it is caught too.
+    if (journal.state.goal || why === "start") await holdBranch(run);
+  } catch (error) {
+    // With no last snapshot, a resume is as wary as after a crash.
+    if (error instanceof BranchLeft && why === "end") return journal.state.tree ?? tree;
+    throw error;
+  }
   journal.record({ type: "snapshot.taken", tree, why });
+  if (why === "start") warnOfLargeFiles(run);
   return tree;
 }
 
@@ -28,14 +44,37 @@ export async function restoreTree(
 ): Promise<string> {
   const from = await takeSnapshot(run, "restore");
   run.journal.record({ type: "restore.started", tree, from, by });
-  await finishRestore(run);
+  await complete(run, from, tree);
   return from;
 }
 
-/** Does the restore that the journal says has begun, if there is one. */
-export async function finishRestore({ journal, snapshots }: StoredRun): Promise<void> {
-  const { restoring } = journal.state;
-  if (!restoring) return;
-  await snapshots.restore(restoring.from, restoring.tree);
-  journal.record({ type: "restore.finished", tree: restoring.tree });
+/** Does the rest of a restore that was cut short, if there is one, but spares what has been changed since. */
+export async function finishRestore(run: StoredRun): Promise<void> {
+  const { journal, snapshots } = run;
+  if (!journal.state.restoring) return;
+  const { from, tree } = journal.state.restoring;
+  await followBranch(run);
+  const now = await takeSnapshot(run, "restore");
+  const undone = new Set((await snapshots.changes(tree, now)).map(({ path }) => path));
+  const edited = (await snapshots.changes(from, now))
+    .map(({ path }) => path)
+    .filter((path) => undone.has(path));
+  await complete(run, now, await snapshots.graft(tree, now, edited));
+}
+
+async function complete(run: StoredRun, from: string, tree: string): Promise<void> {
+  const { journal, snapshots } = run;
+  const blocked = await snapshots.restore(from, tree);
+  if (blocked.length > 0) {
+    const message = `Not restored, because ignored files are in the way: ${someOf(blocked)}.`;
+    journal.record({ type: "run.warned", message });
+  }
+  journal.record({ type: "restore.finished", tree: blocked.length > 0 ? await snapshots.take() : tree });
+}
+
+function warnOfLargeFiles({ journal, snapshots }: StoredRun): void {
+  const large = snapshots.tooLargeAtStart();
+  if (large.length === 0) return;
+  const message = `No snapshot holds files over 1 GiB, so these cannot be restored: ${someOf(large)}.`;
+  journal.record({ type: "run.warned", message });
 }

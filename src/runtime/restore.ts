@@ -1,9 +1,12 @@
+import { existsSync } from "node:fs";
 import { UsageError } from "../config/errors.ts";
+import type { RunState } from "../events/fold/state.ts";
 import { loadRun } from "../store/checkpoint.ts";
 import { Journal } from "../store/journal.ts";
 import { readJournal } from "../store/journal-reader.ts";
 import type { RunFolder } from "../store/run-folder.ts";
 import type { Change } from "../workspace/snapshots.ts";
+import { BranchLeft, followBranch } from "./branch.ts";
 import { claim } from "./claim.ts";
 import { finishRestore, restoreTree, snapshotsOf } from "./files.ts";
 
@@ -14,38 +17,65 @@ export interface Restored {
   /** The snapshot of what was there before. */
   from: string;
   changes: Change[];
+  /** Paths that were left as they are, because ignored files are in their way. */
+  blocked: string[];
 }
 
 /** Puts a run's workspace back as it was at `start`, `best`, `last`, a round, or a snapshot's hash. */
 export async function restoreRun(folder: RunFolder, to: string): Promise<Restored> {
-  const tree = treeAt(folder, to);
-  const lock = await claim(folder, loadRun(folder).state.workspace);
+  const { state } = loadRun(folder);
+  const tree = treeAt(folder, state, to);
+  if (!existsSync(state.workspace))
+    throw new UsageError(`The workspace of run ${folder.id}, ${state.workspace}, is gone.`);
+  const lock = await claim(folder, state.workspace);
   const journal = new Journal(folder);
   try {
     const run = { journal, snapshots: snapshotsOf(journal.state) };
+    await followBranch(run);
     await finishRestore(run);
     const from = await restoreTree(run, tree, "user");
-    return { tree, from, changes: await run.snapshots.changes(from, tree) };
+    const reached = journal.state.tree ?? tree;
+    const [changes, left] = await Promise.all([
+      run.snapshots.changes(from, reached),
+      run.snapshots.changes(reached, tree),
+    ]);
+    return { tree, from, changes, blocked: left.map(({ path }) => path) };
+  } catch (error) {
+    throw error instanceof BranchLeft ? new UsageError(error.message) : error;
   } finally {
     journal.close();
     lock.release();
   }
 }
 
-function treeAt(folder: RunFolder, point: string): string {
-  const trees = new Map<string, string>();
-  for (const { event } of readJournal(folder.journal)) {
-    if (event.type === "verify.finished") trees.set(String(event.round), event.tree).set("best", event.tree);
-    if (event.type !== "snapshot.taken") continue;
-    if (event.why === "start") trees.set("start", event.tree).set("best", event.tree);
-    if (event.why !== "restore") trees.set("last", event.tree);
-    if (point.length >= SHORTEST_HASH && event.tree.startsWith(point)) trees.set(point, event.tree);
-  }
-  const tree = trees.get(point.toLowerCase());
-  if (tree) return tree;
-  if (trees.size === 0)
+function treeAt(folder: RunFolder, state: RunState, point: string): string {
+  if (state.startTree === null)
     throw new UsageError(`Run ${folder.id} changed no file, so there is nothing to restore.`);
-  const rounds = [...trees.keys()].filter((key) => /^\d+$/.test(key)).length;
+  const named = new Map([["start", state.startTree]]);
+  const hashes = new Set<string>();
+  let rounds = 0;
+  // The files that a restore leaves are none that the run worked on, until a model goes on from them.
+  let isRestored = false;
+  for (const { event } of readJournal(folder.journal)) {
+    if (event.type === "tool.started") isRestored = false;
+    else if (event.type === "restore.started") {
+      if (event.by === "untildone" && !isRestored) named.set("last", event.from);
+      isRestored = true;
+    } else if (event.type === "verify.finished") {
+      named.set(String(event.round), event.tree).set("best", event.tree);
+      rounds = event.round;
+    } else if (event.type === "snapshot.taken") {
+      hashes.add(event.tree);
+      if (!isRestored && event.why !== "restore") named.set("last", event.tree);
+    }
+  }
+  named.set("best", named.get("best") ?? state.startTree);
+
+  const wanted = point.toLowerCase();
+  const tree =
+    named.get(wanted) ??
+    [...hashes].find((hash) => wanted.length >= SHORTEST_HASH && hash.startsWith(wanted));
+  if (tree) return tree;
   throw new UsageError(
     `Run ${folder.id} has no snapshot "${point}". Choose start, best, last${rounds ? `, or a round from 1 to ${rounds}` : ""}.`,
   );

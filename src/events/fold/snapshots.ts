@@ -1,24 +1,79 @@
 import type { RunEvent } from "../event.ts";
+import type { Worktree } from "../snapshots.ts";
+import type { RunState } from "./state.ts";
+
+export interface Commits {
+  /** The snapshot whose changes the commits so far hold. */
+  tree: string | null;
+  count: number;
+  /** A commit that has begun and not finished. */
+  pending: { commit: string; tree: string; leftOut: string[] } | null;
+  /** What the user has changed since `tree`, as pairs of snapshots. */
+  usersEdits: { from: string; to: string }[];
+  /** Files that no commit takes, because the run's changes in them are mixed with the user's. */
+  leftOut: string[];
+}
 
 export interface SnapshotState {
   startTree: string | null;
   /** The files as we last saw or left them. */
   tree: string | null;
+  /** Whether `tree` is how a process left them, so that whatever differs from it is the user's. */
+  isHandedOver: boolean;
   /** A restore that has begun and not finished. */
   restoring: { tree: string; from: string } | null;
+  branch: string | null;
+  worktree: Worktree | null;
+  commits: Commits;
 }
 
-export const NO_SNAPSHOTS: SnapshotState = { startTree: null, tree: null, restoring: null };
+export const NO_SNAPSHOTS: SnapshotState = {
+  startTree: null,
+  tree: null,
+  isHandedOver: false,
+  restoring: null,
+  branch: null,
+  worktree: null,
+  commits: { tree: null, count: 0, pending: null, usersEdits: [], leftOut: [] },
+};
 
-export function foldSnapshots(state: SnapshotState, event: RunEvent): Partial<SnapshotState> | undefined {
+export function foldSnapshots(state: RunState, event: RunEvent): Partial<SnapshotState> | undefined {
+  const { commits } = state;
   switch (event.type) {
+    case "run.started":
+      return { worktree: event.worktree ?? null };
     case "snapshot.taken":
-      return { startTree: state.startTree ?? event.tree, tree: event.tree };
+      return {
+        startTree: state.startTree ?? event.tree,
+        tree: event.tree,
+        isHandedOver: event.why === "end" || (event.why === "restore" && state.isHandedOver),
+        commits: state.isHandedOver ? withUsersEdit(state, event.tree) : commits,
+      };
     case "restore.started":
       return { restoring: { tree: event.tree, from: event.from } };
     case "restore.finished":
       return { restoring: null, tree: event.tree };
+    case "branch.adopted":
+      return { branch: event.branch };
+    case "commit.started": {
+      const { commit, tree, left_out: leftOut } = event;
+      return { commits: { ...commits, pending: { commit, tree, leftOut } } };
+    }
+    case "commit.finished": {
+      const { tree = commits.tree, leftOut = [] } = commits.pending ?? {};
+      const count = commits.count + 1;
+      return {
+        commits: { tree, count, pending: null, usersEdits: [], leftOut: [...commits.leftOut, ...leftOut] },
+      };
+    }
+    case "commit.dropped":
+      return { commits: { ...commits, pending: null } };
     default:
       return undefined;
   }
+}
+
+function withUsersEdit({ settings, commits, tree: from }: RunState, to: string): Commits {
+  if (!settings.commit || from === null || from === to) return commits;
+  return { ...commits, usersEdits: [...commits.usersEdits, { from, to }] };
 }
