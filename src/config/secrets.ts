@@ -1,7 +1,8 @@
+import { keyVariables } from "./key-variables.ts";
+
 type Environment = Readonly<Record<string, string | undefined>>;
 
-const PROVIDER_KEY =
-  /^(OPENAI|AZURE_OPENAI|ANTHROPIC|GEMINI|OPENROUTER|DEEPSEEK|GROQ|MISTRAL|XAI|TOGETHER|FIREWORKS|CEREBRAS|MOONSHOT|UNTILDONE)_(API_KEY|AUTH_TOKEN)$/;
+const providerKeys = new Set([...keyVariables(), "ANTHROPIC_AUTH_TOKEN"]);
 
 /** Whole words, so that TOKENIZERS_PARALLELISM and GIT_AUTHOR_NAME are not caught. */
 const SECRET_NAME =
@@ -20,8 +21,13 @@ const SHORTEST_MASKED = 8;
 const COMMON =
   /^([a-z]{1,12}([-_ ][a-z]{1,12}){0,3}\d{0,4}|[A-Z][a-z]{1,12}\d{0,4}|[\d.]{1,12})$|^[~.]?\/[\w.-]+\/[\w./-]*$/;
 
+/** Adds the variables in which the user's own providers keep their keys. They belong to the process, not to a run. */
+export function declareProviderKeys(names: readonly string[]): void {
+  for (const name of names) providerKeys.add(name);
+}
+
 export function isProviderKey(name: string): boolean {
-  return PROVIDER_KEY.test(name);
+  return providerKeys.has(name);
 }
 
 /** The names of the variables that the model's commands do not get, unless the user passes them on. */

@@ -54,6 +54,11 @@ test.each(["postgres", "x", "password123", "test-secret", "12345678", "/home/me/
 );
 
 test("no child gets a provider key, nor a copy of one", () => {
-  const environment = { OPENAI_API_KEY: RANDOM, HEADER: `Bearer ${RANDOM}`, GROQ_API_KEY: "x", EDITOR: "x" };
+  const environment = {
+    OPENAI_API_KEY: RANDOM,
+    HEADER: `Bearer ${RANDOM}`,
+    GEMINI_API_KEY: "x",
+    EDITOR: "x",
+  };
   expect(withoutProviderKeys(environment)).toEqual({ EDITOR: "x" });
 });
