@@ -1,4 +1,8 @@
 import * as z from "zod";
+import { oneLine } from "./format.ts";
+
+// Longer text is no quantity, and would keep the patterns below busy for minutes.
+const MAX_LENGTH = 60;
 
 const SECONDS_IN: [unit: RegExp, seconds: number][] = [
   [/^(ms|milliseconds?)$/, 0.001],
@@ -44,14 +48,15 @@ export const Dollars = quantity("US dollars, such as 20 or $2.50", (text) =>
 
 function quantity(expected: string, parse: (text: string) => number) {
   return z.union([z.string(), z.number()], { error: `expected ${expected}` }).transform((value, context) => {
-    const amount = parse(String(value).trim().toLowerCase().replace(/\s+/g, " "));
+    const text = oneLine(String(value), MAX_LENGTH);
+    const amount = parse(text.toLowerCase());
     if (amount > 0 && Number.isFinite(amount)) return amount;
-    context.addIssue(`expected ${expected}${amount === 0 ? ", above zero" : ""}, not "${value}"`);
+    context.addIssue(`expected ${expected}${amount === 0 ? ", above zero" : ""}, not "${text}"`);
     return z.NEVER;
   });
 }
 
 function plainNumber(text: string): number {
-  const wellGrouped = /^(\d+|\d{1,3}([,_ ]\d{3})+)?(\.\d+)?$/.test(text);
+  const wellGrouped = /^(\d+|[1-9]\d{0,2}([,_ ]\d{3})+)?(\.\d+)?$/.test(text);
   return wellGrouped && text !== "" ? Number(text.replace(/[,_ ]/g, "")) : Number.NaN;
 }

@@ -34,6 +34,7 @@ function decode(bytes: Buffer): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
+    // Unless it streams, Node takes a short cut that reads curly quotes and dashes as control characters.
+    return new TextDecoder("windows-1252").decode(bytes, { stream: true });
   }
 }

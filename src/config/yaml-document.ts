@@ -2,8 +2,11 @@ import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocume
 import type * as z from "zod";
 import { messageOf, UsageError } from "./errors.ts";
 import { keysAt, validate } from "./validate.ts";
+import { trapIn } from "./yaml-traps.ts";
 
 const MAX_DEPTH = 32;
+// The parser compares every key with every other.
+const MAX_KB = 64;
 
 export interface Source {
   file: string;
@@ -17,18 +20,22 @@ export function parseYaml<Schema extends z.ZodType>(
   schema: Schema,
   { file, firstLine = 1 }: Source,
 ): z.output<Schema> {
+  if (text.length > MAX_KB * 1024)
+    throw new UsageError(`${file}: the YAML is over the limit of ${MAX_KB} kB.`);
   const lineCounter = new LineCounter();
-  const indented = text.replace(/^[\t\u00a0 ]+/gm, (indent) =>
-    indent.replaceAll("\t", "  ").replaceAll("\u00a0", " "),
-  );
-  const document = parseDocument(indented, { lineCounter, prettyErrors: false });
+  const source = withPlainSpaces(text);
+  const document = parseDocument(source, { lineCounter, prettyErrors: false, logLevel: "error" });
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line + firstLine - 1}`;
 
   const [error] = document.errors;
+  const tooDeep = `${file}: nested deeper than ${MAX_DEPTH} levels.`;
+  if (error?.code === "RESOURCE_EXHAUSTION") throw new UsageError(tooDeep);
   if (error) throw new UsageError(`${at(error.pos[0])}: not valid YAML. ${error.message}`);
 
   const tidy = (node: unknown, path: PropertyKey[]): void => {
-    if (path.length > MAX_DEPTH) throw new UsageError(`${file}: nested deeper than ${MAX_DEPTH} levels.`);
+    if (path.length > MAX_DEPTH) throw new UsageError(tooDeep);
+    const trap = isNode(node) && trapIn(node, document, source);
+    if (trap) throw new UsageError(`${at(offsetOf(document, path))}: ${trap}`);
     if (isSeq(node)) for (const [index, item] of node.items.entries()) tidy(item, [...path, index]);
     if (!isMap(node)) return;
     const known = keysAt(schema, path);
@@ -36,6 +43,8 @@ export function parseYaml<Schema extends z.ZodType>(
       if (!isScalar(key)) continue;
       const name = known.find((candidate) => bare(candidate) === bare(String(key.value)));
       if (name && name !== key.value && !node.has(name)) key.value = name;
+      if (!name && known.length > 0 && typeof path.at(-1) === "number" && /\s/.test(String(key.value)))
+        throw new UsageError(`${at(offsetOf(document, path))}: YAML splits this at ": ". Put it in quotes.`);
       tidy(value, [...path, String(key.value)]);
     }
     // A known key with nothing after it is as good as absent.
@@ -51,6 +60,11 @@ export function parseYaml<Schema extends z.ZodType>(
   });
 }
 
+/** Editors and web pages put tabs and no-break spaces where YAML takes only spaces. */
+function withPlainSpaces(text: string): string {
+  return text.replaceAll("\u00a0", " ").replace(/^[\t ]+/gm, (indent) => indent.replaceAll("\t", "  "));
+}
+
 /** `Allow-Edit`, `allowEdit` and `allow_edit` are the same key. */
 function bare(key: string): string {
   return key.toLowerCase().replace(/[-_ ]/g, "");
@@ -60,7 +74,7 @@ function valueIn(document: Document, file: string): unknown {
   try {
     return document.toJS();
   } catch (error) {
-    throw new UsageError(`${file}: not valid YAML. ${messageOf(error)}. Quote a value that starts with "*".`);
+    throw new UsageError(`${file}: not valid YAML. ${messageOf(error)}.`);
   }
 }
 

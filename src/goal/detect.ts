@@ -9,11 +9,14 @@ const FINDERS = {
       project.has("manage.py") &&
       !configuresPytest(project) &&
       `${project.python() ?? "python3"} manage.py test`,
-    (project) => (configuresPytest(project) || hasPythonTests(project)) && pythonTool(project, "pytest"),
+    (project) =>
+      (configuresPytest(project) || isTestedPythonPackage(project)) && pythonTool(project, "pytest"),
     (project) => project.has("Cargo.toml") && "cargo test",
     (project) => project.has("go.mod") && "go test ./...",
     (project) => project.has("pom.xml") && `${project.has("mvnw") ? "./mvnw" : "mvn"} -B test`,
     (project) => project.target("test", "check"),
+    // Last, since projects in any language keep Python scripts among their tests.
+    (project) => hasPythonTests(project) && pythonTool(project, "pytest"),
   ],
   types: [
     (project) => project.script("typecheck", "type-check", "check-types"),
@@ -64,7 +67,11 @@ function configuresPytest(project: Project): boolean {
   return configures(project, "pytest") || project.has("conftest.py");
 }
 
+function isTestedPythonPackage(project: Project): boolean {
+  if (!project.has("pyproject.toml", "setup.py")) return false;
+  return hasPythonTests(project) || project.has("tests", "test") || project.hasInSubfolder("tests");
+}
+
 function hasPythonTests(project: Project): boolean {
-  const isPython = project.has("pyproject.toml", "setup.py") && project.has("tests", "test");
-  return isPython || [".", "tests", "test"].some((at) => project.hasFileLike(at, /^test_.*\.py$|_test\.py$/));
+  return [".", "tests", "test"].some((at) => project.hasFileLike(at, /^test_.*\.py$|_test\.py$/));
 }

@@ -9,6 +9,7 @@ export interface GoalFile {
 }
 
 const FENCE = /^(-{3,}|[—–]-*)\s*$/;
+const CODE_FENCE = /^(```|~~~)/;
 const KNOWN_KEY = /^\s*(checks?|budget|setup|protect|allow.?edit|known.?flaky)\s*:/i;
 
 export function readGoalFile(path: string, shownAs = path): GoalFile {
@@ -34,8 +35,10 @@ function findFences(lines: string[], file: string): { open: number; close: numbe
   const open = lines.findIndex((line) => FENCE.test(line));
   const close = lines.findIndex((line, index) => index > open && (FENCE.test(line) || line === "..."));
   const inside = lines.slice(open + 1, close < 0 ? undefined : close);
+  // A code block that opens the file was pasted with the goal. One further down is an example in it.
+  const isExample = lines.slice(firstText + 1, open).filter((line) => CODE_FENCE.test(line)).length % 2 === 1;
 
-  if (open >= 0 && (open === firstText || inside.some((line) => KNOWN_KEY.test(line)))) {
+  if (open >= 0 && !isExample && (open === firstText || inside.some((line) => KNOWN_KEY.test(line)))) {
     if (close >= 0) return { open, close };
     throw new UsageError(`${file}:${open + 1}: the front matter is never closed. End it with a line of ---.`);
   }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { unlessMissing } from "../config/errors.ts";
@@ -21,8 +21,11 @@ export class Project {
   }
 
   hasFileLike(folder: string, pattern: RegExp): boolean {
-    const names = unlessMissing(() => readdirSync(join(this.root, folder))) ?? [];
-    return names.some((name) => pattern.test(name));
+    return this.#list(folder).some((name) => pattern.test(name));
+  }
+
+  hasInSubfolder(path: string): boolean {
+    return this.#list(".").some((folder) => this.has(join(folder, path)));
   }
 
   /** The command for the first of these package.json scripts that exists. */
@@ -35,7 +38,9 @@ export class Project {
   /** The command for the first of these make targets that exists. */
   target(...names: string[]): string | undefined {
     const makefile = ["GNUmakefile", "makefile", "Makefile"].map((path) => this.#read(path)).join("\n");
-    const name = names.find((name) => new RegExp(`^${name}\\s*:(?!=)`, "m").test(makefile));
+    const rules = [...makefile.matchAll(/^(\w[^:=#\n]*):(?!:?=)/gm)];
+    const targets = rules.flatMap(([, targets = ""]) => targets.split(/\s+/));
+    const name = names.find((name) => targets.includes(name));
     return name && `make ${name}`;
   }
 
@@ -66,6 +71,11 @@ export class Project {
   }
 
   #read(path: string): string {
-    return unlessMissing(() => readFileSync(join(this.root, path), "utf8")) ?? "";
+    const file = join(this.root, path);
+    return unlessMissing(() => statSync(file))?.isFile() ? readFileSync(file, "utf8") : "";
+  }
+
+  #list(folder: string): string[] {
+    return unlessMissing(() => readdirSync(join(this.root, folder))) ?? [];
   }
 }
