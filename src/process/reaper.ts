@@ -1,62 +1,109 @@
-import type { Writable } from "node:stream";
-import { execa } from "execa";
+import { lstatSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { unlessMissing } from "../config/errors.ts";
+import type { Purpose } from "./command.ts";
+import { anyMarked, endProcesses, type Group, Lifeline, signalGroup } from "./strays.ts";
 
 const SWEEP_MS = 1000;
 
-// Each line lists the live groups. The pipe ends when we do, even by SIGKILL, and the last list is killed.
-const SCRIPT = `
-while read -r line; do groups=$line; done
-for group in $groups; do kill -s KILL -- "-$group"; done 2>/dev/null
-`;
+/** The hold that we keep on one command, and on all that it starts. */
+export interface Leash {
+  /** For the command's environment. */
+  mark: Record<string, string>;
+  attach(leader: number, exit: Promise<unknown>): void;
+  stop(): Promise<void>;
+}
 
-/** Makes sure that the process groups of a run end with it, however it ends. */
+/** Makes sure that a run's processes and its temporary folder go with it, however it ends. */
 export class Reaper {
-  readonly #groups = new Set<number>();
-  readonly #lifeline: Writable;
-  readonly #done: Promise<unknown>;
-  // An empty group's id can be given to a stranger, so it must leave the list soon.
-  readonly #timer = setInterval(() => this.sweep(), SWEEP_MS).unref();
+  readonly folder: string;
+  readonly #groups = new Map<Group, Purpose>();
+  readonly #timer = setInterval(() => this.#sweep(), SWEEP_MS).unref();
+  /** Tells this process's commands from those of the process that resumes the run. */
+  readonly #life: string;
+  #lifeline: Lifeline;
+  #commands = 0;
+  #closed = false;
 
-  constructor() {
-    const reaper = execa("/bin/sh", ["-c", SCRIPT], {
-      cwd: "/",
-      detached: true,
-      stdio: ["pipe", "ignore", "ignore"],
-      reject: false,
-    });
-    this.#lifeline = reaper.stdin;
-    this.#done = reaper;
+  constructor(private readonly run: string) {
+    this.folder = realpathSync(mkdtempSync(join(tmpdir(), folderPrefix(run))));
+    this.#life = this.folder.slice(-6);
+    this.#lifeline = this.#watch();
   }
 
-  adopt(group: number): void {
-    this.#groups.add(group);
-    this.#tell();
+  leash(purpose: Purpose): Leash {
+    const value = `${this.#life}_${purpose}_${++this.#commands}_`;
+    let group: Group | undefined;
+    return {
+      mark: { [markName(this.run)]: value },
+      attach: (id, exit) => {
+        const attached = { id, leaderExited: false };
+        group = attached;
+        this.#groups.set(attached, purpose);
+        this.#lifeline.tell(this.#groups.keys());
+        void exit.then(() => {
+          attached.leaderExited = true;
+          this.#sweep();
+        });
+      },
+      stop: async () => {
+        const groups = group && this.#groups.has(group) ? [group] : [];
+        await endProcesses({ mark: `${markName(this.run)}=${value}` }, groups);
+        // A machine that is out of processes could not start the script.
+        if (group && !group.leaderExited) signalGroup(group, "SIGKILL");
+      },
+    };
   }
 
-  /** Forgets the groups that have no process left. */
-  sweep(): void {
-    const empty = [...this.#groups].filter((group) => !signalGroup(group, 0));
-    for (const group of empty) this.#groups.delete(group);
-    if (empty.length > 0) this.#tell();
+  anyRunning(purpose: Purpose): boolean {
+    this.#sweep();
+    return (
+      [...this.#groups.values()].includes(purpose) ||
+      anyMarked(`${markName(this.run)}=${this.#life}_${purpose}_`)
+    );
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     clearInterval(this.#timer);
-    this.sweep();
-    this.#lifeline.end();
-    await this.#done;
+    this.#sweep();
+    await this.#lifeline.cut();
   }
 
-  #tell(): void {
-    if (this.#lifeline.writable) this.#lifeline.write(`${[...this.#groups].join(" ")}\n`);
+  #watch(): Lifeline {
+    const lifeline = new Lifeline({ mark: `${markName(this.run)}=${this.#life}_`, folder: this.folder });
+    lifeline.tell(this.#groups.keys());
+    void lifeline.ended.then((signal) => {
+      if (signal && !this.#closed) this.#lifeline = this.#watch();
+    });
+    return lifeline;
+  }
+
+  /** An empty group's id can be given to a stranger, so it must leave the list soon. */
+  #sweep(): void {
+    if (this.#groups.size === 0) return;
+    for (const group of this.#groups.keys())
+      if (group.leaderExited && !signalGroup(group, 0)) this.#groups.delete(group);
+    this.#lifeline.tell(this.#groups.keys());
   }
 }
 
-/** Whether the group was there to be signalled. */
-export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-group, signal);
-  } catch {
-    return false;
-  }
+/** Clears up after an earlier process of the run, whose reaper may have been killed along with it. */
+export async function reapEarlier(run: string): Promise<void> {
+  const folders = (unlessMissing(() => readdirSync(tmpdir())) ?? [])
+    .filter((name) => name.startsWith(folderPrefix(run)))
+    .map((name) => join(tmpdir(), name))
+    .filter((path) => lstatSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.());
+  for (const folder of folders.length > 0 ? folders : [undefined])
+    await endProcesses({ mark: `${markName(run)}=`, folder });
+}
+
+/** The id is in the name, so that a run inside a run keeps both marks. */
+function markName(run: string): string {
+  return `UNTILDONE_MARK_${run}`;
+}
+
+function folderPrefix(run: string): string {
+  return `untildone-${run}-`;
 }

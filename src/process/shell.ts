@@ -1,149 +1,138 @@
-import { once } from "node:events";
-import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { randomBytes } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Readable } from "node:stream";
-import { finished } from "node:stream/promises";
-import { setTimeout as sleep } from "node:timers/promises";
-import { execa } from "execa";
-import { Capture } from "./capture.ts";
-import { Reaper, signalGroup } from "./reaper.ts";
+import { BASH, type Command, type CommandResult, type Launch } from "./command.ts";
+import { Environment } from "./environment.ts";
+import { execute } from "./execute.ts";
+import { Job, type JobCommand } from "./job.ts";
+import { Pipes } from "./pipes.ts";
+import { Reaper } from "./reaper.ts";
+import type { Sandbox, Scratch } from "./sandbox/sandbox.ts";
 
-const SHELL = ["/bin/bash", "/usr/bin/bash"].find(existsSync) ?? "bash";
-const GRACE_MS = 300;
-/** How long output may go on arriving after the command has exited. A child may hold the pipe for ever. */
-const DRAIN_MS = 100;
-const MAX_TIMER_MS = 2 ** 31 - 1;
+export type { Command, CommandResult } from "./command.ts";
 
-/** Keeps test runners out of watch mode, and everything else from paging or prompting. */
-const UNATTENDED = {
-  CI: "true",
-  NO_COLOR: "1",
-  PAGER: "cat",
-  GIT_PAGER: "cat",
-  GIT_EDITOR: "true",
-  GIT_TERMINAL_PROMPT: "0",
-};
+/** Linux takes no argument over 128 KiB, so a longer command goes through a file. */
+const MAX_LINE_BYTES = 100_000;
 
-export interface Command {
-  line: string;
-  cwd: string;
-  /** Whose command it is: the model's, or one of the goal's checks. */
-  purpose: "tool" | "check";
-  timeoutSeconds: number;
-  signal: AbortSignal;
-  /** Added to the environment. */
-  env?: Record<string, string>;
-  /** A file that gets the output as it comes. */
-  logPath?: string;
-  onOutput?: (chunk: Buffer, stream: "stdout" | "stderr") => void;
+export interface ShellOptions {
+  /** The run's id, which marks its processes. */
+  run?: string;
+  /** The secret variables that the model's commands get too. */
+  passed?: readonly string[];
+  /** Called before the first command, so that a run which starts none pays nothing. */
+  openSandbox?: (scratch: Scratch) => Promise<Sandbox | undefined>;
+  /** Told of each job before it starts, and again if it ends before the run does. */
+  onJob?: (id: string, line: string | undefined) => void;
 }
 
-export interface CommandResult {
-  end: "exited" | "timed-out" | "aborted";
-  /** Null when a signal ended it. */
-  exitCode: number | null;
-  signal: string | null;
-  /** Both streams in the order that they came; only the two ends, if it is very long. */
-  output: string;
-  seconds: number;
-}
-
-/** Starts a run's commands, each in a process group of its own that ends no later than the run. */
+/** Starts a run's commands, in its sandbox. None of their processes outlives the run. */
 export class Shell {
-  #reaper: Reaper | undefined;
-  #temp: string | undefined;
+  readonly #environment: Environment;
+  readonly #closing = new AbortController();
+  readonly #running = new Set<Promise<unknown>>();
+  readonly #jobs = new Map<string, Job>();
+  #parts: { reaper: Reaper; pipes: Pipes } | undefined;
+  #opening: Promise<unknown> | undefined;
+  #sandbox: Sandbox | undefined;
+  #readOnly: readonly string[] = [];
+  #hasRunTools = false;
 
-  /** The run's own temporary folder, which its commands can write to. It goes when the run ends. */
+  constructor(private readonly options: ShellOptions = {}) {
+    this.#environment = new Environment(options.passed ?? []);
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  /** The run's own temporary folder, at the same path inside the sandbox. It goes when the run ends. */
   get temp(): string {
-    this.#temp ??= realpathSync(mkdtempSync(join(tmpdir(), "untildone-")));
-    return this.#temp;
+    const temp = join(this.#start().reaper.folder, "tmp");
+    // Each time, because a command or the system's cleaner may have removed it.
+    mkdirSync(temp, { recursive: true, mode: 0o700 });
+    return temp;
+  }
+
+  /** Whether anything that the model started may still be running, in the background or not. */
+  get hasJobs(): boolean {
+    if (!this.#hasRunTools || this.#closing.signal.aborted) return false;
+    return this.#sandbox?.isOccupied === true || this.#start().reaper.anyRunning("tool");
+  }
+
+  /** In the sandbox, later commands cannot change these files: absolute, or relative to the workspace. */
+  setReadOnly(paths: Iterable<string>): void {
+    this.#readOnly = [...paths];
   }
 
   async run(command: Command): Promise<CommandResult> {
-    command.signal.throwIfAborted();
-    this.#reaper ??= new Reaper();
-    const startedAt = performance.now();
-    const child = execa(SHELL, ["-c", command.line], {
-      cwd: command.cwd,
-      env: { ...UNATTENDED, ...command.env },
-      stdin: "ignore",
-      detached: true,
-      buffer: false,
-      reject: false,
-    });
-    const group = child.pid;
-    if (group === undefined) throw new Error((await child).shortMessage);
-    this.#reaper.adopt(group);
-
-    const broken = new AbortController();
-    const timeout = new AbortController();
-    const timer = setTimeout(() => timeout.abort(), Math.min(command.timeoutSeconds * 1000, MAX_TIMER_MS));
-    const capture = new Capture(command.logPath);
-    const listen = (stream: Readable, name: "stdout" | "stderr"): (() => void) => {
-      const onData = (chunk: Buffer): void => {
-        try {
-          capture.write(chunk);
-          command.onOutput?.(chunk, name);
-        } catch (error) {
-          broken.abort(error);
-        }
-      };
-      stream.on("data", onData);
-      // Still flowing, so that a child that lives on is never blocked by a full pipe.
-      return () => stream.off("data", onData).resume();
-    };
-    const listeners = [listen(child.stdout, "stdout"), listen(child.stderr, "stderr")];
-
-    const exit = once(child, "exit");
-    const stopped = await firstOf(exit, [command.signal, timeout.signal, broken.signal]);
-    clearTimeout(timer);
-    if (stopped) await terminate(group, exit);
-    const [exitCode, signal] = await exit;
-    await drain([child.stdout, child.stderr]);
-    for (const stopListening of listeners) stopListening();
-    this.#reaper.sweep();
-    capture.close();
-    broken.signal.throwIfAborted();
-
-    const end = !stopped ? "exited" : timeout.signal.aborted ? "timed-out" : "aborted";
-    return {
-      end,
-      exitCode,
-      signal,
-      output: capture.text,
-      seconds: Math.round(performance.now() - startedAt) / 1000,
-    };
+    const running = this.#run(command);
+    this.#running.add(running);
+    try {
+      return await running;
+    } finally {
+      this.#running.delete(running);
+    }
   }
 
-  /** Ends everything that the commands left running. */
+  startJob(id: string, command: JobCommand): Job {
+    this.options.onJob?.(id, command.line);
+    const job = new Job(command, (whole) =>
+      this.run(whole).finally(() => this.#closing.signal.aborted || this.options.onJob?.(id, undefined)),
+    );
+    this.#jobs.set(id, job);
+    return job;
+  }
+
+  job(id: string): Job | undefined {
+    return this.#jobs.get(id);
+  }
+
+  /** Ends everything that the commands left running, and removes the temporary folder. */
   async close(): Promise<void> {
-    await this.#reaper?.close();
-    if (this.#temp) rmSync(this.#temp, { recursive: true, force: true });
+    this.#closing.abort(new Error("The run has ended, and starts no more commands."));
+    await Promise.allSettled(this.#running);
+    await this.#sandbox?.close();
+    await this.#parts?.reaper.close();
+    this.#parts?.pipes.close();
+  }
+
+  async #run(command: Command): Promise<CommandResult> {
+    const { purpose, signal, cwd, hidden = false } = command;
+    signal.throwIfAborted();
+    const { reaper, pipes } = this.#start();
+    const { temp } = this;
+    this.#hasRunTools ||= purpose === "tool";
+    await this.#openSandbox({ folder: reaper.folder, temp });
+    const argv = bashFor(command.line, temp);
+    const launch = (await this.#sandbox?.enter(argv, { cwd, hidden, readOnly: this.#readOnly })) ?? { argv };
+    signal.throwIfAborted();
+
+    const env = { ...this.#environment.of(purpose), ...this.#sandbox?.env, TMPDIR: temp, ...command.env };
+    const closing = this.#closing.signal;
+    const result = await execute(command, { launch, env, pipes, leash: reaper.leash(purpose), closing });
+    const failed = result.end !== "aborted" && result.exitCode !== 0;
+    const blocked =
+      this.#sandbox?.explain({ output: result.output, cwd, failed }) ??
+      (failed ? this.#environment.explain(purpose, result.output) : undefined);
+    return blocked === undefined ? result : { ...result, blocked };
+  }
+
+  #start(): { reaper: Reaper; pipes: Pipes } {
+    this.#closing.signal.throwIfAborted();
+    if (!this.#parts) {
+      const reaper = new Reaper(this.options.run ?? randomBytes(5).toString("hex"));
+      this.#parts = { reaper, pipes: new Pipes(reaper.folder) };
+    }
+    return this.#parts;
+  }
+
+  #openSandbox(scratch: Scratch): Promise<unknown> | undefined {
+    this.#opening ??= this.options.openSandbox?.(scratch).then((sandbox) => (this.#sandbox = sandbox));
+    return this.#opening;
   }
 }
 
-/** True if a signal came before the exit. */
-function firstOf(exit: Promise<unknown>, signals: AbortSignal[]): Promise<boolean> {
-  let onAbort: () => void;
-  return new Promise<boolean>((resolve, reject) => {
-    onAbort = () => resolve(true);
-    for (const signal of signals) signal.addEventListener("abort", onAbort);
-    exit.then(() => resolve(false), reject);
-  }).finally(() => {
-    for (const signal of signals) signal.removeEventListener("abort", onAbort);
-  });
-}
-
-async function terminate(group: number, exit: Promise<unknown>): Promise<void> {
-  signalGroup(group, "SIGTERM");
-  await Promise.race([exit, sleep(GRACE_MS)]);
-  signalGroup(group, "SIGKILL");
-}
-
-async function drain(streams: Readable[]): Promise<void> {
-  const closed = Promise.allSettled(streams.map((stream) => finished(stream)));
-  // The immediate lets the event loop read what a busy machine left in the pipe.
-  const patience = sleep(DRAIN_MS, undefined, { ref: false }).then(() => new Promise(setImmediate));
-  await Promise.race([closed, patience]);
+function bashFor(line: string, temp: string): Launch["argv"] {
+  if (Buffer.byteLength(line) <= MAX_LINE_BYTES) return [BASH, "-c", line];
+  const script = join(temp, `command-${randomBytes(8).toString("hex")}.sh`);
+  writeFileSync(script, line, { flag: "wx" });
+  return [BASH, script];
 }

@@ -1,8 +1,19 @@
 import * as z from "zod";
+import { messageOf } from "../config/errors.ts";
 import { formatDuration } from "../config/format.ts";
-import { tool } from "./tool.ts";
+import type { CommandResult } from "../process/command.ts";
+import type { Job } from "../process/job.ts";
+import type { Shell } from "../process/shell.ts";
+import { type ToolContext, type ToolResult, tool } from "./tool.ts";
 
 const DEFAULT_TIMEOUT = 600;
+/** Long enough to show a job that fails at once, such as a server whose port is taken. */
+const FIRST_LOOK_SECONDS = 0.5;
+/** A job's first result teaches these, so that they cost nothing in a run that starts none. */
+const JOB_CONTROL = /(?:^|[;&|]\s*)job (read|wait|stop) (\d+)/;
+const MAX_WARNINGS = 10;
+
+const warned = new WeakMap<Shell, Set<string>>();
 
 export const bash = tool({
   name: "bash",
@@ -11,27 +22,69 @@ export const bash = tool({
   schema: z.strictObject({
     command: z.string().min(1),
     timeout_s: z.number().positive().optional().describe(`default ${DEFAULT_TIMEOUT}`),
+    background: z.boolean().optional().describe("for a server or long job"),
   }),
   summarize: ({ command }) => command,
-  async run({ command, timeout_s = DEFAULT_TIMEOUT }, { shell, workspace, outputs, output, signal }) {
-    const result = await shell.run({
-      line: command,
-      cwd: workspace,
-      purpose: "tool",
-      timeoutSeconds: timeout_s,
-      logPath: outputs.pathOf(output),
-      signal,
-    });
+  async run({ command: line, timeout_s, background }, context) {
+    const { shell, workspace, outputs, output, signal } = context;
+    if (JOB_CONTROL.test(line.trim())) return control(line.trim(), timeout_s ?? DEFAULT_TIMEOUT, context);
+    const command = { line, cwd: workspace, purpose: "tool", logPath: outputs.pathOf(output) } as const;
+    if (background) {
+      const job = shell.startJob(output, {
+        ...command,
+        timeoutSeconds: timeout_s ?? Number.POSITIVE_INFINITY,
+      });
+      await job.wait(FIRST_LOOK_SECONDS, signal);
+      return stateOf(job, output, context);
+    }
+    const timeoutSeconds = timeout_s ?? DEFAULT_TIMEOUT;
+    const result = await shell.run({ ...command, timeoutSeconds, signal });
     if (result.end === "aborted") throw signal.reason;
-    const status =
-      result.end === "timed-out"
-        ? `timed out after ${formatDuration(timeout_s)}, and was stopped`
-        : result.signal
-          ? `killed by ${result.signal}`
-          : `exit code ${result.exitCode}`;
-    return {
-      ok: result.end === "exited" && result.exitCode === 0,
-      text: `${status}\n${result.output}`.trimEnd(),
-    };
+    return present(result, timeoutSeconds, context);
   },
 });
+
+async function control(line: string, seconds: number, context: ToolContext): Promise<ToolResult> {
+  const [whole, verb, id = ""] = JOB_CONTROL.exec(line) ?? [];
+  if (whole !== line) throw new Error(`Nothing was run. Send \`job ${verb} ${id}\` as a command of its own.`);
+  const job = context.shell.job(id);
+  if (!job) throw new Error(`There is no job ${id}. Jobs do not outlive a restart of the run.`);
+  if (verb === "wait") await job.wait(seconds, context.signal);
+  if (verb === "stop") await job.stop();
+  return stateOf(job, id, context);
+}
+
+function stateOf(job: Job, id: string, context: ToolContext): ToolResult {
+  const { outcome, command } = job;
+  const output = job.read();
+  if (outcome === undefined) {
+    const how = `Commands for bash: \`job read ${id}\` (new output), \`job wait ${id}\` (up to timeout_s), \`job stop ${id}\`.`;
+    return { ok: true, text: `job ${id} is running. ${how}\n${output}`.trimEnd() };
+  }
+  if (outcome.end === "broken") return { ok: false, text: `job ${id} failed: ${messageOf(outcome.error)}` };
+  if (outcome.end === "aborted") return { ok: true, text: `job ${id} was stopped\n${output}`.trimEnd() };
+  const { ok, text } = present({ ...outcome, output }, command.timeoutSeconds, context);
+  return { ok, text: `job ${id} ended: ${text}` };
+}
+
+function present(result: CommandResult, timeoutSeconds: number, context: ToolContext): ToolResult {
+  const { end, exitCode, signal, output, blocked } = result;
+  if (blocked) warnOnce(blocked, context);
+  const status =
+    end === "timed-out"
+      ? `timed out after ${formatDuration(timeoutSeconds)}, and was stopped`
+      : signal
+        ? `killed by ${signal}`
+        : `exit code ${exitCode}`;
+  return {
+    ok: end === "exited" && exitCode === 0,
+    text: [status, output.trimEnd(), blocked && `[${blocked}]`].filter(Boolean).join("\n"),
+  };
+}
+
+function warnOnce(message: string, { shell, recorder }: ToolContext): void {
+  const messages = warned.get(shell) ?? new Set();
+  if (messages.has(message) || messages.size >= MAX_WARNINGS) return;
+  warned.set(shell, messages.add(message));
+  recorder.record({ type: "run.warned", message });
+}

@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+
+export const BASH = ["/bin/bash", "/usr/bin/bash"].find(existsSync) ?? "bash";
+
+/** Whose command it is: the model's, or one of the goal's checks. */
+export type Purpose = "tool" | "check";
+
+export type Stream = "stdout" | "stderr";
+
+export interface Command {
+  line: string;
+  cwd: string;
+  purpose: Purpose;
+  /** A hidden check, which alone may read what only hidden checks use. */
+  hidden?: boolean;
+  /** It lasts until the last of its children has closed the output, not only until it exits. */
+  background?: boolean;
+  timeoutSeconds: number;
+  signal: AbortSignal;
+  /** Added to the environment. */
+  env?: Record<string, string>;
+  /** A file that gets the output as it comes. */
+  logPath?: string;
+  onOutput?: (chunk: Buffer, stream: Stream) => void;
+}
+
+export interface CommandResult {
+  end: "exited" | "timed-out" | "aborted";
+  /** Null when a signal ended it. */
+  exitCode: number | null;
+  signal: string | null;
+  /** Both streams in the order that they came; only the two ends, if it is very long. */
+  output: string;
+  seconds: number;
+  /** If the output shows that the sandbox or a withheld variable was in the way: how, and what allows it. */
+  blocked?: string;
+}
+
+/** A program and its arguments, with the open files that it gets from number 3 on. */
+export interface Launch {
+  argv: [string, ...string[]];
+  files?: number[];
+}

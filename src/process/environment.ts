@@ -1,0 +1,42 @@
+import { secretNames, withoutProviderKeys } from "../config/secrets.ts";
+import type { Purpose } from "./command.ts";
+
+/** Keeps test runners out of watch mode, and everything else from paging or prompting. */
+const UNATTENDED = {
+  CI: "true",
+  NO_COLOR: "1",
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  GIT_EDITOR: "true",
+  GIT_TERMINAL_PROMPT: "0",
+};
+
+/** What commands inherit of our own environment. Checks get every secret but the provider keys. */
+export class Environment {
+  readonly #forChecks: Record<string, string> = { ...withoutProviderKeys(), ...UNATTENDED };
+  readonly #forTools = { ...this.#forChecks };
+  readonly #withheld: string[];
+  readonly #keys = Object.keys(process.env).filter((name) => !(name in this.#forChecks));
+
+  constructor(passed: readonly string[]) {
+    this.#withheld = secretNames(this.#forChecks).filter((name) => !passed.includes(name));
+    for (const name of this.#withheld) delete this.#forTools[name];
+  }
+
+  of(purpose: Purpose): Record<string, string> {
+    return purpose === "check" ? this.#forChecks : this.#forTools;
+  }
+
+  /** For a failed command that names a variable which it did not get. */
+  explain(purpose: Purpose, output: string): string | undefined {
+    const words = new Set(output.match(/\w+/g));
+    const withheld = purpose === "tool" && this.#withheld.find((name) => words.has(name));
+    if (withheld)
+      return `${withheld} looks like a secret, so only checks get it. The user can pass it on with --pass-env ${withheld}`;
+    const key = this.#keys.find((name) => words.has(name));
+    return (
+      key &&
+      `${key} holds a provider's key, so no command gets it. A project needs a key of its own, in a file such as .env.`
+    );
+  }
+}

@@ -1,0 +1,93 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { messageOf } from "../config/errors.ts";
+import { Capture } from "./capture.ts";
+import type { Command, CommandResult, Launch, Stream } from "./command.ts";
+import { type Pipe, Pipes } from "./pipes.ts";
+import type { Leash } from "./reaper.ts";
+
+/** How long output may go on arriving after the command has exited. A child may hold the pipe for ever. */
+const DRAIN_MS = 100;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export interface Means {
+  launch: Launch;
+  env: Record<string, string>;
+  pipes: Pipes;
+  leash: Leash;
+  /** Aborts when the run ends. */
+  closing: AbortSignal;
+}
+
+/** One command from its start to its result, in a process group of its own. */
+export async function execute(command: Command, means: Means): Promise<CommandResult> {
+  const { launch, env, leash } = means;
+  const [program, ...args] = launch.argv;
+  const startedAt = performance.now();
+  const [stdout, stderr] = [means.pipes.open(), means.pipes.open()];
+  const child = Pipes.lend([stdout, stderr], (writers) =>
+    spawn(program, args, {
+      cwd: command.cwd,
+      env: { ...env, ...leash.mark },
+      stdio: ["ignore", ...writers, ...(launch.files ?? [])],
+      detached: true,
+    }),
+  );
+  if (child.pid === undefined) {
+    const [error] = await once(child, "error");
+    throw new Error(`Could not start a command in ${command.cwd}: ${messageOf(error)}`);
+  }
+  const exit = new Promise((resolve) => child.on("exit", resolve));
+  leash.attach(child.pid, exit);
+
+  const capture = new Capture(command.logPath);
+  const broken = new AbortController();
+  const listen = ({ reader }: Pipe, stream: Stream): (() => void) => {
+    const onData = (chunk: Buffer): void => {
+      try {
+        capture.write(chunk);
+        command.onOutput?.(chunk, stream);
+      } catch (error) {
+        broken.abort(error);
+      }
+    };
+    reader.on("data", onData);
+    // Still flowing, so that a child that lives on is never blocked by a full pipe.
+    return () => reader.off("data", onData).resume();
+  };
+  const listeners = [listen(stdout, "stdout"), listen(stderr, "stderr")];
+
+  const closed = Promise.all([stdout.closed, stderr.closed]);
+  const over = command.background ? Promise.all([exit, closed]) : exit;
+  const end = await endOf(over, command.timeoutSeconds, [command.signal, means.closing, broken.signal]);
+  if (end !== "exited") await leash.stop();
+  await exit;
+  // The immediate lets the event loop read what a busy machine left in the pipe.
+  if ((await endOf(closed, DRAIN_MS / 1000)) === "timed-out") await new Promise(setImmediate);
+  for (const stopListening of listeners) stopListening();
+  capture.close();
+  broken.signal.throwIfAborted();
+
+  const seconds = Math.round(performance.now() - startedAt) / 1000;
+  return { end, exitCode: child.exitCode, signal: child.signalCode, output: capture.text, seconds };
+}
+
+/** Which comes first: the end of the work, of the time, or of our interest. It leaves no timer or listener. */
+export function endOf(
+  work: Promise<unknown>,
+  seconds: number,
+  signals: AbortSignal[] = [],
+): Promise<CommandResult["end"]> {
+  return new Promise((resolve) => {
+    const settle = (end: CommandResult["end"]): void => {
+      clearTimeout(timer);
+      for (const signal of signals) signal.removeEventListener("abort", onAbort);
+      resolve(end);
+    };
+    const onAbort = (): void => settle("aborted");
+    const timer = setTimeout(settle, Math.min(seconds * 1000, MAX_TIMER_MS), "timed-out");
+    for (const signal of signals) signal.addEventListener("abort", onAbort);
+    if (signals.some(({ aborted }) => aborted)) onAbort();
+    void work.then(() => settle("exited"));
+  });
+}

@@ -1,0 +1,184 @@
+import { closeSync, openSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf, unlessMissing } from "../../config/errors.ts";
+import { shellWord } from "../../config/format.ts";
+import { BASH, type Launch } from "../command.ts";
+import { Keeper } from "./keeper.ts";
+import { identityOf, mountArguments, PRIVATE_FOLDERS, readOnlyTable } from "./mounts.ts";
+import type { Policy } from "./policy.ts";
+import { findProgram, isWritable } from "./programs.ts";
+import type { Enclosure, Scratch, View } from "./sandbox.ts";
+
+/** The kernel allows 100,000 mounts, and each file takes three while a view is built. */
+const MAX_PROTECTED = 20_000;
+/** The ordinary view, and the hidden checks'. */
+const KEPT_VIEWS = 2;
+const IS_ROOT = process.getuid?.() === 0;
+const PACKAGES = {
+  bwrap: "bubblewrap",
+  nsenter: "util-linux",
+  setpriv: "util-linux",
+  unshare: "util-linux",
+  mount: "mount",
+};
+const NOT_ALLOWED = /namespace|uid map|RTM_NEWADDR|Operation not permitted/;
+/** Closes every file that came from outside. nsenter's own way to change folder would open the one outside, too. */
+const ARRIVE = `for f in /proc/self/fd/*; do ((\${f##*/} < 3)) || eval "exec \${f##*/}<&-"; done; cd -- "$0" && exec "$@"`;
+
+interface BuiltView extends Pick<View, "protectedFiles"> {
+  identity: string;
+  /** Its user and mount namespaces, which live as long as these are open. */
+  files: number[];
+}
+
+/**
+ * The sandbox on Linux, in two layers. The outer one lasts for the run, and has its processes and its
+ * network. Inside it, a view of the files is built whenever the rules change. A command only has to
+ * enter the two, which takes the same short time however many mounts there are.
+ */
+export class Bubblewrap implements Enclosure {
+  readonly privateFolders = PRIVATE_FOLDERS;
+  /** Root cannot give files away in here, and tar would fail at trying. */
+  readonly env: Record<string, string> = IS_ROOT ? { TAR_OPTIONS: "--no-same-owner" } : {};
+  readonly #programs: Record<keyof typeof PACKAGES, string>;
+  #outer: { keeper: Keeper; pid: string } | undefined;
+  #views: BuiltView[] = [];
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly policy: Policy,
+    private readonly scratch: Scratch,
+    private readonly warn: (message: string) => void,
+  ) {
+    const find = (name: keyof typeof PACKAGES): string => {
+      const path = findProgram(name, policy.writable);
+      if (path) return path;
+      throw new Error(
+        `${name} was not found. Install it: sudo apt install ${PACKAGES[name]} (or dnf, or pacman)`,
+      );
+    };
+    this.#programs = {
+      bwrap: find("bwrap"),
+      nsenter: find("nsenter"),
+      setpriv: find("setpriv"),
+      unshare: find("unshare"),
+      mount: find("mount"),
+    };
+  }
+
+  get isOccupied(): boolean {
+    const names = this.#outer?.keeper.isAlive && unlessMissing(() => readdirSync(this.#innerProc));
+    return (names || []).some((name) => Number(name) > 1);
+  }
+
+  async probe(view: View): Promise<void> {
+    try {
+      await this.#build(view);
+    } catch (error) {
+      if (!NOT_ALLOWED.test(messageOf(error))) throw error;
+      throw new Error(
+        `${messageOf(error)}. This system or container does not allow user namespaces; docs/sandbox.md says how to allow them.`,
+      );
+    }
+  }
+
+  async enter(argv: Launch["argv"], cwd: string, view: View): Promise<Launch> {
+    const built = this.#queue.then(() => this.#find(view) ?? this.#build(view));
+    this.#queue = built.catch(() => {});
+    const { files } = await built;
+    const { nsenter, setpriv } = this.#programs;
+    return {
+      files,
+      argv: [
+        ...this.#intoOuter("--ipc", ...(this.policy.network ? [] : ["--net"])),
+        ...[nsenter, "--user=/proc/self/fd/3", "--mount=/proc/self/fd/4", "--preserve-credentials"],
+        ...[setpriv, "--no-new-privs", ...(IS_ROOT ? ["--bounding-set=-all", "--inh-caps=-all"] : [])],
+        ...[BASH, "-c", ARRIVE, cwd, ...argv],
+      ],
+    };
+  }
+
+  async close(): Promise<void> {
+    this.#keepViews(0);
+    await this.#outer?.keeper.end();
+  }
+
+  #find({ rules, protectedFiles }: View): BuiltView | undefined {
+    if (!this.#outer?.keeper.isAlive) return undefined;
+    const identity = identityOf(rules);
+    return this.#views.find((view) => view.identity === identity && view.protectedFiles === protectedFiles);
+  }
+
+  async #build({ rules, protectedFiles }: View): Promise<BuiltView> {
+    if (!this.#outer?.keeper.isAlive) await this.#startOuter();
+    const identity = identityOf(rules);
+    const keeper = await Keeper.start(
+      [
+        ...this.#intoOuter("--mount"),
+        ...this.#protecting(protectedFiles),
+        ...[this.#programs.bwrap, "--unshare-user", "--cap-drop", "ALL"],
+        ...["--uid", String(process.getuid?.()), "--gid", String(process.getgid?.())],
+        ...mountArguments(rules, this.scratch.folder),
+      ],
+      stillWritable(this.policy.workspace),
+    );
+    try {
+      if (keeper.report)
+        this.warn(`Some protected tests could not be made read-only: ${keeper.report.split("\n")[0]}`);
+      const files = ["user", "mnt"].map((kind) =>
+        openSync(join(this.#innerProc, keeper.pid, "ns", kind), "r"),
+      );
+      this.#keepViews(KEPT_VIEWS - 1);
+      const view = { identity, protectedFiles, files };
+      this.#views.unshift(view);
+      return view;
+    } finally {
+      await keeper.end();
+    }
+  }
+
+  /** We are root in it, so that views can be mounted. Each view maps that back to the real user. */
+  async #startOuter(): Promise<void> {
+    this.#keepViews(0);
+    const keeper = await Keeper.start([
+      this.#programs.bwrap,
+      ...["--unshare-user", "--uid", "0", "--gid", "0", "--unshare-pid", "--as-pid-1", "--unshare-ipc"],
+      ...(this.policy.network ? [] : ["--unshare-net"]),
+      ...["--dev-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--info-fd", "3"],
+    ]);
+    this.#outer = { keeper, pid: /"child-pid": (\d+)/.exec(keeper.report)?.[1] ?? "unknown" };
+  }
+
+  #protecting(files: ReadonlySet<string>): string[] {
+    if (files.size === 0) return [];
+    if (files.size > MAX_PROTECTED)
+      this.warn(
+        `The sandbox keeps only the first ${MAX_PROTECTED} of ${files.size} protected files read-only.`,
+      );
+    const table = join(this.scratch.folder, "protected");
+    writeFileSync(table, readOnlyTable([...files].slice(0, MAX_PROTECTED)));
+    const { unshare, mount } = this.#programs;
+    const script = '"$0" --all --no-mtab --no-canonicalize --fstab "$1" 2>&3; shift; exec "$@"';
+    return [unshare, "--mount", BASH, "-c", script, mount, table];
+  }
+
+  #intoOuter(...more: string[]): Launch["argv"] {
+    const target = `--target=${this.#outer?.pid}`;
+    return [this.#programs.nsenter, target, "--user", "--pid", ...more, "--preserve-credentials"];
+  }
+
+  get #innerProc(): string {
+    return `/proc/${this.#outer?.pid}/root/proc`;
+  }
+
+  #keepViews(count: number): void {
+    for (const file of this.#views.splice(count).flatMap(({ files }) => files)) closeSync(file);
+  }
+}
+
+/** Inside, root has no more rights than a file's mode gives it. */
+function stillWritable(workspace: string): string {
+  if (!IS_ROOT || !isWritable(workspace)) return ":";
+  const why = `${workspace} belongs to another user, so root could not write to it inside. Run untildone as its owner.`;
+  return `{ test -w ${shellWord(workspace)} || ! echo ${shellWord(why)} >&2; }`;
+}

@@ -1,0 +1,123 @@
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { shellWord } from "../../config/format.ts";
+import { expand, isWithin, type Policy, realPath, realPaths } from "./policy.ts";
+import { ruleFor } from "./rules.ts";
+import type { View } from "./sandbox.ts";
+
+export interface Evidence {
+  output: string;
+  cwd: string;
+  failed: boolean;
+}
+
+interface Scene extends View {
+  policy: Policy;
+  privateFolders: readonly string[];
+}
+
+/** Replacing a file that is a mount point fails as "busy". Seatbelt says "not permitted" to everything. */
+const WRITE_REFUSED =
+  /read-only file system|\bEROFS\b|resource busy|\bEBUSY\b|operation not permitted|\bEPERM\b/i;
+const BUSY = /(rename|move).*resource busy/i;
+const READ_ONLY = /read-only file system|\bEROFS\b/i;
+const NOT_THERE =
+  /no such file|\bENOENT\b|not found|cannot find|can.?t open|connect|not accessible|not permitted/i;
+const NO_NETWORK =
+  /\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|UnknownHostException)\b|network is unreachable|could(n't| not) resolve (host|proxy)|failure in name resolution|name or service not known|dial tcp: lookup/i;
+const NO_PRIVILEGES = /"no new privileges" flag|sudo.* must be owned by uid 0|sudo.* is owned by uid/;
+const LEAVE_OUT =
+  "Leave protected files out of the command; new files beside them are fine. The user can allow it with";
+const MAX_LINES = 40;
+/** Some tools name the path first, and the cause a few lines on. */
+const LINES_BEFORE = 4;
+
+/** What the sandbox kept a command from, and what would allow it, as far as the output shows. */
+export function explain({ output, cwd, failed }: Evidence, lookAround: () => Scene): string | undefined {
+  // A loop or a pipe can hide a refused write behind exit code 0.
+  if (!failed && !WRITE_REFUSED.test(output)) return undefined;
+  const scene = lookAround();
+  const lines = output.split("\n").map((line) => line.slice(0, 1000));
+  const pathsAt = (sign: RegExp, before = 0): string[] =>
+    lines
+      .flatMap((line, index) => (sign.test(line) ? index : []))
+      .slice(0, MAX_LINES)
+      .flatMap((index) => lines.slice(Math.max(0, index - before), index + 1).reverse())
+      .flatMap((line) => pathsIn(line, cwd));
+  const first = (
+    paths: string[],
+    judge: (path: string, scene: Scene) => string | undefined,
+  ): string | undefined => paths.map((path) => judge(path, scene)).find(Boolean);
+
+  const kept = first(pathsAt(WRITE_REFUSED, 1), keptReadOnly) ?? first(pathsAt(BUSY), besideProtected);
+  if (kept || !failed) return kept;
+  if (!scene.policy.network && NO_NETWORK.test(output))
+    return "The sandbox has no network but its own loopback. The user can allow it with --network on";
+  if (NO_PRIVILEGES.test(output))
+    return "No command in the sandbox can gain privileges. The user can install what is needed, or use --sandbox off";
+  return (
+    first(pathsAt(scene.privateFolders.length > 0 ? READ_ONLY : WRITE_REFUSED, LINES_BEFORE), notWritable) ??
+    first(pathsAt(NOT_THERE), outOfSight) ??
+    (READ_ONLY.test(output)
+      ? "In the sandbox, only the workspace, $TMPDIR and the package caches are writable. The user can add a path with --sandbox-write PATH"
+      : undefined)
+  );
+}
+
+function keptReadOnly(path: string, { protectedFiles, policy, rules }: Scene): string | undefined {
+  const shown = (full: string): string =>
+    shellWord(isWithin(policy.workspace, full) ? relative(policy.workspace, full) : full);
+  if (protectedFiles.has(path))
+    return `${shown(path)} is protected, so the sandbox keeps it read-only. ${LEAVE_OUT} --allow-edit ${shown(path)}`;
+  const kept = realPaths(policy.readOnly).find((root) => isWithin(root, path));
+  if (kept === undefined || ruleFor(rules, path)?.access !== "read") return undefined;
+  return `The sandbox keeps ${shown(kept)} read-only, because it decides what runs outside. The user can allow it with --sandbox-write ${shown(kept)}`;
+}
+
+/** `sed -i` names only the draft that was to replace the file. */
+function besideProtected(draft: string, { protectedFiles }: Scene): string | undefined {
+  if (![...protectedFiles].some((file) => dirname(file) === dirname(draft))) return undefined;
+  return `A file in ${dirname(draft)} is protected, so the sandbox keeps it read-only. ${LEAVE_OUT} --allow-edit GLOB`;
+}
+
+function notWritable(path: string, scene: Scene): string | undefined {
+  const access = accessTo(path, scene);
+  if (access === "none") return outOfSight(path, scene);
+  // The program that complains often names itself first.
+  if (access !== "read" || (/\/(s?bin|dev|proc)\/[^/]+$/.test(path) && existsSync(path))) return undefined;
+  const folder = existsSync(path) || dirname(path) === "/" ? path : dirname(path);
+  return `The sandbox does not let commands write to ${path}. Use the workspace or $TMPDIR, or the user can allow it with --sandbox-write ${shellWord(folder)}`;
+}
+
+function outOfSight(named: string, scene: Scene): string | undefined {
+  const path = realPath(named);
+  if (path === undefined || !["none", "private"].includes(accessTo(path, scene))) return undefined;
+  const { own, hidden } = scene.policy;
+  if (realPaths(hidden).some((root) => isWithin(root, path))) return undefined;
+  if (realPaths(own).some((root) => isWithin(root, path)))
+    return `The sandbox hides ${named}, which holds the records of runs. No setting changes that.`;
+  const flag = statSync(path).isSocket() ? "--sandbox-socket" : "--sandbox-read";
+  return `The sandbox hides ${named}. The user can allow it with ${flag} ${shellWord(named)}`;
+}
+
+function accessTo(path: string, { rules, privateFolders }: Scene): string {
+  if (privateFolders.includes(path)) return "write";
+  const isPrivate = privateFolders.some((folder) => isWithin(folder, path));
+  return ruleFor(rules, path)?.access ?? (isPrivate ? "private" : "read");
+}
+
+/** Whatever in a line could be a path: each quoted part, and each word with a slash or a dot. */
+function pathsIn(line: string, cwd: string): string[] {
+  const quoted = [...line.matchAll(/['"`‘]([^'"`‘’]+)['"`’]/g)].map(([, text = ""]) => text);
+  const words = line.replace(/\b(unix|file):\/\//g, " ").split(/[\s'"`‘’:,;()[\]<>]+/);
+  return [...quoted, ...words.map((word) => word.replace(/\.+$/, ""))]
+    .filter((text) => /[/.]/.test(text) && !text.startsWith("//") && !text.includes("\0"))
+    .map((text) => (text.startsWith(".git/") ? fromRepository(text, cwd) : expand(text, cwd)))
+    .filter((path) => basename(path) !== "");
+}
+
+/** Git names its files from the root of the repository, wherever it was started. */
+function fromRepository(path: string, folder: string): string {
+  const isRoot = folder === "/" || existsSync(join(folder, ".git"));
+  return isRoot ? join(folder, path) : fromRepository(path, dirname(folder));
+}

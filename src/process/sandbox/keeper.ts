@@ -1,0 +1,61 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { oneLine } from "../../config/format.ts";
+import { BASH, type Launch } from "../command.ts";
+import { endOf } from "../execute.ts";
+
+const START_SECONDS = 120;
+/** In a container whose first process reaps nobody, a zombie holds up the last step of the ending for ever. */
+const END_SECONDS = 1;
+
+/** A shell that does nothing but keep namespaces open until its input ends, as it does when we die. */
+export class Keeper {
+  /** Its process id, inside its namespace. */
+  pid = "";
+  /** What the launcher wrote to file 3. */
+  report = "";
+  readonly #child: ChildProcess;
+  readonly #closed: Promise<unknown>;
+  #complaint = "";
+
+  private constructor([program, ...args]: Launch["argv"], condition: string) {
+    const script = `${condition} && echo $$ && while read -r _; do :; done`;
+    this.#child = spawn(program, [...args, BASH, "-c", script, "sandbox"], {
+      cwd: "/",
+      env: { LC_ALL: "C" },
+      detached: true,
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+    });
+    this.#child.stdin?.on("error", () => {});
+    this.#child.stderr?.on("data", (chunk) => (this.#complaint += chunk));
+    this.#child.on("error", (error) => (this.#complaint += error.message));
+    this.#closed = new Promise((resolve) => this.#child.on("close", resolve));
+  }
+
+  /** Starts it through `launcher`. Throws what the launcher printed, unless it starts and `condition` holds. */
+  static async start(launcher: Launch["argv"], condition = ":"): Promise<Keeper> {
+    const keeper = new Keeper(launcher, `exec 3>&- && ${condition}`);
+    await endOf(Promise.race([keeper.#greeting(), keeper.#closed]), START_SECONDS);
+    if (keeper.pid !== "") return keeper;
+    await keeper.end();
+    throw new Error(oneLine(keeper.#complaint, 300) || `${launcher[0]} did not start`);
+  }
+
+  get isAlive(): boolean {
+    return this.#child.exitCode === null && this.#child.signalCode === null;
+  }
+
+  async end(): Promise<void> {
+    this.#child.stdin?.end();
+    if ((await endOf(this.#closed, END_SECONDS)) === "exited") return;
+    this.#child.kill("SIGKILL");
+    for (const stream of this.#child.stdio) stream?.destroy();
+  }
+
+  /** A launcher writes its report before the shell starts, but we may hear of the shell first. */
+  async #greeting(): Promise<void> {
+    this.#child.stdio[3]?.on("data", (chunk) => (this.report += chunk));
+    const pid = await new Promise((resolve) => this.#child.stdout?.once("data", resolve));
+    await new Promise(setImmediate);
+    this.pid = String(pid).trim();
+  }
+}

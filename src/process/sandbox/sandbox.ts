@@ -1,0 +1,91 @@
+import type { Launch } from "../command.ts";
+import { Bubblewrap } from "./bubblewrap.ts";
+import { type Evidence, explain } from "./explain.ts";
+import type { Policy } from "./policy.ts";
+import { protectable, type Rule, rulesOf } from "./rules.ts";
+import { Seatbelt } from "./seatbelt.ts";
+
+/** `folder` is ours, and `temp`, inside it, is the commands'. */
+export interface Scratch {
+  folder: string;
+  temp: string;
+}
+
+/** The files as one command sees them. */
+export interface View {
+  rules: Rule[];
+  /** Kept apart from the rules, because there may be thousands. */
+  protectedFiles: ReadonlySet<string>;
+}
+
+/** How one system keeps commands in. */
+export interface Enclosure {
+  /** Whether any process is known to be inside. */
+  readonly isOccupied: boolean;
+  /** The folders of which commands see a private one in place of the machine's. */
+  readonly privateFolders: readonly string[];
+  readonly env: Record<string, string>;
+  /** Throws, with the reason and the remedy, if it does not work on this machine. */
+  probe(view: View): Promise<void>;
+  /** Good for a spawn that follows at once. */
+  enter(argv: Launch["argv"], cwd: string, view: View): Promise<Launch>;
+  close(): Promise<void>;
+}
+
+export interface Entry {
+  cwd: string;
+  hidden: boolean;
+  readOnly: readonly string[];
+}
+
+/** A policy, held by the enclosure that this system has. */
+export class Sandbox {
+  #protected: { given: readonly string[]; files: ReadonlySet<string> } = { given: [], files: new Set() };
+
+  private constructor(
+    private readonly policy: Policy,
+    private readonly scratch: Scratch,
+    private readonly enclosure: Enclosure,
+  ) {}
+
+  /** Throws, with the reason and the remedy, if there is none that works on this machine. */
+  static async open(policy: Policy, scratch: Scratch, warn: (message: string) => void): Promise<Sandbox> {
+    const enclosure =
+      process.platform === "darwin" ? new Seatbelt(policy, scratch) : new Bubblewrap(policy, scratch, warn);
+    const sandbox = new Sandbox(policy, scratch, enclosure);
+    try {
+      await enclosure.probe(sandbox.#view(false));
+      return sandbox;
+    } catch (error) {
+      await enclosure.close();
+      throw error;
+    }
+  }
+
+  get isOccupied(): boolean {
+    return this.enclosure.isOccupied;
+  }
+
+  get env(): Record<string, string> {
+    return this.enclosure.env;
+  }
+
+  enter(argv: Launch["argv"], { cwd, hidden, readOnly }: Entry): Promise<Launch> {
+    if (readOnly !== this.#protected.given && readOnly.length + this.#protected.files.size > 0)
+      this.#protected = { given: readOnly, files: protectable(readOnly, this.policy.workspace) };
+    return this.enclosure.enter(argv, cwd, this.#view(hidden));
+  }
+
+  explain(evidence: Evidence): string | undefined {
+    const { privateFolders } = this.enclosure;
+    return explain(evidence, () => ({ ...this.#view(false), policy: this.policy, privateFolders }));
+  }
+
+  close(): Promise<void> {
+    return this.enclosure.close();
+  }
+
+  #view(hidden: boolean): View {
+    return { rules: rulesOf(this.policy, this.scratch.temp, hidden), protectedFiles: this.#protected.files };
+  }
+}

@@ -1,0 +1,108 @@
+import { type ChildProcessByStdio, spawn, spawnSync } from "node:child_process";
+import type { Writable } from "node:stream";
+
+/** What proves that a process is ours. */
+export interface Claim {
+  /** How one variable of its environment begins. Children inherit it, wherever they go. */
+  mark: string;
+  /** The temporary folder, which goes once the processes have. */
+  folder?: string;
+}
+
+/** A process group of ours. Its id is its first process's, the leader's. */
+export interface Group {
+  id: number;
+  leaderExited: boolean;
+}
+
+// These are shell scripts because they must also run when this process is dead.
+const MARKED = `
+marked() {
+  if [ -r /proc/self/environ ]; then grep -lsz "^$MARK" /proc/[0-9]*/environ | cut -d/ -f3
+  else ps -axEww -o pid= -o command= | awk 'index($0, " " ENVIRON["MARK"]) { print $1 }'
+  fi | grep -vx "$PPID"
+}`;
+
+// An id is not given out again while its group has a member. So if the leader has
+// exited and its id is in use, our group is gone, and this one is a stranger's.
+const END_ALL = `${MARKED}
+ours() {
+  for group in $groups; do
+    id=\${group%:*}
+    if [ "$group" = "$id:exited" ] && kill -s 0 "$id"; then continue; fi
+    kill -s 0 -- "-$id" && echo "-$id"
+  done
+  marked
+}
+while read -r line; do groups=$line; done
+for signal in TERM 0 0 0 0 KILL KILL KILL; do
+  left=$(ours)
+  [ -n "$left" ] || break
+  kill -s "$signal" -- $left
+  sleep 0.05
+done
+[ -z "$FOLDER" ] || rm -rf "$FOLDER" || {
+  find "$FOLDER" -type d ! -perm -700 -exec chmod u+rwx {} ';'
+  rm -rf "$FOLDER"
+}`;
+
+/** Through the environment, so that a careless `pkill -f` finds nothing to match. */
+const EVAL = ["-c", 'eval "$SCRIPT"'];
+
+/**
+ * A process that waits for its input to end, as it does when we die, even by SIGKILL. It then
+ * ends the groups that it last heard of, and whatever has the mark: by SIGTERM, then by SIGKILL.
+ */
+export class Lifeline {
+  /** Gives the signal that ended it, if somebody killed it. */
+  readonly ended: Promise<string | null>;
+  readonly #process: ChildProcessByStdio<Writable, null, null>;
+
+  constructor(claim: Claim) {
+    this.#process = spawn("/bin/sh", EVAL, {
+      cwd: "/",
+      env: environment(END_ALL, claim),
+      detached: true,
+      stdio: ["pipe", "ignore", "ignore"],
+    });
+    this.#process.stdin?.on("error", () => {});
+    this.ended = new Promise((resolve) => {
+      this.#process.on("exit", (_, signal) => resolve(signal)).on("error", () => resolve(null));
+    });
+  }
+
+  tell(groups: Iterable<Group>): void {
+    const words = [...groups].map(({ id, leaderExited }) => `${id}:${leaderExited ? "exited" : "running"}`);
+    if (this.#process.stdin?.writable) this.#process.stdin.write(`${words.join(" ")}\n`);
+  }
+
+  async cut(): Promise<void> {
+    this.#process.stdin?.end();
+    await this.ended;
+  }
+}
+
+export async function endProcesses(claim: Claim, groups: Group[] = []): Promise<void> {
+  const lifeline = new Lifeline(claim);
+  lifeline.tell(groups);
+  await lifeline.cut();
+}
+
+/** In doubt, true. */
+export function anyMarked(mark: string): boolean {
+  const env = environment(`${MARKED}\nmarked`, { mark });
+  return spawnSync("/bin/sh", EVAL, { cwd: "/", env, stdio: "ignore" }).status !== 1;
+}
+
+/** Whether the group was there to be signalled. */
+export function signalGroup({ id }: Group, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-id, signal);
+  } catch {
+    return false;
+  }
+}
+
+function environment(script: string, { mark, folder = "" }: Claim): NodeJS.ProcessEnv {
+  return { PATH: `/usr/bin:/bin:${process.env.PATH}`, SCRIPT: script, MARK: mark, FOLDER: folder };
+}

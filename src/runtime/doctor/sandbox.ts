@@ -1,0 +1,19 @@
+import type { SandboxSettings } from "../../config/settings/sandbox.ts";
+import { insistence, whyNoSandbox } from "../confine.ts";
+import type { Probe } from "./probe.ts";
+
+export const sandboxProbe: Probe = async (setUp) => {
+  const name = "sandbox";
+  const settings: SandboxSettings = setUp.settings;
+  const why = settings.sandbox === "off" ? "the settings turn it off." : await whyNoSandbox(setUp);
+  if (why === undefined) {
+    const kind = process.platform === "darwin" ? "Seatbelt" : "bubblewrap";
+    return [{ name, status: "ok", detail: `${kind}, network ${settings.network ?? "on"}` }];
+  }
+  const flag = insistence(settings);
+  return [
+    flag
+      ? { name, status: "problem", detail: `${flag} needs it, but ${why}` }
+      : { name, status: "warning", detail: `Runs will not be sandboxed: ${why}` },
+  ];
+};
