@@ -1,7 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { leadsAway, linkWarning } from "../config/planted-link.ts";
 import { readTypedFile } from "../config/typed-file.ts";
-import { isInside } from "../workspace/paths.ts";
 
 const FILE = "AGENTS.md";
 
@@ -14,13 +14,5 @@ export function projectInstructions(workspace: string): string {
 }
 
 export function instructionsWarning(workspace: string): string | undefined {
-  return existsSync(join(workspace, FILE)) && leadsAway(workspace, FILE)
-    ? `${FILE} is a link that leads outside the project's files, so it is not read. Put a copy in its place.`
-    : undefined;
-}
-
-/** A cloned link could otherwise have us send any of the user's files to the provider. */
-function leadsAway(workspace: string, name: string): boolean {
-  const real = realpathSync(join(workspace, name));
-  return !isInside(workspace, real) || relative(workspace, real).split(sep).includes(".git");
+  return leadsAway(workspace, FILE) ? linkWarning(FILE) : undefined;
 }

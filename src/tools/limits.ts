@@ -1,4 +1,4 @@
-const MAX_MB = 4;
+const MAX_MB = 1;
 const MAX_DEPTH = 64;
 
 /** The limit that a call's arguments break, told to the model. They are measured before anything parses them. */

@@ -1,9 +1,10 @@
-import { existsSync, realpathSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
 import * as z from "zod";
 import { BudgetSpec } from "../../goal/spec.ts";
 import { UsageError } from "../errors.ts";
 import { configFolder } from "../folders.ts";
+import { refusePlantedLink } from "../planted-link.ts";
 import { readTypedFile } from "../typed-file.ts";
 import { Settings } from "./schema.ts";
 import { unstoredSettings } from "./unstored.ts";
@@ -34,8 +35,7 @@ export async function readProjectFile(workspace: string): Promise<SettingsFile |
   const path = theOne(PROJECT_FILES.map((name) => join(workspace, name)));
   if (path === undefined) return undefined;
   const name = relative(workspace, path);
-  if (relative(realpathSync(workspace), realpathSync(path)).split(sep)[0] === "..")
-    throw new UsageError(`${name} is a link that leads outside the workspace. Put a copy in its place.`);
+  refusePlantedLink(workspace, name);
   return read(path, name);
 }
 
