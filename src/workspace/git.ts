@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { Readable } from "node:stream";
-import { buffer, text } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { codeOf, UsageError } from "../config/errors.ts";
 import { withoutProviderKeys } from "../config/secrets.ts";
@@ -9,6 +9,9 @@ import { decodeName, encodeName } from "./names.ts";
 /** A git hook that starts us leaves variables that point at its repository. These only describe the user. */
 const HARMLESS = /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_)|AUTHOR_|COMMITTER_|EXEC_PATH)/;
 const NO_PROGRAMS = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
+
+/** Messages in English, no prompt, and no write for each line of an answer. */
+const SCRIPTED = { LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", GIT_FLUSH: "0" };
 
 type Input = string | AsyncIterable<Buffer>;
 
@@ -40,7 +43,7 @@ export class Git {
   }
 
   bytes(args: string[], input?: Input): Promise<Buffer> {
-    return this.stream(args, input, buffer);
+    return this.stream(args, input, async (output) => Buffer.concat(await output.toArray()));
   }
 
   async stream<T>(args: string[], input: Input = "", read: (output: Readable) => Promise<T>): Promise<T> {
@@ -48,7 +51,7 @@ export class Git {
       ([name]) => !name.startsWith("GIT_") || HARMLESS.test(name),
     );
     const child = spawn("git", ["-C", this.cwd, ...NO_PROGRAMS, ...args], {
-      env: { ...Object.fromEntries(inherited), LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", ...this.env },
+      env: { ...Object.fromEntries(inherited), ...SCRIPTED, ...this.env },
       // Out of reach of Ctrl+C, which pauses the run and so needs a snapshot.
       detached: true,
     });

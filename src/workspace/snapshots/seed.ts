@@ -24,6 +24,8 @@ export interface Tracked extends Seed {
 const FEW_FILES = 200;
 const FEW_BYTES = 4 * 2 ** 20;
 
+const CONVERTING = new Set(["filter", "working-tree-encoding", "ident"]);
+
 // Git does not promise the form of the times. Without them a file is read, which is only slower.
 const ENTRY =
   /(\d{6}) (\w+) \d\t([^\0]+)\0(?: {2}ctime: (\d+):(\d+)\n {2}mtime: (\d+):(\d+)\n.*\n.*\n {2}size: (\d+).*\n)?/g;
@@ -62,17 +64,17 @@ export async function seedsFrom(
   );
   if (files.length < FEW_FILES && files.reduce((sum, { size }) => sum + size, 0) < FEW_BYTES) return [];
 
-  const [filtered, sizes] = await Promise.all([
+  const [attributes, sizes] = await Promise.all([
     git.text(
-      ["check-attr", "-z", "--stdin", "filter", "working-tree-encoding", "ident"],
+      ["check-attr", "-z", "--stdin", "--all"],
       files.map(({ path }) => `${path.slice(folder.length)}\0`).join(""),
     ),
     storedSizes(join(commonDir, "objects"), store, files),
   ]);
   const converted = new Set<string>();
-  const fields = filtered.split("\0");
+  const fields = attributes.split("\0");
   for (let at = 0; at + 2 < fields.length; at += 3) {
-    if (fields[at + 2] !== "unspecified") converted.add(folder + fields[at]);
+    if (CONVERTING.has(fields[at + 1] ?? "")) converted.add(folder + fields[at]);
   }
   // A change of line ends always shows in the size, whichever setting caused it.
   return files.filter(({ path, size }, index) => sizes[index] === size && !converted.has(path));
