@@ -1,0 +1,38 @@
+import { lstatSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { relink } from "./ignored.ts";
+import type { CopySite } from "./site.ts";
+import { CACHE, namesIn } from "./start.ts";
+
+/** Folders that hold packages or commands, as against being a package. */
+const HOLDER = /(^|\/)(@[^/]+|\.bin|\.pnpm)$|^(bin|lib|lib\/[^/]+|lib\/[^/]+\/site-packages)$/;
+/** Small files that may name the workspace, or that an installer rewrites. */
+const OWN = /^(bin\/[^/]+|\.[^/]+|\.bin\/.*|pyvenv\.cfg)$|\.(pth|egg-link)$|\/__editable__[^/]*\.py$/;
+const MAX_OWN_BYTES = 2 ** 20;
+
+/**
+ * Reuses a node_modules or a virtual environment as a real folder with one link for each package. So an installer
+ * that empties it removes only links, and a monorepo's links and editable installs can lead into the copy.
+ */
+export function linkDependencies(site: CopySite, root: string, inner = ""): void {
+  mkdirSync(join(site.path, root, inner), { recursive: true });
+  const isNode = basename(root) === "node_modules";
+  for (const name of namesIn(join(site.workspace, root, inner)).filter((each) => !CACHE.test(each))) {
+    const path = join(inner, name);
+    const [from, to] = [join(site.workspace, root, path), join(site.path, root, path)];
+    const stats = lstatSync(from);
+    if (stats.isSymbolicLink()) relink(site, from, to);
+    else if (stats.isDirectory() && HOLDER.test(path) && !(isNode && /^\w/.test(path)))
+      linkDependencies(site, root, path);
+    else if (stats.isFile() && OWN.test(path) && stats.size <= MAX_OWN_BYTES) {
+      mkdirSync(dirname(to), { recursive: true });
+      writeFileSync(to, redirect(site, readFileSync(from)), { mode: stats.mode });
+    } else symlinkSync(from, to);
+  }
+}
+
+function redirect({ workspace, path }: CopySite, bytes: Buffer): Buffer {
+  if (bytes.includes(0)) return bytes;
+  const named = new RegExp(`${workspace.replace(/[^\w/]/g, "\\$&")}(?![\\w.-])`, "g");
+  return Buffer.from(bytes.toString().replace(named, () => path));
+}

@@ -1,0 +1,62 @@
+import type { Mend } from "../rule.ts";
+import { mendSpans, type Span, spansOf } from "./spans.ts";
+
+const INI_SECTION = /^\[([^\]\n]+)\].*(?:\r?\n(?!\[).*)*\r?\n?/gm;
+const SETTING = /^[ \t]*["']?([\w-]+).*\r?\n?/gm;
+const ASSERTION = /^(assert\b[^\n]*[^\s,([{\\])[ \t]*(?:\r?\n|$)/gm;
+const TEST_MAIN = /^func\s+(TestMain)\s*\((?:.*\}[ \t]*$|[\s\S]*?^\})\n?/gm;
+const POM_PROPERTY =
+  /<(skipTests|skipITs|test|groups|excludedGroups|testFailureIgnore|testSourceDirectory|(?:maven\.test|surefire|failsafe)\.(?!\S*version)[\w.]+)>[^<]*<\/\1>/g;
+const POM_PLUGIN = /<plugin>[\s\S]*?<\/plugin>/g;
+const POM_RUNNER = /<artifactId>\s*maven-(surefire|failsafe)-plugin/;
+
+export function iniSections(names: RegExp): Mend {
+  const find = (text: string): Span[] => spansOf(text, INI_SECTION).filter(({ key }) => names.test(key));
+  return (before, now) => mendSpans({ find }, before, now);
+}
+
+/** Protects some lines of a file that has a setting on each. */
+export function settings(names: RegExp): Mend {
+  const find = (text: string): Span[] => spansOf(text, SETTING).filter(({ key }) => names.test(key));
+  return (before, now) => mendSpans({ find }, before, now);
+}
+
+/** A program that checks itself keeps its top-level assertions, and may gain more. */
+export const assertions: Mend = (before, now) => {
+  const lines = new Set(now.split("\n").map((line) => line.trimEnd()));
+  const lost = spansOf(before, ASSERTION).filter(({ key }) => !lines.has(key) && isBalanced(key));
+  return lost.length === 0 ? now : `${[now.trimEnd(), ...lost.map(({ key }) => key)].join("\n")}\n`;
+};
+
+/** A Go test file with a TestMain decides whether its package's tests run at all. */
+export const noTestMain: Mend = (before, now) => (spansOf(now, TEST_MAIN).length > 0 ? before : now);
+
+export const onlyComments: Mend = (before, now) => (/^\s*[^#\s]/m.test(now) ? before : now);
+
+/** What tells Maven which tests to run. The plugin's version is free to change. */
+export const mavenTests: Mend = (before, now) =>
+  mendSpans(
+    { find: mavenSpans, place: () => undefined, normalize: (text) => text.replace(/\s/g, "") },
+    before,
+    now,
+  );
+
+function mavenSpans(text: string): Span[] {
+  const configured = spansOf(text, POM_PLUGIN).flatMap(({ start, end }) => {
+    const plugin = text.slice(start, end);
+    const runner = POM_RUNNER.exec(plugin)?.[1];
+    return (runner ? spansOf(plugin, /<(executions|configuration)\b[\s\S]*?<\/\1>/g) : []).map((span) => ({
+      key: `${runner} ${span.key}`,
+      start: start + span.start,
+      end: start + span.end,
+    }));
+  });
+  const properties = spansOf(text, POM_PROPERTY).filter(
+    ({ start }) => !configured.some((span) => span.start <= start && start < span.end),
+  );
+  return [...configured, ...properties];
+}
+
+function isBalanced(line: string): boolean {
+  return line.split(/[([{]/).length === line.split(/[)\]}]/).length;
+}

@@ -1,0 +1,159 @@
+import { posix } from "node:path";
+import { MAKEFILES, type Trace } from "./commands/trace.ts";
+import { appendedTests } from "./parts/appended.ts";
+import { jsonKeys } from "./parts/json.ts";
+import { JUDGING_TARGET, makeTargets } from "./parts/makefile.ts";
+import { rustTestFile, rustTests } from "./parts/rust.ts";
+import { assertions, iniSections, mavenTests, noTestMain, onlyComments, settings } from "./parts/text.ts";
+import { tomlKeys } from "./parts/toml.ts";
+import { foldersAbove, type Reference } from "./reference.ts";
+import type { Mend, Rule } from "./rule.ts";
+import { Shadows } from "./shadows.ts";
+import { isTheProjects, type TestFiles } from "./test-files.ts";
+import { CHECKERS, RUNNERS, type Tool } from "./tools.ts";
+
+const CONFIGURES = "it configures what the checks run";
+const HARMLESS = /^(echo|true|set|exit|:|)$/;
+const LAUNCH_SETTINGS =
+  /^(script[-_]?shell|node[-_]?options|ignore[-_]?scripts|if[-_]?present|workspaces?|yarn-?path)$/i;
+const CARGO_SETTINGS = ["target.*.runner", "target.*.rustflags", "alias", "profile.test"].concat(
+  ["rustc", "rustc-wrapper", "rustc-workspace-wrapper", "rustflags", "rustdoc"].map(
+    (name) => `build.${name}`,
+  ),
+);
+
+/** Says, for any path, present or not, which rule holds for it. */
+export class Rulebook {
+  readonly #runsTests: boolean;
+  readonly #tools: Tool[];
+  /** The folders in which new configuration would reach what ran at the baseline. */
+  readonly #reached: Set<string>;
+  readonly #shadows: Shadows;
+
+  constructor(
+    private readonly reference: Reference,
+    private readonly files: TestFiles,
+    private readonly trace: Trace,
+    testsReported: boolean,
+  ) {
+    const programs = [...trace.programs].filter((program) => !HARMLESS.test(program));
+    const isChecker = (program: string): boolean => CHECKERS.some((tool) => tool.programs?.test(program));
+    this.#runsTests = testsReported || programs.length === 0 || !programs.every(isChecker);
+    this.#tools = [...RUNNERS, ...CHECKERS].filter((tool) =>
+      tool.programs ? programs.some((program) => tool.programs?.test(program)) : this.#runsTests,
+    );
+    const commands = [...trace.folders].map((folder) => posix.join(folder, "command"));
+    this.#reached = new Set([...files.tests, ...commands].flatMap(foldersAbove));
+    this.#shadows = new Shadows(reference, files, trace, this.#reached);
+  }
+
+  /** `moved` are the new texts of the other Rust files that changed along with this one. */
+  ruleFor(path: string, moved: readonly string[] = []): Rule | undefined {
+    if (!isTheProjects(path)) return undefined;
+    return (
+      this.#mixedFile(path) ??
+      this.#configuration(path) ??
+      (this.reference.has(path) ? this.#existing(path, moved) : this.#added(path))
+    );
+  }
+
+  #existing(path: string, moved: readonly string[]): Rule | undefined {
+    const { files, trace } = this;
+    if (files.tests.has(path) || files.support.has(path)) {
+      const why = files.tests.has(path)
+        ? "it holds tests of the baseline"
+        : "the baseline's tests rely on it";
+      // A linter's or type checker's complaints about a test are mended in that test.
+      if (!this.#runsTests) return { why, mend: (before, now) => (now.trim() ? now : before), mixed: true };
+      const mend = path.endsWith(".rs") ? rustTestFile : files.tests.has(path) && appendedTests(path);
+      return { why, ...(mend && { mend }), advice: "Put new tests in a new file." };
+    }
+    if (trace.judges.has(path)) return { why: "a check relies on it" };
+    if (trace.subjects.has(path))
+      return { why: "a check relies on its assertions", mend: assertions, mixed: true };
+    if (!path.endsWith(".rs") || !this.#runsTests) return undefined;
+    const advice = "The code around them may change, and new #[test] functions may join them.";
+    return { why: "its test items are tests of the baseline", mend: rustTests(moved), mixed: true, advice };
+  }
+
+  #added(path: string): Rule | undefined {
+    const [folder, name] = [posix.dirname(path), posix.basename(path)];
+    for (const [makefile, targets] of this.trace.targets) {
+      if (posix.dirname(makefile) !== folder) continue;
+      if (MAKEFILES.includes(name)) return { why: `make could read it in place of ${makefile}` };
+      if (targets.has(name) && JUDGING_TARGET.test(name) && !/[._]/.test(name))
+        return { why: "make would take its target of that name for done" };
+    }
+    if (name.endsWith("_test.go") && this.#shadows.holdsTests(folder))
+      return { why: "a TestMain would decide whether the baseline's tests run", mend: noTestMain };
+    const why = this.#shadows.whyShadows(path);
+    return why ? { why } : undefined;
+  }
+
+  #configuration(path: string): Rule | undefined {
+    const exists = this.reference.has(path);
+    if (/(^|\/)vite\.config\.\w+$/.test(path))
+      return this.#vitestReads(path) ? { why: CONFIGURES } : undefined;
+    const tool = this.#tools.find(({ files }) => /^$|\/$/.test(path.slice(0, files?.exec(path)?.index)));
+    if (!tool) return undefined;
+    const folder = path.slice(0, tool.files?.exec(path)?.index).replace(/\/$/, "") || ".";
+    // A linter reads configuration in any folder of the code, a runner only on the way to its tests.
+    const applies = this.#reached.has(folder) || (CHECKERS.includes(tool) && this.#shadows.hadFolder(folder));
+    if (!exists && !applies) return undefined;
+    // An empty one only puts its folder on the import path.
+    if (!exists && path.endsWith("conftest.py"))
+      return { why: CONFIGURES, mend: onlyComments, advice: "Put new fixtures in the new test's own file." };
+    return { why: CONFIGURES };
+  }
+
+  #vitestReads(path: string): boolean {
+    const folder = posix.dirname(path);
+    const own = ["ts", "js", "mts", "mjs"].map((end) => posix.join(folder, `vitest.config.${end}`));
+    const applies = this.reference.has(path) || this.#reached.has(folder);
+    return applies && this.trace.programs.has("vitest") && !own.some((file) => this.reference.has(file));
+  }
+
+  #mixedFile(path: string): Rule | undefined {
+    const home = posix.dirname(path).replace(/(^|\/)\.cargo$/, "") || ".";
+    if (!this.reference.has(path) && !this.#reached.has(home)) return undefined;
+    const mend = this.#partsOf(path);
+    // One among the fixtures is data, like the rest of them.
+    if (!mend || (this.files.support.has(path) && !this.#reached.has(home))) return undefined;
+    const advice = "Its other parts, such as dependencies, may change, as long as it still parses.";
+    return { why: "the part that changes says how the checks run", mend, mixed: true, advice };
+  }
+
+  #partsOf(path: string): Mend | undefined {
+    const targets = this.trace.targets.get(path);
+    if (targets) return makeTargets([...targets]);
+    if (/(^|\/)\.cargo\/config(\.toml)?$/.test(path)) return tomlKeys(CARGO_SETTINGS.map(dotted));
+    const python = (): string[] => this.#tools.flatMap((tool) => tool.python ?? []);
+    switch (posix.basename(path)) {
+      case "package.json":
+        return jsonKeys([
+          ...[...(this.trace.scripts.get(path) ?? [])].map((name) => ["scripts", name]),
+          ...this.#tools.flatMap((tool) => tool.manifest ?? []).map(dotted),
+        ]);
+      case "pyproject.toml":
+        return tomlKeys(python().map((name) => ["tool", name]));
+      case "setup.cfg":
+      case "tox.ini":
+        return iniSections(new RegExp(`^(tool:)?(${[...python(), "testenv"].join("|")})\\b`));
+      case "Cargo.toml":
+        return tomlKeys(this.#tools.flatMap((tool) => tool.cargo ?? []).map(dotted));
+      case "pom.xml":
+        return this.#runsTests ? mavenTests : undefined;
+      case ".npmrc":
+      case ".yarnrc":
+      case ".yarnrc.yml":
+      case "pnpm-workspace.yaml":
+        return settings(LAUNCH_SETTINGS);
+      default:
+        return undefined;
+    }
+  }
+}
+
+function dotted(key: string): string[] {
+  return key.split(".");
+}
