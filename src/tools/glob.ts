@@ -12,6 +12,10 @@ export const glob = tool({
   summarize: ({ pattern, path }) => (path ? `${pattern} in ${path}` : pattern),
   run({ pattern, path }, context) {
     const matches = globMatcher(context, pattern, path);
-    return listed(ripgrep(context, ["--files"], path), MAX_FILES, (file) => matches(file) && file);
+    return listed(
+      ripgrep(context, ["--files"], path),
+      MAX_FILES,
+      (file) => matches(file) && !context.isUnreadable?.(file) && file,
+    );
   },
 });

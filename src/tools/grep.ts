@@ -26,7 +26,7 @@ export const grep = tool({
     const matches = glob ? globMatcher(context, glob, path) : () => true;
     return listed(ripgrep(context, [...FORMAT, "--regexp", pattern], path), MAX_MATCHES, (line) => {
       const [file = ""] = line.split("\0", 1);
-      return matches(file) && line.replace("\0", ":");
+      return matches(file) && !context.isUnreadable?.(file) && line.replace("\0", ":");
     });
   },
 });
