@@ -20,7 +20,14 @@ export const Spent = z.object({
 export type Spent = z.infer<typeof Spent>;
 
 /** What a process works under. A resume states them anew, so that every change is on the record. */
-const terms = { pid: z.number(), goal: Goal.nullable(), budget: Budget, settings: Settings };
+const terms = {
+  pid: z.number(),
+  /** The process is detached, and is restarted if it dies. */
+  supervised: z.boolean().optional(),
+  goal: Goal.nullable(),
+  budget: Budget,
+  settings: Settings,
+};
 
 export const lifecycleEvents = [
   event("run.started", { ...terms, kind: z.enum(["goal", "conversation"]), workspace: z.string() }),
@@ -33,6 +40,8 @@ export const lifecycleEvents = [
     checks_by: z.array(z.string()),
     /** The one command to type next. */
     next: z.string(),
+    /** The process did not get to take its last snapshot, so a resume treats this as a crash. */
+    abrupt: z.boolean().optional(),
   }),
   event("run.waiting", { until: z.string(), reason: z.string() }),
   event("wait.finished", {}),

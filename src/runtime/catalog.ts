@@ -1,13 +1,33 @@
-import { UsageError } from "../config/errors.ts";
+import * as z from "zod";
+import { messageOf, UsageError } from "../config/errors.ts";
 import { someOf } from "../config/format.ts";
-import type { EventOf } from "../events/event.ts";
-import { readJournal } from "../store/journal-reader.ts";
+import { firstLine } from "../store/journal-reader.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { isInside } from "../workspace/paths.ts";
+import { type Observed, observe } from "./status.ts";
+
+/** Read loosely, so that a run in a newer format is found, and then refused by name. */
+const Start = z.object({ time: z.string(), kind: z.string(), workspace: z.string() });
 
 export interface Listed {
   folder: RunFolder;
-  start: EventOf<"run.started">;
+  start: z.infer<typeof Start>;
+}
+
+/** The runs at `here`, or without it all on this machine, newest first; and why any could not be read. */
+export function list(here?: string): { runs: Observed[]; unreadable: string[] } {
+  const runs: Observed[] = [];
+  const unreadable: string[] = [];
+  const folders = here === undefined ? RunFolder.all() : runsAt(here).map(({ folder }) => folder);
+  for (const folder of folders) {
+    try {
+      runs.push(observe(folder));
+    } catch (error) {
+      unreadable.push(messageOf(error));
+    }
+  }
+  const begun = runs.filter(({ state }) => state.seq > 0);
+  return { runs: begun.sort((a, b) => b.state.started.localeCompare(a.state.started)), unreadable };
 }
 
 /** Every run on this machine whose start can be read, newest first. */
@@ -28,14 +48,20 @@ export function runsAt(folder: string): Listed[] {
 }
 
 /** The run with this id or prefix; without one, the newest here, of the preferred kind if there is any. */
-export function findRun(here: string, prefix?: string, prefer?: Listed["start"]["kind"]): RunFolder {
+export function findRun(here: string, prefix?: string, prefer?: "goal" | "conversation"): RunFolder {
   if (prefix === undefined) {
     const runs = runsAt(here);
     const newest = runs.find(({ start }) => start.kind === prefer) ?? runs[0];
     if (newest) return newest.folder;
+    const damaged = RunFolder.all().find((folder) => firstLine(folder.journal) && !startOf(folder));
+    if (damaged) {
+      throw new UsageError(
+        `There is no run in ${here}, unless it is ${damaged.id}: the first line of ${damaged.journal} is damaged.`,
+      );
+    }
     throw new UsageError(`There is no run in ${here}. Start one with: untildone run "make all tests pass"`);
   }
-  const matches = RunFolder.all().filter(({ id }) => id.startsWith(prefix));
+  const matches = RunFolder.all().filter(({ id, journal }) => id.startsWith(prefix) && firstLine(journal));
   const [match, other] = matches;
   if (match && !other) return match;
   throw new UsageError(
@@ -47,8 +73,7 @@ export function findRun(here: string, prefix?: string, prefer?: Listed["start"][
 
 function startOf(folder: RunFolder): Listed["start"] | undefined {
   try {
-    const [first] = readJournal(folder.journal);
-    return first?.event.type === "run.started" ? first.event : undefined;
+    return Start.parse(JSON.parse(firstLine(folder.journal) ?? ""));
   } catch {
     // One damaged run must not hide the others. Asked for by id, it says what is wrong.
     return undefined;

@@ -1,32 +1,46 @@
 import { rmSync } from "node:fs";
 import { UsageError } from "../config/errors.ts";
-import { MAIN_THREAD } from "../events/conversation.ts";
 import type { RunState } from "../events/fold/state.ts";
 import { Paused } from "../machine/paused.ts";
 import { Journal, type Listener } from "../store/journal.ts";
 import type { RunFolder } from "../store/run-folder.ts";
 import { claim } from "./claim.ts";
+import { Audience } from "./control/audience.ts";
+import type { Steered } from "./control/request.ts";
+import { serveRequest } from "./control/requests.ts";
+import { ControlServer } from "./control/server.ts";
 import { live } from "./live.ts";
-import { checkRequest, type Request } from "./opening.ts";
+import { checkRequest, type Opening, type Request } from "./opening.ts";
 import { keepProgressFile } from "./progress-file.ts";
 import type { Supplied } from "./run.ts";
+
+export interface Launching extends Supplied {
+  onEvent?: Listener;
+  /** A supervisor restarts this process if it dies. */
+  supervised?: boolean;
+  /** Refuse to resume a run that has an ending. */
+  onlyIfCrashed?: boolean;
+}
 
 /** A run that lives in this process. */
 export class Launched {
   /** The state at the end. Rejects with a `UsageError` if the run could not start. */
   readonly result: Promise<RunState>;
+  readonly audience = new Audience();
   readonly #pause = new AbortController();
   readonly #unsaid: string[] = [];
-  #journal: Journal | undefined;
+  #steered: Steered | undefined;
+  #isKept: boolean;
   #over = false;
 
   constructor(
     readonly folder: RunFolder,
     request: Request,
-    supplied: Supplied & { onEvent?: Listener } = {},
+    private readonly launching: Launching = {},
   ) {
+    this.#isKept = request.kind === "resume";
     if (request.say !== undefined) this.say(request.say);
-    this.result = this.#run(request, supplied).finally(() => {
+    this.result = this.#run(request).finally(() => {
       this.#over = true;
     });
   }
@@ -38,8 +52,7 @@ export class Launched {
   /** The model gets the text at its next step. */
   say(text: string): void {
     if (this.#over) throw new UsageError(`Run ${this.folder.id} has ended. Resume it first.`);
-    if (this.#journal)
-      this.#journal.record({ type: "message.added", thread: MAIN_THREAD, from: "user", text });
+    if (this.#steered) serveRequest(this.#steered, "say", { text });
     else this.#unsaid.push(text);
   }
 
@@ -47,29 +60,55 @@ export class Launched {
     this.#pause.abort(new Paused(reason));
   }
 
-  async #run(request: Request, supplied: Supplied & { onEvent?: Listener }): Promise<RunState> {
-    const { workspace, model, firstEvent } = await checkRequest(this.folder, request);
-    const lock = await claim(this.folder, workspace);
+  /** A new run that cannot start leaves nothing behind, unless someone has been given its id to ask about. */
+  keep(): void {
+    this.#isKept = true;
+  }
+
+  async #run(request: Request): Promise<RunState> {
+    const opening = await checkRequest(this.folder, request);
+    const lock = await claim(this.folder, opening.workspace);
     let journal: Journal | undefined;
-    let neverStarted = false;
     try {
       journal = new Journal(this.folder);
-      if (supplied.onEvent) journal.subscribe(supplied.onEvent);
-      journal.record(firstEvent(journal.state));
-      if (journal.state.goal) keepProgressFile(journal);
-      this.#journal = journal;
-      for (const text of this.#unsaid) this.say(text);
-      await live(journal, model, supplied, this.#pause.signal);
+      this.#open(journal, opening);
+      await this.#live(journal, opening);
       return journal.state;
     } catch (error) {
-      neverStarted =
-        error instanceof UsageError && request.kind !== "resume" && journal?.state.spent.steps === 0;
+      if (error instanceof UsageError && !this.#isKept && journal?.state.spent.steps === 0)
+        rmSync(this.folder.path, { recursive: true, force: true });
       throw error;
     } finally {
       this.#over = true;
       journal?.close();
-      if (neverStarted) rmSync(this.folder.path, { recursive: true, force: true });
       lock.release();
+    }
+  }
+
+  #open(journal: Journal, { firstEvent }: Opening): void {
+    const { onEvent, supervised, onlyIfCrashed } = this.launching;
+    const { id, ending } = journal.state;
+    if (onlyIfCrashed && ending)
+      throw new UsageError(`Run ${id} is ${ending.outcome}, and no longer crashed.`);
+    if (onEvent) journal.subscribe(onEvent);
+    journal.record({ ...firstEvent(journal.state), ...(supervised && { supervised }) });
+    if (journal.state.goal) keepProgressFile(journal);
+  }
+
+  async #live(journal: Journal, { model }: Opening): Promise<void> {
+    this.#steered = { journal, pause: (reason) => this.pause(reason) };
+    for (const text of this.#unsaid) this.say(text);
+    const server = new ControlServer(this.#steered, this.audience);
+    const onText = (text: string): void => {
+      server.stream(text);
+      this.launching.onText?.(text);
+    };
+    try {
+      await server.listen();
+      const supplied = { ...this.launching, onText };
+      await live(journal, model, { supplied, audience: this.audience, pausing: this.#pause.signal });
+    } finally {
+      server.close();
     }
   }
 }

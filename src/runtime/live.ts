@@ -6,6 +6,7 @@ import { Outputs } from "../store/outputs.ts";
 import { settleOpenCalls } from "../tools/interrupted.ts";
 import { Clock } from "./clock.ts";
 import { openShell } from "./confine.ts";
+import type { Audience } from "./control/audience.ts";
 import { converse } from "./converse.ts";
 import { type End, endingOf } from "./ending.ts";
 import { equip, workbenchOf } from "./equip.ts";
@@ -14,24 +15,27 @@ import type { Site, Supplied } from "./run.ts";
 
 const HEARTBEAT_MS = 30_000;
 
+interface Surroundings {
+  supplied: Supplied;
+  audience: Audience;
+  pausing: AbortSignal;
+}
+
 /** One process's share of a run: from its first event, which is already recorded, to its `run.ended`. */
-export async function live(
-  journal: Journal,
-  model: Model,
-  supplied: Supplied,
-  pausing: AbortSignal,
-): Promise<void> {
+export async function live(journal: Journal, model: Model, surroundings: Surroundings): Promise<void> {
+  const { supplied, audience, pausing } = surroundings;
   const { state } = journal;
   const clock = new Clock(state.spent.seconds, state.budget.time);
   journal.elapsed = () => clock.seconds();
   const heartbeat = setInterval(() => beat(journal), HEARTBEAT_MS);
-  const site: Site = {
+  const site = {
     journal,
     workspace: state.workspace,
     snapshots: snapshotsOf(state),
     shell: await openShell(journal),
     outputs: new Outputs(journal.folder.outputs),
     supplied,
+    audience,
     pausing,
     working: AbortSignal.any([pausing, clock.deadline]),
   };

@@ -9,6 +9,8 @@ export type Status = Outcome | "running" | "waiting" | "crashed";
 export interface Observed {
   state: RunState;
   status: Status;
+  /** Its process has died, and its supervisor is about to start another. */
+  restarting?: true;
 }
 
 /** A run as it stands, seen from any process. */
@@ -16,7 +18,14 @@ export function observe(folder: RunFolder): Observed {
   // Asked on both sides of the read, so that a run which starts or ends meanwhile is not taken for crashed.
   const wasLive = isLocked(folder.lock);
   const { state } = loadRun(folder);
-  return { state, status: state.ending || wasLive || isLocked(folder.lock) ? statusOf(state) : "crashed" };
+  if (state.ending || wasLive || isLocked(folder.lock)) return { state, status: statusOf(state) };
+  if (isLocked(folder.supervisorLock)) return { state, status: "waiting", restarting: true };
+  return { state, status: "crashed" };
+}
+
+/** Whether a run has a process, or is about to be given one. */
+export function isLive(folder: RunFolder): boolean {
+  return isLocked(folder.lock) || isLocked(folder.supervisorLock);
 }
 
 /** Of a run that has not crashed. */
@@ -25,12 +34,13 @@ export function statusOf({ ending, waiting }: RunState): Status {
 }
 
 /** What `status --json` prints. */
-export function statusReport({ state, status }: Observed): Record<string, unknown> {
-  const isLive = status === "running" || status === "waiting";
+export function statusReport({ state, status, restarting }: Observed): Record<string, unknown> {
+  const hasProcess = (status === "running" || status === "waiting") && !restarting;
   return {
     run: state.id,
     status,
-    ...(isLive && { pid: state.pid, phase: state.phase, waiting: state.waiting }),
+    ...(hasProcess && { pid: state.pid, phase: state.phase, waiting: state.waiting }),
+    ...(restarting && { restarting }),
     ...(state.ending && { reason: state.ending.reason, next: state.ending.next }),
     kind: state.kind,
     workspace: state.workspace,

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { UsageError } from "../config/errors.ts";
+import { UsageError, unlessMissing } from "../config/errors.ts";
 import { JOURNAL_VERSION } from "../events/envelope.ts";
 import { RunEvent } from "../events/event.ts";
 
@@ -29,6 +29,25 @@ export function* readJournal(path: string, from: Place = START): Generator<Entry
     offset += bytes.length + 1;
     yield { event: parseEvent(line, seq, path), line, after: { seq, offset } };
   }
+}
+
+/** The place after event `seq`, or the end if there are fewer. Lines are counted and not parsed, which is quick. */
+export function placeAfter(path: string, seq: number): Place {
+  const place = { ...START };
+  for (const bytes of wholeLines(path, 0)) {
+    if (place.seq >= seq) break;
+    place.seq += 1;
+    place.offset += bytes.length + 1;
+  }
+  return place;
+}
+
+/** Undefined if the run was killed before its first event, or has just been removed. */
+export function firstLine(path: string): string | undefined {
+  return unlessMissing(() => {
+    const [bytes] = wholeLines(path, 0);
+    return bytes?.toString();
+  });
 }
 
 function* wholeLines(path: string, from: number): Generator<Buffer> {

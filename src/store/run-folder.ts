@@ -41,6 +41,15 @@ export class RunFolder {
     return this.file("lock");
   }
 
+  /** Held for as long as a supervisor would restart the run. */
+  get supervisorLock(): string {
+    return this.file("supervisor.lock");
+  }
+
+  get socket(): string {
+    return this.file("socket");
+  }
+
   get outputs(): string {
     return this.file("outputs");
   }

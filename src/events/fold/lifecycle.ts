@@ -12,13 +12,14 @@ export interface LifecycleState {
   kind: "goal" | "conversation";
   workspace: string;
   pid: number;
+  supervised: boolean;
   budget: Budget;
   settings: Settings;
   phase: Phase;
-  /** How the process before this one ended. */
+  /** How the process before this one ended. An abrupt ending counts as a crash. */
   after: Outcome | "crashed" | null;
   waiting: { until: string; reason: string } | null;
-  ending: { outcome: Outcome; reason: string; next: string } | null;
+  ending: { outcome: Outcome; reason: string; next: string; abrupt?: boolean } | null;
 }
 
 export const NO_LIFECYCLE: LifecycleState = {
@@ -29,6 +30,7 @@ export const NO_LIFECYCLE: LifecycleState = {
   kind: "goal",
   workspace: "",
   pid: 0,
+  supervised: false,
   budget: {},
   settings: {},
   phase: "prepare",
@@ -37,18 +39,21 @@ export const NO_LIFECYCLE: LifecycleState = {
   ending: null,
 };
 
-export function foldLifecycle(_state: LifecycleState, event: RunEvent): Partial<LifecycleState> | undefined {
+export function foldLifecycle(state: LifecycleState, event: RunEvent): Partial<LifecycleState> | undefined {
   switch (event.type) {
     case "run.started": {
-      const { run: id, time: started, kind, workspace, pid, budget, settings } = event;
-      return { id, started, kind, workspace, pid, budget, settings };
+      const { run: id, time: started, kind, workspace, pid, supervised = false, budget, settings } = event;
+      return { id, started, kind, workspace, pid, supervised, budget, settings };
     }
     case "run.resumed": {
-      const { pid, budget, settings, after } = event;
-      return { pid, budget, settings, after, ending: null };
+      const { pid, supervised = false, budget, settings } = event;
+      const after = state.ending?.abrupt ? "crashed" : event.after;
+      return { pid, supervised, budget, settings, after, ending: null };
     }
-    case "run.ended":
-      return { ending: { outcome: event.outcome, reason: event.reason, next: event.next }, waiting: null };
+    case "run.ended": {
+      const { outcome, reason, next, abrupt } = event;
+      return { ending: { outcome, reason, next, ...(abrupt && { abrupt }) }, waiting: null };
+    }
     case "phase.started":
       return { phase: event.phase };
     case "run.waiting":

@@ -15,7 +15,11 @@ export class Display {
   #action = "";
   readonly #timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly stream: NodeJS.WriteStream) {
+  constructor(
+    private readonly stream: NodeJS.WriteStream,
+    state?: RunState,
+  ) {
+    this.#state = state;
     if (isLively(stream)) this.#timer = setInterval(() => this.#draw(""), REDRAW_MS).unref();
   }
 

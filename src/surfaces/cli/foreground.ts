@@ -34,7 +34,9 @@ export async function inForeground(
     isPausing = true;
     run.pause(`Paused by ${signal === "SIGINT" ? "Ctrl+C" : signal}.`);
   };
-  process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
+  const leave = !json && process.stdin.isTTY && stream.isTTY ? run.audience.join() : () => {};
+  // A closed terminal takes only the person with it.
+  process.on("SIGINT", onSignal).on("SIGTERM", onSignal).on("SIGHUP", leave);
   try {
     const state = await run.result;
     return { state, code: EXIT_CODES[state.ending?.outcome ?? "failed"] };

@@ -9,7 +9,9 @@ import { createProgram } from "./program.ts";
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 try {
-  await createProgram().parseAsync();
+  const [role = ""] = process.argv.slice(2);
+  if (process.send && /^_(supervise|pursue)$/.test(role)) await (await import("./roles.ts")).playRole(role);
+  else await createProgram().parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : USAGE_EXIT_CODE;

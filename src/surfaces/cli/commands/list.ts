@@ -1,20 +1,13 @@
-import { messageOf } from "../../../config/errors.ts";
 import { oneLine } from "../../../config/format.ts";
-import { allRuns, runsAt } from "../../../runtime/catalog.ts";
-import { type Observed, observe, statusReport } from "../../../runtime/status.ts";
+import { list as listRuns } from "../../../runtime/catalog.ts";
+import { type Observed, statusReport } from "../../../runtime/status.ts";
 import { line } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { print, printJson } from "../print.ts";
 
 export function list({ here, flags }: Invocation<{ all?: boolean }>): void {
-  const runs = (flags.all ? allRuns() : runsAt(here)).flatMap(({ folder }) => {
-    try {
-      return observe(folder);
-    } catch (error) {
-      print([line(messageOf(error), "warning")], process.stderr);
-      return [];
-    }
-  });
+  const { runs, unreadable } = listRuns(flags.all ? undefined : here);
+  for (const why of unreadable) print([line(why, "warning")], process.stderr);
   if (flags.json) printJson(runs.map(statusReport));
   else if (runs.length === 0)
     print([line(flags.all ? "No runs yet." : "No runs here. See the others with: untildone list --all")]);

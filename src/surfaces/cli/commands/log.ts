@@ -1,16 +1,16 @@
 import { EMPTY_STATE, fold } from "../../../events/fold/state.ts";
 import { findRun } from "../../../runtime/catalog.ts";
+import { isLive } from "../../../runtime/status.ts";
 import { followJournal } from "../../../store/follow.ts";
-import { isLocked } from "../../../store/lock.ts";
 import { narrate } from "../../text/narrate.ts";
 import type { Invocation } from "../action.ts";
 import { print } from "../print.ts";
 
 export async function log({ here, args, flags }: Invocation<{ follow?: boolean }>): Promise<void> {
   const folder = findRun(here, args[0]);
-  const isLive = (): boolean => flags.follow === true && process.stdout.writable && isLocked(folder.lock);
+  const goesOn = (): boolean => flags.follow === true && process.stdout.writable && isLive(folder);
   let state = EMPTY_STATE;
-  for await (const { event, line } of followJournal(folder.journal, isLive)) {
+  for await (const { event, line } of followJournal(folder.journal, goesOn)) {
     if (flags.json) {
       process.stdout.write(`${line}\n`);
     } else {

@@ -3,7 +3,11 @@ import type { Invocation } from "../action.ts";
 import { readFlags } from "../flags/read.ts";
 import { inForeground } from "../foreground.ts";
 
-export async function resume({ here, args, flags }: Invocation): Promise<number> {
-  const request = { kind: "resume", ...readFlags(flags) } as const;
-  return (await inForeground(findRun(here, args[0], "goal"), request, flags)).code;
+export async function resume(invocation: Invocation<{ all?: boolean; detach?: boolean }>): Promise<number> {
+  const { here, args, flags } = invocation;
+  if (flags.all) return (await import("./resume-all.ts")).resumeAll(invocation);
+  const terms = readFlags(flags);
+  const folder = findRun(here, args[0], "goal");
+  if (flags.detach) return (await import("../background.ts")).resumeDetached(folder, terms, flags);
+  return (await inForeground(folder, { kind: "resume", ...terms }, flags)).code;
 }

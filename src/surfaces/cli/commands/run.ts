@@ -5,13 +5,21 @@ import type { Invocation } from "../action.ts";
 import { readFlags } from "../flags/read.ts";
 import { inForeground } from "../foreground.ts";
 
-export async function run({ here, args, flags }: Invocation<{ goal?: string }>): Promise<number> {
+export async function run({
+  here,
+  args,
+  flags,
+}: Invocation<{ goal?: string; detach?: boolean }>): Promise<number> {
   const request = {
     kind: "goal",
     workspace: here,
     source: sourceOf(args, flags.goal),
     ...readFlags(flags),
   } as const;
+  if (flags.detach) {
+    const { startDetached } = await import("../background.ts");
+    return startDetached(request, flags);
+  }
   return (await inForeground(new RunFolder(RunFolder.newId()), request, flags)).code;
 }
 

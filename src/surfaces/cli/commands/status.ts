@@ -14,24 +14,26 @@ export function status({ here, args, flags }: Invocation): void {
   else print(statusLines(observed));
 }
 
-function statusLines({ state, status }: Observed): Line[] {
-  const { id, goal, said, ending, waiting, plan } = state;
-  const next = ending?.next ?? (status === "crashed" ? `untildone resume ${id}` : `untildone log -f ${id}`);
-  const detail =
-    ending?.reason ??
-    (status === "crashed"
-      ? `Its process died during ${state.phase}.`
-      : waiting
-        ? `until ${new Date(waiting.until).toLocaleString()}: ${waiting.reason}`
-        : `${state.phase}, as process ${state.pid}`);
+export function statusLines(observed: Observed): Line[] {
+  const { state, status } = observed;
+  const { id, goal, said, ending, plan } = state;
+  const next = ending?.next ?? (status === "crashed" ? `untildone resume ${id}` : `untildone attach ${id}`);
   return [
     field("Run", `${id} in ${state.workspace}`),
     field(goal ? "Goal" : "Task", oneLine(goal?.objective ?? said[0] ?? "", 200)),
-    field("Status", `${status}: ${detail}`, TONES[status]),
+    field("Status", `${status}: ${detailOf(observed)}`, TONES[status]),
     ...resultLines(state.latest?.results ?? []),
     ...(plan.length > 0 ? [field("Plan", planText(plan))] : []),
     field("Spent", spentText(state.spent)),
     field("Budget", budgetText(state.budget)),
     field("Next", next, "strong"),
   ];
+}
+
+function detailOf({ state: { ending, waiting, phase, pid }, status, restarting }: Observed): string {
+  if (ending) return ending.reason;
+  if (restarting) return `Its process died during ${phase}, and is about to be restarted.`;
+  if (status === "crashed") return `Its process died during ${phase}.`;
+  if (waiting) return `until ${new Date(waiting.until).toLocaleString()}: ${waiting.reason}`;
+  return `${phase}, as process ${pid}`;
 }

@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, UsageError } from "../../config/errors.ts";
+import { RunFolder } from "../../store/run-folder.ts";
+import { type Observed, observe } from "../status.ts";
+import { resume } from "./detach.ts";
+import { send } from "./send.ts";
+
+const POLL_MS = 25;
+
+/**
+ * Gives the model `text` at its next step, whenever that is. A blocked run that was working in the
+ * background takes it as the answer, and goes on there.
+ */
+export async function say(run: string, text: string): Promise<Observed> {
+  const folder = new RunFolder(run);
+  if (observe(folder).status === "done") {
+    throw new UsageError(
+      `Run ${run} is done, so its model takes no more steps. Start another with: untildone run`,
+    );
+  }
+  await send(run, "say", { text });
+  const { state, status } = observe(folder);
+  if (status === "blocked" && state.supervised) {
+    await resume(run).catch((error) => {
+      throw new UsageError(`Your answer is kept, but run ${run} could not go on. ${messageOf(error)}`);
+    });
+  }
+  return observe(folder);
+}
+
+/** Returns once the run has ended. A crashed run is marked as paused, so that nothing restarts it. */
+export async function pause(run: string, reason = "Paused on request."): Promise<Observed> {
+  const folder = new RunFolder(run);
+  // Asked again each time, in case the process dies before it has paused.
+  while (!observe(folder).state.ending) {
+    await send(run, "pause", { reason });
+    await sleep(POLL_MS);
+  }
+  return observe(folder);
+}

@@ -1,0 +1,67 @@
+import type { Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { RunEvent } from "../../events/event.ts";
+import { placeAfter, readJournal } from "../../store/journal-reader.ts";
+import { RunFolder } from "../../store/run-folder.ts";
+import { call } from "../control/connect.ts";
+import { isLive } from "../status.ts";
+
+const POLL_MS = 30;
+/** Text that waits for a slow reader is dropped past this many pieces. */
+const MAX_PIECES = 10_000;
+
+/** Streamed text is a preview of the next `reply.received`, which holds the whole of it. */
+export type Update = { event: RunEvent } | { text: string };
+
+export interface Watching {
+  /** Begin after the event with this `seq`. */
+  after?: number;
+  /** Whether a person is here, so that the run may ask and wait. */
+  answers?: boolean;
+  signal?: AbortSignal;
+}
+
+/**
+ * A run's events and streamed text, in order, until it has no process and none is about to start.
+ * Events are read from the journal, so a slow reader loses none and never slows the run.
+ */
+export async function* subscribe(
+  run: string,
+  { after = 0, answers = false, signal }: Watching = {},
+): AsyncGenerator<Update> {
+  const folder = new RunFolder(run);
+  const pieces: { text: string; after: number }[] = [];
+  let place = placeAfter(folder.journal, after);
+  let streamingSince = 0;
+  let socket: Socket | undefined;
+
+  function* textSoFar(): Generator<Update> {
+    const due = pieces.findLastIndex((piece) => piece.after <= place.seq) + 1;
+    for (const { text, after } of pieces.splice(0, due)) if (after >= streamingSince) yield { text };
+  }
+
+  try {
+    while (!signal?.aborted) {
+      // Asked before the read, so that the last events are never missed.
+      const live = isLive(folder);
+      if (live && socket?.destroyed !== false) {
+        socket = await call(folder, "watch", { answers }, (answer) => {
+          if (answer.type === "text" && pieces.length < MAX_PIECES) pieces.push(answer);
+        });
+      }
+      for (const entry of readJournal(folder.journal, place)) {
+        yield* textSoFar();
+        if (signal?.aborted) return;
+        place = entry.after;
+        // The socket may be slower than the file, and text that comes after its reply would be shown twice.
+        if (/^(reply|request)\./.test(entry.event.type)) streamingSince = place.seq;
+        if (place.seq > after) yield { event: entry.event };
+      }
+      yield* textSoFar();
+      if (!live) return;
+      await sleep(POLL_MS);
+    }
+  } finally {
+    socket?.destroy();
+  }
+}

@@ -1,0 +1,28 @@
+import { messageOf, UsageError } from "../../../config/errors.ts";
+import * as client from "../../../runtime/client.ts";
+import { line } from "../../text/line.ts";
+import type { Invocation } from "../action.ts";
+import { EXIT_CODES } from "../exit-codes.ts";
+import { print, printJson } from "../print.ts";
+
+/** Newest first: of two crashed runs in one workspace, only one can work there. */
+export async function resumeAll({ args, flags }: Invocation<object>): Promise<number> {
+  if (args.length > 0 || Object.keys(flags).some((flag) => !["all", "detach", "json"].includes(flag)))
+    throw new UsageError(
+      "resume --all takes no run and no settings. Change one run with: untildone resume RUN",
+    );
+  const { runs, unreadable } = client.list();
+  for (const why of unreadable) print([line(why, "warning")], process.stderr);
+  const crashed = runs.filter(({ status }) => status === "crashed");
+  if (crashed.length === 0 && !flags.json) print([line("No run has crashed.")]);
+
+  let code = 0;
+  for (const { id, workspace } of crashed.map(({ state }) => state)) {
+    const reason = await client.revive(id).catch(messageOf);
+    if (reason) code = EXIT_CODES.failed;
+    if (flags.json) printJson({ run: id, workspace, resumed: !reason, reason });
+    else if (reason) print([line(`Could not resume ${id}: ${reason}`, "bad")], process.stderr);
+    else print([line(`Resumed ${id} in ${workspace}`)]);
+  }
+  return code;
+}

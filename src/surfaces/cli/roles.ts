@@ -1,0 +1,14 @@
+import { receiveOrder, report } from "../../runtime/supervisor/roles.ts";
+
+/** Plays a part in a detached run. Only we start these processes, so they are not commands. */
+export async function playRole(role: string): Promise<void> {
+  const order = await receiveOrder();
+  if (role === "_pursue") {
+    const { pursueDetached } = await import("../../runtime/supervisor/pursuer.ts");
+    return pursueDetached(order);
+  }
+  const { supervise } = await import("../../runtime/supervisor/supervise.ts");
+  const shutdown = new AbortController();
+  process.on("SIGTERM", () => shutdown.abort()).on("SIGHUP", () => {});
+  return supervise(order, { tell: report, shutdown: shutdown.signal });
+}
