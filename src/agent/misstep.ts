@@ -17,7 +17,7 @@ export function correctMisstep({ toolbox: { recorder }, specs, thread }: Agent):
   if (text) recorder.record({ type: "message.added", thread, from: "untildone", text });
 }
 
-function correctionFor(messages: readonly Message[], tools: readonly string[]): string | undefined {
+export function correctionFor(messages: readonly Message[], tools: readonly string[]): string | undefined {
   const last = messages.at(-1);
   if (last?.role !== "assistant" || last.calls.length > 0) return undefined;
   // A model that cannot do better is let go: the checks, or the user, take it from there.
