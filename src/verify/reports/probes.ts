@@ -10,7 +10,15 @@ const SOURCE =
     .find(existsSync) ?? "";
 
 /** Programs that get a stand-in on PATH, and the script in probes/shims that stands in. */
-const SHIMS = { node: "node", python: "python", python3: "python", pytest: "python" };
+const SHIMS = {
+  node: "node",
+  python: "python",
+  python3: "python",
+  pytest: "python",
+  go: "go",
+  cargo: "cargo",
+  mvn: "mvn",
+};
 
 /** A task that is replayed from a cache runs no test, and so proves nothing. */
 const NO_REPLAY = { TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" };

@@ -2,13 +2,17 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Findings } from "./findings.ts";
 import type { Format } from "./format.ts";
+import { cargoTest } from "./formats/cargo-test.ts";
+import { goTest } from "./formats/go-test.ts";
+import { junit } from "./formats/junit.ts";
 import { records } from "./formats/records.ts";
+import { surefire } from "./formats/surefire.ts";
 import { tap } from "./formats/tap.ts";
 import { Lines } from "./lines.ts";
 import { placeProbes } from "./probes.ts";
 import type { TestReport, TestResult } from "./report.ts";
 
-const FORMATS: Format[] = [records, tap];
+const FORMATS: Format[] = [records, goTest, cargoTest, surefire, tap];
 
 export interface WatchRequest {
   command: string;
@@ -34,7 +38,7 @@ export async function watchTests(request: WatchRequest): Promise<TestWatch> {
   const { command, cwd, scratch, only } = request;
   const results = join(scratch, "results");
   await mkdir(results, { recursive: true });
-  const formats = FORMATS;
+  const formats = request.report ? [junit(request.report)] : FORMATS;
   const readers = await Promise.all(formats.map((format) => format({ command, cwd, results })));
   const lines = new Lines((line) => {
     for (const reader of readers) reader.onLine?.(line);

@@ -44,10 +44,7 @@ function outcomeOf(result) {
   const lines = values.map((key) => `${key}: ${inspect(result[key], { depth: 6 })}`);
   return {
     status: "failed",
-    // A rejected async test is reported through `error` or `fail`, depending on tape's version.
-    stray:
-      result.operator === "fail" ||
-      (result.operator === "error" && !/\.(error|ifErr(or)?)\b/.test(result.error?.stack) && !result.at),
+    stray: result.operator === "fail" || (result.operator === "error" && !result.at),
     message: [result.name, ...lines, ...(result.at ? [`    at ${result.at}`] : [])].join("\n"),
   };
 }

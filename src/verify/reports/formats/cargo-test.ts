@@ -1,0 +1,126 @@
+import { readFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import type { Findings } from "../findings.ts";
+import type { Format } from "../format.ts";
+import { filesLeft, parseLine, readLines } from "../lines.ts";
+import { extended } from "../message.ts";
+import { Libtest } from "./libtest.ts";
+
+const Layout = z.object({ cwd: z.string(), root: z.string() });
+type Layout = z.infer<typeof Layout>;
+
+const RUNNING =
+  /^ {5}Running (?:(?:unittests )?(.+\.rs) \((.+)\)|`(?:.* )?(\S*\/deps\/[\w-]+-[0-9a-f]{16})(?: .*)?`)$/;
+const DOC_TESTS = /^ {3}Doc-tests \S+$/;
+const DOCTEST = /^(.+?) - (.*?) ?\(line (\d+)\)$/;
+const ERROR = /^error(\[\w+\])?: /;
+const ERROR_PLACE = /^\s*--> (.+?):\d+:\d+$/;
+const PANIC_PLACE = /panicked at (?:'.*', )?(.+?):(\d+):\d+/;
+
+interface Program {
+  output: Libtest;
+  /** Both are missing for doctests. */
+  source?: string | undefined;
+  executable?: string | undefined;
+}
+
+/** The output of `cargo test`, which the shim for `cargo` keeps behind one line that gives its folders. */
+export const cargoTest: Format = ({ results }) => ({
+  async read(findings) {
+    for (const path of await filesLeft(results, ".cargo")) await readRun(path, findings);
+  },
+});
+
+async function readRun(path: string, findings: Findings): Promise<void> {
+  const programs: Program[] = [];
+  const errors: { text: string; file?: string | undefined }[] = [];
+  let header: string | undefined;
+  let inError = false;
+  await readLines(path, (line) => {
+    header ??= line;
+    const running = RUNNING.exec(line);
+    const error = errors.at(-1);
+    if (running || DOC_TESTS.test(line)) {
+      programs.push({
+        output: new Libtest(),
+        source: running?.[1],
+        executable: running?.[2] ?? running?.[3],
+      });
+    } else if (programs.length > 0) programs.at(-1)?.output.write(line);
+    else if (ERROR.test(line)) errors.push({ text: line });
+    else if (inError && error) {
+      error.text = extended(error.text, line);
+      error.file ??= ERROR_PLACE.exec(line)?.[1];
+    }
+    inError = ERROR.test(line) || (inError && line !== "");
+  });
+
+  const layout = Layout.safeParse(parseLine(header ?? "")).data;
+  if (!layout) return;
+  findings.runners.add("cargo test");
+  const placed = errors.filter(({ file }) => file);
+  for (const { file = "Cargo.toml", text } of placed.length > 0 ? placed : errors) {
+    findings.loadError(resolve(layout.root, file), text);
+  }
+  for (const program of programs) {
+    if (program.executable) reportProgram(program.output, await sourcesOf(program, layout), layout, findings);
+    else reportDoctests(program.output, layout, findings);
+  }
+}
+
+function reportProgram(output: Libtest, sources: string[], layout: Layout, findings: Findings): void {
+  const [scope = layout.root] = sources;
+  const known = new Set(sources);
+  const files = new Map<string, string>();
+  const fileOf = (module: string): string => {
+    if (!module) return scope;
+    const stem = join(dirname(scope), ...module.split("::"));
+    const file =
+      files.get(module) ??
+      [`${stem}.rs`, `${stem}/mod.rs`].find((each) => known.has(each)) ??
+      fileOf(parentOf(module));
+    files.set(module, file);
+    return file;
+  };
+  for (const [title, { status = "failed", output: message }] of output.tests) {
+    const panic = PANIC_PLACE.exec(message ?? "");
+    const place = panic ? `${resolve(layout.root, panic[1] ?? "")}:${panic[2]}` : undefined;
+    findings.test({
+      title,
+      scope,
+      file: fileOf(parentOf(title)),
+      status,
+      message: message ?? output.noise,
+      place,
+    });
+  }
+  if (output.cutShort)
+    findings.loadError(scope, `The test program ended before its tests did.\n${output.noise ?? ""}`);
+}
+
+/** A doctest is named by its item and its order there, since its line moves with every edit above it. */
+function reportDoctests(output: Libtest, layout: Layout, findings: Findings): void {
+  const doctests = [...output.tests].flatMap(([name, verdict]) => {
+    const [, path, item, line] = DOCTEST.exec(name) ?? [];
+    return path ? [{ file: resolve(layout.root, path), item, line: Number(line), ...verdict }] : [];
+  });
+  doctests.sort((a, b) => a.line - b.line);
+  for (const { file, item, line, status = "failed", output: message } of doctests) {
+    findings.test({ title: `${item || "crate"} (doctest)`, file, status, message, place: `${file}:${line}` });
+  }
+}
+
+/**
+ * A program's source files, its root first. Cargo prints the root relative to a package that it does not name, but
+ * the list of dependencies beside the program has whole paths.
+ */
+async function sourcesOf({ source, executable = "" }: Program, layout: Layout): Promise<string[]> {
+  const list = await readFile(resolve(layout.cwd, `${executable}.d`), "utf8").catch(() => "");
+  const paths = /\.d: (.*)/.exec(list)?.[1]?.split(/(?<!\\) /) ?? [source ?? "."];
+  return paths.map((each) => resolve(layout.root, each.replaceAll("\\ ", " ")));
+}
+
+function parentOf(path: string): string {
+  return path.slice(0, Math.max(path.lastIndexOf("::"), 0));
+}

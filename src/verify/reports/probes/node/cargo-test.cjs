@@ -1,0 +1,54 @@
+// Runs `cargo test` and keeps its output, since stable Rust has no other report.
+const { spawn, spawnSync } = require("node:child_process");
+const { openSync, writeSync } = require("node:fs");
+const { dirname } = require("node:path");
+const { resultPath, watch } = require("./channel.cjs");
+const { relay } = require("./relay.cjs");
+
+const MAX_KEPT = 256 * 1024 * 1024;
+
+const args = process.argv.slice(2);
+const split = args.includes("--") ? args.indexOf("--") : args.length;
+
+if (args.some((arg) => /^(--no-run|--list|--help|-h)$/.test(arg)))
+  relay(spawn("cargo", args, { stdio: "inherit" }));
+else runTests();
+
+function runTests() {
+  // Quiet output has dots where we need names.
+  const forCargo = args.slice(0, split).filter((arg) => !/^(-q|--quiet|--no-fail-fast)$/.test(arg));
+  const forTests = args
+    .slice(split + 1)
+    .filter((arg) => !/^(-q|--quiet|--fail-fast)$/.test(arg))
+    .map((arg) => arg.replace(/^(--format=)?terse$/, "$1pretty"));
+  if (watch.only?.file?.endsWith(".rs") && !watch.only.title.endsWith("(doctest)")) {
+    forTests.push(watch.only.title, ...(forTests.includes("--exact") ? [] : ["--exact"]));
+  }
+  const file = openSync(resultPath("cargo"), "a");
+  writeSync(file, `${JSON.stringify(layout(forCargo))}\n`);
+
+  // Cargo names each test program on one stream and the program answers on the other. One pipe keeps their order.
+  const line = [...forCargo, "--no-fail-fast", "--", ...forTests];
+  const cargo = spawn("/bin/sh", ["-c", 'exec cargo "$@" 2>&1', "sh", ...line], {
+    stdio: ["inherit", "pipe", "inherit"],
+    env: { ...process.env, CARGO_TERM_QUIET: "false" },
+  });
+  let room = MAX_KEPT;
+  cargo.stdout.on("data", (chunk) => {
+    if (room > 0) room -= writeSync(file, chunk);
+    process.stdout.write(chunk);
+  });
+  relay(cargo);
+}
+
+/** The folders that the paths in Cargo's output start from. */
+function layout(forCargo) {
+  const selectsProject = (arg, index) =>
+    /^(\+|--manifest-path)/.test(arg) || forCargo[index - 1] === "--manifest-path";
+  const [toolchain, flags] = [true, false].map((wanted) =>
+    forCargo.filter(selectsProject).filter((arg) => arg.startsWith("+") === wanted),
+  );
+  const locate = [...toolchain, "locate-project", "--workspace", "--message-format=plain", ...flags];
+  const manifest = spawnSync("cargo", locate, { encoding: "utf8" }).stdout?.trim();
+  return { cwd: process.cwd(), root: manifest ? dirname(manifest) : undefined };
+}

@@ -1,0 +1,85 @@
+// Runs `go test` with -json, keeps the events, and prints what the command would have printed.
+const { spawn, spawnSync } = require("node:child_process");
+const { openSync, writeSync } = require("node:fs");
+const { dirname, resolve } = require("node:path");
+const { createInterface } = require("node:readline");
+const { escaped, resultPath, watch } = require("./channel.cjs");
+const { relay } = require("./relay.cjs");
+
+const MAX_HELD = 200_000;
+const MAX_KEPT = 256 * 1024 * 1024;
+const FRAMING = /^=== (RUN|PAUSE|CONT|NAME) /;
+
+const args = process.argv.slice(2);
+// -C must stay the first flag, before `test` or after it.
+const folderFlag = args.slice(0, 2).findIndex((arg) => /^--?C(=|$)/.test(arg));
+const moveTo = folderFlag === -1 ? [] : args.splice(folderFlag, args[folderFlag].includes("=") ? 1 : 2);
+const end = args.includes("-args") ? args.indexOf("-args") : args.length;
+const own = args.slice(1, end);
+const has = (names) => own.some((arg) => new RegExp(`^--?(test\\.)?(${names})(=(?!false)|$)`).test(arg));
+
+if (has("c|n|h|help|list")) relay(spawn("go", [...moveTo, ...args], { stdio: "inherit" }));
+else runTests();
+
+function runTests() {
+  // An explicit count is what turns the cache off. The command's own count comes later, and wins.
+  const first = ["-json", "-count=1", "-failfast=false"];
+  const kept = own.filter((arg) => !/^--?(test\.)?(failfast|json)(=|$)/.test(arg));
+  const run = watch.only?.title.split("/").map((name) => `^${escaped(name)}$`);
+  const last = run && watch.only.file?.endsWith(".go") ? [`-run=${run.join("/")}`] : [];
+  const go = spawn("go", [...moveTo, "test", ...first, ...kept, ...last, ...args.slice(end)], {
+    stdio: ["inherit", "pipe", "inherit"],
+  });
+  const file = openSync(resultPath("go"), "a");
+  const print = has("v|bench|fuzz") ? (event) => event.Output : quietly();
+  const wantsJson = has("json");
+  const packages = new Set();
+  let room = MAX_KEPT;
+
+  createInterface({ input: go.stdout }).on("line", (line) => {
+    const event = parse(line) ?? { Output: `${line}\n` };
+    if (event.Action !== "output" || room > 0) room -= writeSync(file, `${line}\n`);
+    if (event.Package) packages.add(event.Package);
+    if (wantsJson) process.stdout.write(`${line}\n`);
+    else if (event.Action === "build-output") process.stderr.write(event.Output);
+    else process.stdout.write(print(event) ?? "");
+  });
+  relay(go, () => writeSync(file, foldersOf(packages)));
+}
+
+/** Like `go test` without -v, it shows a test's output only if the test fails or never ends. */
+function quietly() {
+  const held = new Map();
+  return ({ Action, Package, Test, Output = "" }) => {
+    const tests = held.get(Package) ?? held.set(Package, new Map()).get(Package);
+    if (!Test) {
+      const unfinished = [...tests.values()].join("");
+      tests.clear();
+      return unfinished + (Output === "PASS\n" ? "" : Output);
+    }
+    const text = tests.get(Test) ?? "";
+    if (["pass", "skip", "fail"].includes(Action)) tests.delete(Test);
+    else if (Output.startsWith("--- FAIL")) tests.set(Test, Output + text);
+    else if (!FRAMING.test(Output) && text.length < MAX_HELD) tests.set(Test, text + Output);
+    return Action === "fail" ? text : "";
+  };
+}
+
+/** Events name a package, and we need its folder. */
+function foldersOf(packages) {
+  const here = moveTo.at(-1)?.replace(/^--?C=/, "") ?? ".";
+  const named = [...packages].filter((name) => name !== "command-line-arguments");
+  const format = '{"Action":"folder","Package":{{printf "%q" .ImportPath}},"Folder":{{printf "%q" .Dir}}}';
+  const listed =
+    named.length > 0 && spawnSync("go", [...moveTo, "list", "-e", "-find", "-f", format, ...named]);
+  const loose = resolve(here, dirname(own.find((arg) => arg.endsWith(".go")) ?? "."));
+  return `${JSON.stringify({ Action: "folder", Package: "command-line-arguments", Folder: loose })}\n${listed.stdout ?? ""}`;
+}
+
+function parse(line) {
+  try {
+    return line.startsWith("{") ? JSON.parse(line) : undefined;
+  } catch {
+    return undefined;
+  }
+}
