@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Settings } from "../config/settings/schema.ts";
 import { Budget, Goal } from "../goal/goal.ts";
 import { event } from "./envelope.ts";
+import { Worktree } from "./snapshots.ts";
 
 export const Outcome = z.enum(["done", "replied", "failed", "exhausted", "blocked", "stalled", "paused"]);
 export type Outcome = z.infer<typeof Outcome>;
@@ -13,6 +14,12 @@ export const Spent = z.object({
   steps: z.number(),
   rounds: z.number(),
   tokens: z.number(),
+  /** Of `tokens`, those in prompts; of those, the ones served from the provider's cache; and their share. */
+  input_tokens: z.number(),
+  cached_tokens: z.number(),
+  cached_share: z.number(),
+  /** Whether some of the tokens, and so of the cost, are our estimate. */
+  estimated: z.boolean(),
   /** Null while the price is unknown. */
   cost: z.number().nullable(),
   seconds: z.number(),
@@ -30,7 +37,12 @@ const terms = {
 };
 
 export const lifecycleEvents = [
-  event("run.started", { ...terms, kind: z.enum(["goal", "conversation"]), workspace: z.string() }),
+  event("run.started", {
+    ...terms,
+    kind: z.enum(["goal", "conversation"]),
+    workspace: z.string(),
+    worktree: Worktree.optional(),
+  }),
   event("run.resumed", { ...terms, after: z.enum([...Outcome.options, "crashed"]) }),
   event("run.ended", {
     outcome: Outcome,

@@ -7,7 +7,12 @@ import { isInside } from "../workspace/paths.ts";
 import { type Observed, observe } from "./status.ts";
 
 /** Read loosely, so that a run in a newer format is found, and then refused by name. */
-const Start = z.object({ time: z.string(), kind: z.string(), workspace: z.string() });
+const Start = z.object({
+  time: z.string(),
+  kind: z.string(),
+  workspace: z.string(),
+  worktree: z.object({ origin: z.string() }).optional(),
+});
 
 export interface Listed {
   folder: RunFolder;
@@ -42,9 +47,12 @@ export function allRuns(): Listed[] {
 
 /** The runs of the workspace that `folder` is, or else of the nearest one that holds it. */
 export function runsAt(folder: string): Listed[] {
-  const around = allRuns().filter(({ start }) => isInside(start.workspace, folder));
-  const deepest = Math.max(...around.map(({ start }) => start.workspace.length));
-  return around.filter(({ start }) => start.workspace.length === deepest);
+  // A run in a worktree is also found from where it was started.
+  const homeOf = ({ start: { workspace, worktree } }: Listed): string =>
+    worktree && !isInside(workspace, folder) ? worktree.origin : workspace;
+  const around = allRuns().filter((run) => isInside(homeOf(run), folder));
+  const deepest = Math.max(...around.map((run) => homeOf(run).length));
+  return around.filter((run) => homeOf(run).length === deepest);
 }
 
 /** The run with this id or prefix; without one, the newest here, of the preferred kind if there is any. */

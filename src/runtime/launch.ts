@@ -4,6 +4,8 @@ import type { RunState } from "../events/fold/state.ts";
 import { Paused } from "../machine/paused.ts";
 import { Journal, type Listener } from "../store/journal.ts";
 import type { RunFolder } from "../store/run-folder.ts";
+import { removeWorktree } from "../workspace/worktree.ts";
+import { keepToBranch } from "./branch.ts";
 import { claim } from "./claim.ts";
 import { Audience } from "./control/audience.ts";
 import type { Steered } from "./control/request.ts";
@@ -13,6 +15,7 @@ import { live } from "./live.ts";
 import { checkRequest, type Opening, type Request } from "./opening.ts";
 import { keepProgressFile } from "./progress-file.ts";
 import type { Supplied } from "./run.ts";
+import { openWorktree } from "./worktree.ts";
 
 export interface Launching extends Supplied {
   onEvent?: Listener;
@@ -72,11 +75,12 @@ export class Launched {
     try {
       journal = new Journal(this.folder);
       this.#open(journal, opening);
+      await openWorktree(journal.state);
       await this.#live(journal, opening);
       return journal.state;
     } catch (error) {
       if (error instanceof UsageError && !this.#isKept && journal?.state.spent.steps === 0)
-        rmSync(this.folder.path, { recursive: true, force: true });
+        await discard(journal);
       throw error;
     } finally {
       this.#over = true;
@@ -103,12 +107,19 @@ export class Launched {
       server.stream(text);
       this.launching.onText?.(text);
     };
+    const stopWatching = keepToBranch(journal, (reason) => this.pause(reason));
     try {
       await server.listen();
       const supplied = { ...this.launching, onText };
       await live(journal, model, { supplied, audience: this.audience, pausing: this.#pause.signal });
     } finally {
+      stopWatching();
       server.close();
     }
   }
+}
+
+async function discard({ folder, state }: Journal): Promise<void> {
+  if (state.worktree) await removeWorktree(state.worktree);
+  rmSync(folder.path, { recursive: true, force: true });
 }

@@ -11,6 +11,7 @@ import {
 import { JOURNAL_VERSION } from "../events/envelope.ts";
 import type { NewEvent, RunEvent } from "../events/event.ts";
 import { fold, type Recorder, type RunState } from "../events/fold/state.ts";
+import { withoutSecrets } from "../events/without-secrets.ts";
 import { syncFolder } from "./atomic-file.ts";
 import { loadRun, saveCheckpoint } from "./checkpoint.ts";
 import type { RunFolder } from "./run-folder.ts";
@@ -52,7 +53,7 @@ export class Journal implements Recorder {
       time: new Date().toISOString(),
       run: this.folder.id,
       elapsed: Math.round(this.elapsed() * 1000) / 1000,
-      ...newEvent,
+      ...withoutSecrets(newEvent),
     };
     this.#append(Buffer.from(`${JSON.stringify(event)}\n`));
     const state = fold(this.#state, event);
