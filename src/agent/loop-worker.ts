@@ -6,6 +6,7 @@ import { specOf } from "../tools/arguments.ts";
 import type { Permit, Toolbox } from "../tools/pipeline.ts";
 import type { Agent } from "./agent.ts";
 import { compact } from "./context/compact.ts";
+import { takeModel } from "./lineup.ts";
 import { runLoop } from "./loop.ts";
 import type { Worker } from "./worker.ts";
 
@@ -26,7 +27,6 @@ const onlyLooking: Permit = ({ name, effect }) =>
 export function loopWorker({ model, toolbox, system, onText }: Parts): Worker {
   const { recorder } = toolbox;
   const specs = toolbox.tools.map(specOf);
-  recorder.record({ type: "model.chosen", name: model.name, window: model.window });
   if (threadOf(recorder.state).system === "") {
     recorder.record({
       type: "thread.opened",
@@ -37,6 +37,7 @@ export function loopWorker({ model, toolbox, system, onText }: Parts): Worker {
   }
   const actor: Agent = { model, toolbox, specs, thread: MAIN_THREAD, onText };
   const planner: Agent = { ...actor, toolbox: { ...toolbox, permits: [onlyLooking, ...toolbox.permits] } };
+  takeModel(actor);
   return {
     plan: (turn) => runLoop(planner, "plan", turn),
     act: (turn) => runLoop(actor, "act", turn),

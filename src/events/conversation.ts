@@ -8,40 +8,74 @@ export const ToolCall = z.object({ id: z.string(), name: z.string(), arguments: 
 export type ToolCall = z.infer<typeof ToolCall>;
 
 export const Usage = z.object({
-  /** All of the prompt's tokens, cached ones included. */
+  /** All of the prompt's tokens, with those read from the cache and those written to it. */
   input: z.number(),
-  output: z.number(),
   cached: z.number(),
+  cache_write: z.number().default(0),
+  /** All of the reply's tokens, with those of its reasoning. */
+  output: z.number(),
+  reasoning: z.number().default(0),
+  /** The provider did not count, so we did. */
   estimated: z.boolean(),
 });
 export type Usage = z.infer<typeof Usage>;
 
+/** What a provider wants back with a reply. Only the wire that wrote `data` reads it. */
+export const Reasoning = z.object({ by: z.string(), data: z.unknown() });
+export type Reasoning = z.infer<typeof Reasoning>;
+
 /** The conversation in our own form, which any wire can send. */
 export type Message =
   | { role: "user"; text: string }
-  | { role: "assistant"; text: string; calls: ToolCall[] }
-  | { role: "tool"; call: string; name: string; ok: boolean; text: string; output: string };
+  | { role: "assistant"; text: string; calls: ToolCall[]; reasoning?: Reasoning }
+  | ResultMessage;
+
+export interface ResultMessage {
+  role: "tool";
+  call: string;
+  name: string;
+  ok: boolean;
+  text: string;
+  output: string;
+  masked?: true;
+}
 
 const thread = z.string();
 const charge = { usage: Usage, cost: z.number().nullable() };
 
 export const conversationEvents = [
-  event("model.chosen", { name: z.string(), window: z.number() }),
+  /** The requests that follow go to this model. */
+  event("model.chosen", { name: z.string(), window: z.number(), replaces: z.string().optional() }),
   event("thread.opened", { thread, system: z.string(), tool_tokens: z.number() }),
   event("message.added", { thread, from: z.enum(["user", "untildone"]), text: z.string() }),
   /** `usage` and `cost` are what to charge if the request is lost in flight. */
   event("request.started", { thread, ...charge }),
-  event("request.failed", { thread, reason: z.string(), charged: z.boolean() }),
+  event("request.failed", {
+    thread,
+    kind: z.enum(["outage", "unreachable", "overflow", "stale-reasoning", "fatal", "interrupted"]),
+    reason: z.string(),
+    charged: z.boolean(),
+    /** After an outage, when this model may be asked again. */
+    retry_at: z.string().optional(),
+    /** After an overflow, the window that it taught us. */
+    window: z.number().optional(),
+  }),
   event("reply.received", {
     thread,
     text: z.string(),
     calls: z.array(ToolCall),
-    /** The reply hit the provider's limit on length. */
+    reasoning: Reasoning.optional(),
+    /** The reply hit a limit on its length. Its calls are dropped, and the model is asked to go on. */
     cut_off: z.boolean(),
     ...charge,
   }),
   event("summary.received", { thread, text: z.string(), ...charge }),
   event("context.masked", { thread, outputs: z.array(z.string()) }),
-  /** The thread becomes `opening`, then its last `kept` messages. */
-  event("context.replaced", { thread, opening: z.string(), kept: z.number() }),
+  /** The thread becomes `opening`, then its last `kept` messages. `summary` is the part that the next builds on. */
+  event("context.replaced", {
+    thread,
+    opening: z.string(),
+    kept: z.number(),
+    summary: z.string().optional(),
+  }),
 ] as const;

@@ -13,9 +13,15 @@ export function bytesFor(tokens: number): number {
 }
 
 export function tokensOf(messages: readonly Message[]): number {
-  return messages.reduce((sum, message) => {
-    const calls =
-      message.role === "assistant" && message.calls.length > 0 ? JSON.stringify(message.calls) : "";
-    return sum + FRAMING_TOKENS + tokensIn(message.text) + tokensIn(calls);
-  }, 0);
+  return messages.reduce(
+    (sum, message) => sum + FRAMING_TOKENS + tokensIn(message.text) + beyondText(message),
+    0,
+  );
+}
+
+function beyondText(message: Message): number {
+  if (message.role !== "assistant") return 0;
+  const calls = message.calls.length > 0 ? tokensIn(JSON.stringify(message.calls)) : 0;
+  // Much of stored reasoning is signatures and encryption, which cost no tokens.
+  return calls + (message.reasoning ? Math.ceil(tokensIn(JSON.stringify(message.reasoning)) / 2) : 0);
 }

@@ -1,23 +1,45 @@
-import { UsageError } from "../config/errors.ts";
+import { userSettings } from "../config/settings/load.ts";
+import type { ModelFileSettings, Wire } from "../config/settings/model.ts";
 import type { Settings } from "../config/settings/schema.ts";
-import { ChatModel } from "./chat.ts";
+import { credentialsOf } from "./credentials.ts";
+import { type Endpoint, locate } from "./endpoint.ts";
 import type { Model } from "./model.ts";
+import { givenPrice, listing, REPORTED_PRICE } from "./price.ts";
+import type { Speak } from "./wires/wire.ts";
 
-const DEFAULT_WINDOW = 128_000;
+const ASSUMED_WINDOW = 128_000;
 
-/** The model that the settings name. Throws a `UsageError` if it, or its key, is missing. */
-export async function chooseModel({ model, base_url, context_window }: Settings): Promise<Model> {
-  if (model === undefined) {
-    throw new UsageError("No model is set: pass --model PROVIDER/NAME, or set UNTILDONE_MODEL.");
-  }
-  const key = process.env.OPENAI_API_KEY || undefined;
-  if (base_url === undefined && key === undefined) {
-    throw new UsageError(
-      `${model} needs a key: set OPENAI_API_KEY, or name your own server with --base-url URL.`,
-    );
-  }
-  return new ChatModel(base_url ? model : model.replace(/^openai\//, ""), context_window ?? DEFAULT_WINDOW, {
-    baseUrl: base_url ?? "https://api.openai.com/v1",
-    key,
-  });
+// Each SDK is slow to load, so only the one in use is.
+const WIRES: Record<Wire, () => Promise<Speak>> = {
+  chat: async () => (await import("./wires/chat.ts")).speakChat,
+  responses: async () => (await import("./wires/responses.ts")).speakResponses,
+  anthropic: async () => (await import("./wires/anthropic.ts")).speakAnthropic,
+};
+
+/** The model that the settings name, with its stand-ins. Throws a `UsageError` if one, or its key, is missing. */
+export async function chooseModel(settings: Settings, workspace?: string): Promise<Model> {
+  const files = await userSettings(workspace);
+  const { main, fallback, escalation } = locate(settings, files);
+  return {
+    ...(await modelAt(main, files)),
+    fallback: fallback && (await modelAt(fallback, files)),
+    escalation: escalation && (await modelAt(escalation, files)),
+  };
+}
+
+export async function modelAt(endpoint: Endpoint, { prices = {} }: ModelFileSettings): Promise<Model> {
+  const { name, wire, dialect, preset } = endpoint;
+  const connection = { ...endpoint, credentials: credentialsOf(endpoint) };
+  const listed = await listing(endpoint);
+  const given = Object.hasOwn(prices, name) ? prices[name] : undefined;
+  return {
+    name,
+    window: {
+      tokens: endpoint.window ?? listed?.window ?? ASSUMED_WINDOW,
+      source: endpoint.window ? "settings" : listed?.window ? "price list" : "assumed",
+    },
+    price: given ? givenPrice(given) : (listed?.price ?? (preset?.reportsCost ? REPORTED_PRICE : undefined)),
+    mayTruncate: dialect.mayTruncate === true,
+    complete: async (request) => (await WIRES[wire]())(connection, request),
+  };
 }

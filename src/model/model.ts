@@ -1,4 +1,4 @@
-import type { Message, ToolCall, Usage } from "../events/conversation.ts";
+import type { Message, Reasoning, ToolCall, Usage } from "../events/conversation.ts";
 
 export interface ToolSpec {
   name: string;
@@ -11,7 +11,11 @@ export interface ModelRequest {
   system: string;
   messages: readonly Message[];
   tools: readonly ToolSpec[];
-  headers: Record<string, string>;
+  /** The run and what the request is for, so that a gateway can attribute cost. */
+  run: string;
+  phase: string;
+  /** Unless given, the reply may be as long as the provider allows. */
+  maxTokens?: number;
   signal: AbortSignal;
   onText(text: string): void;
 }
@@ -19,26 +23,48 @@ export interface ModelRequest {
 export interface Reply {
   text: string;
   calls: ToolCall[];
+  reasoning?: Reasoning;
+  /** The reply hit a limit on its length, so its last call may be half written. */
   cutOff: boolean;
   /** Undefined when the provider did not count. */
-  usage: Usage | undefined;
+  usage?: Usage;
+  /** In dollars, when the provider says what it charged. */
+  cost?: number;
 }
 
 export interface Model {
+  /** As the user typed it. */
   readonly name: string;
-  /** The context window, in tokens. */
-  readonly window: number;
+  /** The context window in tokens, and who says so. */
+  readonly window: { tokens: number; source: "settings" | "price list" | "assumed" };
+  /** Undefined when nobody knows it. */
+  readonly price: Price | undefined;
+  /** Whether its server may drop old messages without saying so. */
+  readonly mayTruncate: boolean;
   /** Makes one attempt. Rejects with a `ModelFailure`, or with the signal's reason. */
   complete(request: ModelRequest): Promise<Reply>;
+  /** Takes over during a long outage. */
+  readonly fallback?: Model;
+  /** Takes over while the run makes no progress. */
+  readonly escalation?: Model;
+}
+
+export interface Price {
+  source: "settings" | "price list" | "provider";
+  /** In dollars. Null when only the provider's reply can tell. */
+  of(usage: Usage): number | null;
 }
 
 export type Failure =
   /** Waiting may mend it. `billed` if the provider had begun to answer. */
-  | { kind: "transient"; retryAfterSeconds?: number; billed?: boolean }
-  /** The server could not be reached at all. */
-  | { kind: "unreachable" }
+  | { kind: "outage"; retrySeconds?: number; billed?: boolean }
+  /** Nothing came back at all. */
+  | { kind: "unreachable"; billed?: boolean }
   /** The prompt is too long. Some providers say what would fit. */
   | { kind: "overflow"; window?: number }
+  /** The provider no longer accepts the reasoning that it gave us to replay. */
+  | { kind: "stale-reasoning" }
+  /** Only a person can mend it, and the message says how. */
   | { kind: "fatal" };
 
 export class ModelFailure extends Error {

@@ -3,14 +3,17 @@ import type { Spent } from "../events/lifecycle.ts";
 import type { Budget } from "../goal/goal.ts";
 import { LIMITS, type Limit } from "../machine/budget.ts";
 
-export function spentText({ steps, rounds, tokens, cost, seconds }: Spent): string {
+export function spentText({ steps, rounds, tokens, cached_share, estimated, cost, seconds }: Spent): string {
+  const about = estimated ? "about " : "";
+  const cached = cached_share > 0 ? ` (${Math.round(cached_share * 100)}% of input from cache)` : "";
   const parts = [
     formatDuration(seconds),
     plural(steps, "step"),
     rounds > 0 && plural(rounds, "round"),
-    `${formatCount(tokens)} tokens`,
+    `${about}${formatCount(tokens)} tokens${cached}`,
+    cost === null ? "cost unknown" : about + formatDollars(cost),
   ];
-  return [...parts, cost === null ? "cost unknown" : formatDollars(cost)].filter(Boolean).join(", ");
+  return parts.filter(Boolean).join(", ");
 }
 
 /** `8h, 2000 steps`; with `spent`, `3m/8h, 12/2000 steps`. */

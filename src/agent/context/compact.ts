@@ -1,70 +1,82 @@
 import type { Message } from "../../events/conversation.ts";
-import { mask, threadOf } from "../../events/fold/threads.ts";
+import { threadOf } from "../../events/fold/threads.ts";
+import { mask, type Thread } from "../../events/thread.ts";
 import { bytesFor, tokensIn, tokensOf } from "../../events/tokens.ts";
 import { excerpt } from "../../process/excerpt.ts";
 import type { Agent } from "../agent.ts";
-import { request } from "../ask.ts";
 import { essentials } from "../briefs.ts";
-import summarizePrompt from "../prompts/summarize.md";
-import { fill, paragraphs, section } from "../template.ts";
+import { takeModel } from "../lineup.ts";
+import { paragraphs, section } from "../template.ts";
 import type { Turn } from "../worker.ts";
+import { maskable, startOfUnseen, startOfWhole } from "./age.ts";
 import { workingSize } from "./size.ts";
+import { summarize } from "./summarize.ts";
 
-const WHOLE_RESULTS = 10;
-const WORTH_MASKING_TOKENS = 50;
-/** Of the working size: a compaction must free a lot, since each one costs the provider's cache. */
-const TARGET_SHARE = 0.5;
+// Shares of the working size. A compaction must free a lot, since each one costs the provider's cache.
+const WHOLE_SHARE = 0.6;
+const ENOUGH_SHARE = 0.75;
 const SUMMARY_SHARE = 0.1;
+const MAX_SUMMARY_TOKENS = 2000;
+/** Pointers are small, but they too are sent at every step. */
+const MAX_POINTERS = 100;
+const SMALLEST_OPENING_BYTES = 1000;
 
 /** Masks old tool output, and summarises only if that is not enough. */
 export async function compact(agent: Agent, turn: Turn): Promise<void> {
-  const { thread } = agent;
+  takeModel(agent);
   const { recorder, outputs } = agent.toolbox;
-  const { messages, fixedTokens } = threadOf(recorder.state, thread);
+  const thread = threadOf(recorder.state, agent.thread);
   const size = workingSize(recorder.state);
 
-  const old = messages
-    .filter((message) => message.role === "tool")
-    .slice(0, -WHOLE_RESULTS)
-    .filter(({ text }) => tokensIn(text) > WORTH_MASKING_TOKENS);
+  const old = maskable(thread.messages.slice(0, startOfKept(thread, size, 0)));
   for (const { output, text } of old) outputs.keep(output, text);
   const ids = old.map(({ output }) => output);
-  const masked = mask(messages, ids);
-  if (ids.length > 0 && fixedTokens + tokensOf(masked) <= size * TARGET_SHARE) {
-    recorder.record({ type: "context.masked", thread, outputs: ids });
+  const masked = mask(thread.messages, ids);
+  if (ids.length > 0 && isEnough(thread, masked, size)) {
+    recorder.record({ type: "context.masked", thread: agent.thread, outputs: ids });
     return;
   }
 
-  const bytes = bytesFor(Math.min(size * SUMMARY_SHARE, 2000));
-  const summary = (await summarize(agent, masked, bytes, turn)) || actionsIn(messages);
-  const opening = paragraphs(
-    section("Your work so far", excerpt(summary, bytes)),
-    essentials(recorder.state),
+  const bytes = bytesFor(Math.min(size * SUMMARY_SHARE, MAX_SUMMARY_TOKENS));
+  replace(agent, await summarize(agent, { masked, bytes }, turn));
+}
+
+function isEnough(thread: Thread, masked: Message[], size: number): boolean {
+  const pointers = masked.filter((message) => message.role === "tool" && message.masked).length;
+  // After an overflow that our count did not foresee, the count cannot say what is enough.
+  const isTrusted = !thread.overflowed || thread.tokens > size;
+  return isTrusted && pointers <= MAX_POINTERS && tokensOf(masked) <= roomIn(thread, size * ENOUGH_SHARE);
+}
+
+function replace(agent: Agent, summary: string): void {
+  const { recorder, outputs } = agent.toolbox;
+  const thread = threadOf(recorder.state, agent.thread);
+  const size = workingSize(recorder.state);
+  const whole = paragraphs(section("Your work so far", summary), essentials(recorder.state)) || "Go on.";
+
+  // Only when the window cannot hold even this is any of it cut, and the model can read the rest.
+  const id = String(recorder.state.seq + 1);
+  const window = recorder.state.model?.window ?? size;
+  const opening = excerpt(
+    whole,
+    Math.max(bytesFor(roomIn(thread, window * ENOUGH_SHARE)), SMALLEST_OPENING_BYTES),
+    id,
   );
-  recorder.record({ type: "context.replaced", thread, opening, kept: 0 });
+  if (opening !== whole) outputs.keep(id, whole);
+
+  const kept = thread.messages.length - startOfKept(thread, size, tokensIn(opening));
+  recorder.record({ type: "context.replaced", thread: agent.thread, opening, kept, summary });
 }
 
-async function summarize(
-  agent: Agent,
-  messages: Message[],
-  bytes: number,
-  turn: Turn,
-): Promise<string | undefined> {
-  if (turn.mustStop()) return undefined;
-  const text = fill(summarizePrompt, { words: Math.floor(bytes / 8) });
-  const reply = await request(agent, "compact", [...messages, { role: "user", text }], turn.signal);
-  if (!reply) return undefined;
-  agent.toolbox.recorder.record({
-    type: "summary.received",
-    thread: agent.thread,
-    text: reply.text,
-    usage: reply.usage,
-    cost: null,
-  });
-  return reply.text.trim();
+/** Results that the model has yet to see stay if there is any room for them, or it would only ask again. */
+function startOfKept(thread: Thread, size: number, taken: number): number {
+  const { messages } = thread;
+  const whole = startOfWhole(messages, roomIn(thread, size * WHOLE_SHARE) - taken);
+  const unseen = startOfUnseen(messages);
+  return tokensOf(messages.slice(unseen)) <= roomIn(thread, size) - taken ? Math.min(whole, unseen) : whole;
 }
 
-function actionsIn(messages: readonly Message[]): string {
-  const calls = messages.flatMap((message) => (message.role === "assistant" ? message.calls : []));
-  return calls.map((call) => `- ${call.name} ${call.arguments.slice(0, 100)}`).join("\n");
+/** How much of our estimate of messages fits in a prompt of this many of the provider's tokens. */
+function roomIn({ density, fixedEstimate }: Thread, tokens: number): number {
+  return tokens / density - fixedEstimate;
 }

@@ -49,9 +49,19 @@ export function foldSpend(state: SpendState, event: RunEvent): Partial<SpendStat
 }
 
 function charge(spent: Spent, { usage, cost }: Charge): Spent {
+  const [input_tokens, cached_tokens] = [
+    spent.input_tokens + usage.input,
+    spent.cached_tokens + usage.cached,
+  ];
   return {
     ...spent,
     tokens: spent.tokens + usage.input + usage.output,
+    input_tokens,
+    cached_tokens,
+    cached_share: Math.round((1000 * cached_tokens) / Math.max(input_tokens, 1)) / 1000,
+    // A cost that leaves out a request with no price is no exact figure either.
+    estimated:
+      spent.estimated || usage.estimated || (spent.tokens > 0 && (cost === null) !== (spent.cost === null)),
     cost: cost === null ? spent.cost : (spent.cost ?? 0) + cost,
   };
 }

@@ -1,7 +1,9 @@
 import { gitProbe } from "./git.ts";
+import { modelsProbe } from "./models.ts";
 import type { Finding, Probe, SetUp } from "./probe.ts";
+import { sandboxProbe } from "./sandbox.ts";
 
-const PROBES: Probe[] = [gitProbe];
+const PROBES: Probe[] = [modelsProbe, gitProbe, sandboxProbe];
 
 /** What every probe finds, in the order of the list. */
 export async function examine(setUp: SetUp): Promise<Finding[]> {

@@ -1,0 +1,91 @@
+import { oneLine } from "../../config/format.ts";
+import type { Message } from "../../events/conversation.ts";
+import { standingOf } from "../../events/fold/models.ts";
+import { threadOf } from "../../events/fold/threads.ts";
+import type { Thread } from "../../events/thread.ts";
+import { bytesFor, tokensOf } from "../../events/tokens.ts";
+import { ModelFailure } from "../../model/model.ts";
+import { excerpt } from "../../process/excerpt.ts";
+import type { Agent } from "../agent.ts";
+import { takeModel } from "../lineup.ts";
+import summarizePrompt from "../prompts/summarize.md";
+import { type Prompt, request } from "../request.ts";
+import { fill, paragraphs } from "../template.ts";
+import type { Turn } from "../worker.ts";
+
+/** The second failure in a row is not waited out. */
+const TRIES = 2;
+const BYTES_PER_WORD = 8;
+/** Room for the model to reason before it writes. */
+const MAX_REPLY_TOKENS = 8000;
+const WINDOW_MARGIN = 0.95;
+
+interface Wanted {
+  /** The thread with its old results masked, for when it no longer fits as it is. */
+  masked: Message[];
+  bytes: number;
+}
+
+/** What the thread has done, in at most `bytes`: in the model's words, or from the journal if it gives none. */
+export async function summarize(agent: Agent, wanted: Wanted, turn: Turn): Promise<string> {
+  const written = await askForSummary(agent, wanted, turn).catch((error) => {
+    // If the refusal is not about this request alone, the next step meets it too.
+    if (error instanceof ModelFailure) return "";
+    throw error;
+  });
+  const thread = threadOf(agent.toolbox.recorder.state, agent.thread);
+  return written ? excerpt(written, wanted.bytes) : fromJournal(thread, wanted.bytes);
+}
+
+async function askForSummary(agent: Agent, wanted: Wanted, turn: Turn): Promise<string> {
+  const { recorder } = agent.toolbox;
+  const model = takeModel(agent);
+  const prompt = promptFor(threadOf(recorder.state, agent.thread), recorder.state.model?.window ?? 0, wanted);
+  if (!prompt || turn.mustStop() || (standingOf(recorder.state).outage?.failures ?? 0) >= TRIES) return "";
+
+  const answer = await request(agent, model, prompt, turn.signal);
+  if (!answer) return "";
+  const { text, calls, usage, cost } = answer;
+  recorder.record({ type: "summary.received", thread: agent.thread, text, usage, cost });
+  // What comes with a call is a word about the call.
+  return calls.length > 0 ? "" : text.trim();
+}
+
+/** The thread as it is, if that fits: the provider has it cached, and the model sees all that it saw. */
+function promptFor(thread: Thread, window: number, { masked, bytes }: Wanted): Prompt | undefined {
+  if (!thread.messages.some(({ role }) => role === "assistant")) return undefined;
+  const ask: Message = {
+    role: "user",
+    text: fill(summarizePrompt, { words: Math.floor(bytes / BYTES_PER_WORD) }),
+  };
+  return (thread.overflowed ? [masked] : [thread.messages, masked])
+    .map((history) => {
+      const messages = [...history, ask];
+      const tokens = Math.ceil((thread.fixedEstimate + tokensOf(messages)) * thread.density);
+      const maxTokens = Math.min(MAX_REPLY_TOKENS, Math.floor(window * WINDOW_MARGIN) - tokens);
+      return { purpose: "compact" as const, messages, tokens, maxTokens };
+    })
+    .find(({ maxTokens }) => bytesFor(maxTokens) >= bytes);
+}
+
+/** The last summary, then as many of the newest things said and done as fit. */
+function fromJournal({ summary, messages }: Thread, bytes: number): string {
+  const results = new Map(
+    messages.flatMap((message) => (message.role === "tool" ? [[message.call, message]] : [])),
+  );
+  const lines = messages.flatMap((message) => {
+    if (message.role !== "assistant") return [];
+    const calls = message.calls.map(({ id, name, arguments: json }) => {
+      const result = results.get(id);
+      return `- ${name} ${oneLine(json)}: ${result?.ok ? "ok" : `failed: ${oneLine(result?.text ?? "", 80)}`}`;
+    });
+    return message.text.trim() ? [`- You said: ${oneLine(message.text, 200)}`, ...calls] : calls;
+  });
+  const earlier = excerpt(summary, bytes / 2);
+  let room = bytes - Buffer.byteLength(earlier);
+  const tooOld = lines.findLastIndex((line) => {
+    room -= Buffer.byteLength(line) + 1;
+    return room < 0;
+  });
+  return paragraphs(earlier, lines.slice(tooOld + 1).join("\n"));
+}

@@ -1,0 +1,25 @@
+import { join } from "node:path";
+import { UsageError } from "../config/errors.ts";
+import { configFolder } from "../config/folders.ts";
+import type { Model } from "./model.ts";
+
+const DEFAULT_COST = 20;
+
+/**
+ * The limit in dollars that a process works under: the one asked for, or the run's own so far, or the
+ * default where the price is known. A limit that somebody chose is refused unless it can be kept.
+ */
+export function costLimit(model: Model, asked: number | undefined, stored?: number): number | undefined {
+  const chosen = asked ?? (stored === DEFAULT_COST ? undefined : stored);
+  if (chosen === undefined) return stored ?? (model.price ? DEFAULT_COST : undefined);
+  const unpriced = [model, model.fallback, model.escalation].find((one) => one && !one.price);
+  if (!unpriced) return chosen;
+  throw new UsageError(
+    `A cost limit needs a price, and that of ${unpriced.name} is not known. Limit --max-tokens in its place, or ${howToPrice(unpriced)}`,
+  );
+}
+
+export function howToPrice({ name }: Model): string {
+  const file = join(configFolder(), "settings.yaml");
+  return `give it in ${file}, in dollars for a million tokens:\nprices:\n  ${JSON.stringify(name)}: { input: 3, cached: 0.3, output: 15 }`;
+}

@@ -1,0 +1,141 @@
+import type { IncomingMessage } from "node:http";
+import { build } from "../../config/build.ts";
+import { codeOf, messageOf } from "../../config/errors.ts";
+import { withoutCredentials } from "../credentials.ts";
+import { diagnose } from "../diagnose.ts";
+import { type Failure, ModelFailure, type ModelRequest } from "../model.ts";
+import type { Connection } from "../wires/wire.ts";
+import { post } from "./post.ts";
+import { SilenceWatch } from "./silence.ts";
+
+const MAX_EVENT_BYTES = 8e6;
+const MAX_STREAM_BYTES = 128e6;
+/** An SDK adds its own provider's ambient key and ids, which must not reach another. Only these are kept. */
+const SDK_HEADERS = ["content-type", "anthropic-version"];
+
+/** What an SDK's client is made with: it builds the request and parses the stream, and we do the rest. */
+export interface ClientOptions {
+  apiKey: string;
+  maxRetries: 0;
+  timeout: number;
+  logLevel: "off";
+  fetch(url: string | URL | Request, init?: RequestInit): Promise<Response>;
+}
+
+/** One request and its stream. Every way in which it can go wrong comes out as a `ModelFailure`. */
+export class Exchange {
+  readonly #failed = new AbortController();
+  readonly #signal: AbortSignal;
+  readonly #watch: SilenceWatch;
+  #response: IncomingMessage | undefined;
+  #eventBytes = 0;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly request: ModelRequest,
+  ) {
+    this.#signal = AbortSignal.any([request.signal, this.#failed.signal]);
+    this.#watch = new SilenceWatch(connection.idleSeconds, (reason) =>
+      this.#failed.abort(this.#lost(`${reason} (see --idle-timeout)`, true)),
+    );
+  }
+
+  /** Gives each event to `take`, until the stream ends or `take` returns true. */
+  async read(
+    open: (options: ClientOptions) => Promise<AsyncIterable<unknown>>,
+    take: (event: unknown) => boolean,
+  ): Promise<void> {
+    const fetch: ClientOptions["fetch"] = (url, init) =>
+      this.#fetch(new URL(String(url)), init).catch((error) => {
+        // The SDKs would replace the error with a vaguer one.
+        this.#failed.abort(this.#explain(error));
+        throw error;
+      });
+    try {
+      const options = {
+        apiKey: "unused",
+        maxRetries: 0,
+        timeout: 2 ** 31 - 1,
+        logLevel: "off",
+        fetch,
+      } as const;
+      for await (const event of await open(options)) {
+        this.#watch.heardEvent();
+        this.#eventBytes = 0;
+        if (take(event)) return;
+      }
+      // The SDKs end an aborted stream as if it were whole.
+      this.#signal.throwIfAborted();
+    } catch (error) {
+      this.#signal.throwIfAborted();
+      throw this.#explain(error);
+    } finally {
+      this.#watch.stop();
+      if (!this.#response?.complete) this.#response?.destroy();
+    }
+  }
+
+  async #fetch(url: URL, init: RequestInit = {}): Promise<Response> {
+    const fromSdk = [...new Headers(init.headers)].filter(([name]) => SDK_HEADERS.includes(name));
+    const headers = {
+      ...Object.fromEntries(fromSdk),
+      "user-agent": `untildone/${build.version}`,
+      "x-untildone-run": this.request.run,
+      "x-untildone-phase": this.request.phase,
+      ...this.connection.credentials,
+    };
+    const response = await post(url, { headers, body: String(init.body), signal: this.#signal });
+    this.#response = response;
+    this.#watch.heardByte();
+    const status = response.statusCode ?? 0;
+    if (status < 300 && !/json|html/.test(response.headers["content-type"] ?? "")) {
+      return new Response(this.#chunks(response));
+    }
+    const text = await new Response(this.#chunks(response)).text();
+    // A few servers stream under the wrong type.
+    if (status < 300 && /^(data|event):/m.test(text)) return new Response(text);
+    throw this.#refused(text, status, response.headers);
+  }
+
+  async *#chunks(response: IncomingMessage): AsyncGenerator<Uint8Array> {
+    let total = 0;
+    for await (const chunk of response as AsyncIterable<Buffer>) {
+      this.#watch.heardByte();
+      total += chunk.length;
+      this.#eventBytes += chunk.length;
+      if (total > MAX_STREAM_BYTES || this.#eventBytes > MAX_EVENT_BYTES) {
+        const limits = `${MAX_EVENT_BYTES / 1e6} MB an event, ${MAX_STREAM_BYTES / 1e6} MB in all`;
+        throw this.#failure(`sent more than any reply holds (${limits}). Check the server.`, {
+          kind: "fatal",
+        });
+      }
+      yield chunk;
+    }
+  }
+
+  #explain(error: unknown): ModelFailure {
+    if (error instanceof ModelFailure) return error;
+    // Both SDKs throw an error that comes in mid-stream with its body under this name.
+    const body = error instanceof Error && "error" in error ? error.error : undefined;
+    if (body) return this.#refused(JSON.stringify(body), 200, {});
+    return this.#lost(codeOf(error) ?? messageOf(error), this.#response !== undefined);
+  }
+
+  #refused(text: string, status: number, headers: IncomingMessage["headers"]): ModelFailure {
+    const { connection } = this;
+    return diagnose({ status, headers, text: withoutCredentials(text, connection.credentials) }, connection);
+  }
+
+  #lost(why: string, billed: boolean): ModelFailure {
+    return this.#response
+      ? this.#failure(`broke off its reply: ${why}.`, { kind: "outage", billed })
+      : this.#failure(`does not answer at ${this.connection.baseUrl}: ${why}.`, {
+          kind: "unreachable",
+          billed,
+        });
+  }
+
+  #failure(what: string, failure: Failure): ModelFailure {
+    return new ModelFailure(`${this.connection.name} ${what}`, failure);
+  }
+}

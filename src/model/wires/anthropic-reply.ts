@@ -1,0 +1,106 @@
+import * as z from "zod";
+import { withoutUndefined } from "../../config/settings/load.ts";
+import type { ToolCall } from "../../events/conversation.ts";
+import type { Endpoint } from "../endpoint.ts";
+import type { ModelRequest, Reply } from "../model.ts";
+import { Draft, type Placed } from "./draft.ts";
+import { maybe, Tokens } from "./wire.ts";
+
+const Text = maybe(z.string());
+
+const Block = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), text: Text }),
+  z.object({ type: z.literal("tool_use"), id: z.string(), name: z.string() }),
+  z.object({ type: z.literal("thinking"), thinking: z.string().catch(""), signature: z.string().catch("") }),
+  z.object({ type: z.literal("redacted_thinking"), data: z.string() }),
+]);
+type Block = z.infer<typeof Block>;
+
+const Delta = z.object({
+  text: Text,
+  partial_json: Text,
+  thinking: Text,
+  signature: Text,
+  stop_reason: Text,
+});
+
+const Counts = z.object({
+  input_tokens: Tokens,
+  output_tokens: Tokens,
+  cache_read_input_tokens: Tokens,
+  cache_creation_input_tokens: Tokens,
+  output_tokens_details: maybe(z.object({ thinking_tokens: Tokens })),
+});
+
+const Event = z.object({
+  index: maybe(z.number()),
+  content_block: maybe(Block),
+  delta: maybe(Delta),
+  message: maybe(z.object({ usage: maybe(Counts) })),
+  usage: maybe(Counts),
+});
+
+const CUT_STOPS = ["max_tokens", "model_context_window_exceeded"];
+
+/** Gathers the events of a reply. */
+export class AnthropicReply {
+  readonly #draft: Draft;
+  readonly #thoughts: Placed<Block>[] = [];
+  /** The blocks that have begun, by their index. */
+  readonly #calls = new Map<number, ToolCall>();
+  readonly #thinking = new Map<number, Extract<Block, { type: "thinking" }>>();
+  #counts: z.infer<typeof Counts> = {};
+
+  constructor(endpoint: Endpoint, request: ModelRequest) {
+    this.#draft = new Draft(endpoint, request);
+  }
+
+  /** Gives true once no more should be read. */
+  take(raw: unknown): boolean {
+    const { index = 0, content_block, delta, message, usage } = Event.safeParse(raw).data ?? {};
+    if (content_block) this.#begin(index, content_block);
+    if (delta) this.#extend(index, delta);
+    this.#counts = { ...this.#counts, ...withoutUndefined(message?.usage ?? usage ?? {}) };
+    return this.#draft.isTooLong;
+  }
+
+  finish(): Reply {
+    const { input_tokens = 0, cache_read_input_tokens: cached = 0, ...rest } = this.#counts;
+    const cache_write = rest.cache_creation_input_tokens ?? 0;
+    this.#draft.count({
+      // This wire's `input_tokens` leaves out what was read from the cache or written to it.
+      input: input_tokens + cached + cache_write,
+      output: rest.output_tokens,
+      cached,
+      cache_write,
+      reasoning: rest.output_tokens_details?.thinking_tokens,
+    });
+    return this.#draft.finish(this.#thoughts.length > 0 ? this.#thoughts : undefined);
+  }
+
+  #begin(index: number, block: Block): void {
+    if (block.type === "text") this.#draft.say(block.text);
+    else if (block.type === "tool_use") {
+      const call = { id: block.id, name: block.name, arguments: "" };
+      this.#draft.calls.push(call);
+      this.#calls.set(index, call);
+    } else {
+      this.#thoughts.push({ at: this.#draft.parts, item: block });
+      if (block.type === "thinking") this.#thinking.set(index, block);
+    }
+  }
+
+  #extend(
+    index: number,
+    { text, partial_json, thinking, signature, stop_reason }: z.infer<typeof Delta>,
+  ): void {
+    const [draft, call, thought] = [this.#draft, this.#calls.get(index), this.#thinking.get(index)];
+    draft.say(text);
+    if (call) call.arguments += draft.counted(partial_json);
+    if (thought) {
+      thought.thinking += draft.counted(thinking);
+      thought.signature += draft.counted(signature);
+    }
+    if (stop_reason) draft.end = CUT_STOPS.includes(stop_reason) ? "cut off" : "whole";
+  }
+}

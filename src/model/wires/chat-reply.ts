@@ -1,0 +1,153 @@
+import * as z from "zod";
+import type { ToolCall } from "../../events/conversation.ts";
+import { diagnose } from "../diagnose.ts";
+import type { Endpoint } from "../endpoint.ts";
+import type { ModelRequest, Reply } from "../model.ts";
+import { Draft } from "./draft.ts";
+import { maybe, Tokens } from "./wire.ts";
+
+const Text = maybe(z.string());
+
+const CallPiece = z.object({
+  index: maybe(z.number()),
+  id: Text,
+  function: maybe(z.object({ name: Text, arguments: z.unknown().optional() })),
+  extra_content: z.unknown().optional(),
+});
+
+const Detail = z.looseObject({ type: Text, index: maybe(z.number()) });
+type Detail = z.infer<typeof Detail>;
+
+const Delta = z.object({
+  // Mistral's reasoning models send a list of parts.
+  content: maybe(z.union([z.string(), z.array(z.object({ text: Text }))])),
+  refusal: Text,
+  tool_calls: maybe(z.array(CallPiece)),
+  reasoning_content: Text,
+  reasoning: Text,
+  reasoning_details: maybe(z.array(Detail)),
+});
+
+const ChatUsage = z.object({
+  prompt_tokens: Tokens,
+  completion_tokens: Tokens,
+  total_tokens: Tokens,
+  prompt_cache_hit_tokens: Tokens,
+  prompt_tokens_details: maybe(z.object({ cached_tokens: Tokens, cache_write_tokens: Tokens })),
+  completion_tokens_details: maybe(z.object({ reasoning_tokens: Tokens })),
+  cost: maybe(z.number().nonnegative()),
+});
+
+const Chunk = z.object({
+  choices: maybe(
+    z.array(z.object({ delta: maybe(Delta), finish_reason: Text, error: z.unknown().optional() })),
+  ),
+  usage: maybe(ChatUsage),
+  object: Text,
+  /** llama.cpp's own counters, which older versions give in place of `cached_tokens`. */
+  timings: maybe(z.object({ cache_n: Tokens })),
+});
+
+const FAILED_FINISH = /^(error|abort|insufficient_system_resource|network_error)$/;
+const CUT_FINISH = /^(length|model_length|max_tokens)$/i;
+/** The parts of a reasoning detail that come in pieces. */
+const STREAMED = ["text", "summary"];
+
+/** What goes back with an assistant message: its own extra fields, and those of each call. */
+export interface ChatReasoning {
+  fields: { reasoning_content?: string; reasoning?: string; reasoning_details?: Detail[] };
+  signatures: unknown[];
+}
+
+/** Gathers the chunks of a reply. The SDK's own accumulator loses reasoning, and calls that have no index. */
+export class ChatReply {
+  readonly #draft: Draft;
+  readonly #byIndex = new Map<number, ToolCall>();
+  readonly #reasoning: ChatReasoning = { fields: {}, signatures: [] };
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    request: ModelRequest,
+  ) {
+    this.#draft = new Draft(endpoint, request);
+  }
+
+  /** Gives true once no more should be read. */
+  take(raw: unknown): boolean {
+    const { choices, usage, object, timings } = Chunk.safeParse(raw).data ?? {};
+    const { delta, finish_reason: finish, error } = choices?.[0] ?? {};
+    if (error || object === "error") {
+      throw diagnose({ status: 200, headers: {}, text: JSON.stringify(error ?? raw) }, this.endpoint);
+    }
+    if (finish && FAILED_FINISH.test(finish)) throw this.#draft.brokenOff(finish);
+    if (finish) this.#draft.end = CUT_FINISH.test(finish) ? "cut off" : "whole";
+    if (delta) this.#takeDelta(delta);
+    if (usage) this.#takeUsage(usage, timings?.cache_n);
+    return this.#draft.isTooLong;
+  }
+
+  finish(): Reply {
+    const { fields, signatures } = this.#reasoning;
+    // The details hold the same text, with its signature.
+    if (fields.reasoning_details) delete fields.reasoning;
+    const hasAny = Object.keys(fields).length > 0 || signatures.length > 0;
+    return this.#draft.finish(hasAny ? this.#reasoning : undefined);
+  }
+
+  #takeDelta(delta: z.infer<typeof Delta>): void {
+    const { content, refusal, tool_calls = [], reasoning_details = [] } = delta;
+    this.#draft.say(Array.isArray(content) ? content.map(({ text }) => text).join("") : content || refusal);
+    const { fields } = this.#reasoning;
+    for (const field of ["reasoning_content", "reasoning"] as const) {
+      if (delta[field] !== undefined)
+        fields[field] = (fields[field] ?? "") + this.#draft.counted(delta[field]);
+    }
+    for (const detail of reasoning_details) this.#takeDetail(detail);
+    for (const piece of tool_calls) this.#takeCall(piece);
+  }
+
+  #takeDetail(piece: Detail): void {
+    const details = this.#reasoning.fields.reasoning_details ?? [];
+    this.#reasoning.fields.reasoning_details = details;
+    const begun = details.findLast(({ type, index }) => type === piece.type && index === piece.index);
+    // An encrypted detail comes whole, so a second one is never a part of the first.
+    if (!begun || (begun.data && piece.data)) {
+      details.push(piece);
+      return;
+    }
+    for (const [key, value] of Object.entries(piece)) {
+      if (value) begun[key] = STREAMED.includes(key) ? `${begun[key] ?? ""}${value}` : value;
+    }
+  }
+
+  #takeCall({ index, id, function: part, extra_content }: z.infer<typeof CallPiece>): void {
+    const { calls } = this.#draft;
+    let call = index === undefined ? calls.at(-1) : this.#byIndex.get(index);
+    // Gemini gives no index, or the same one to every call: there, a new name with a new id begins one.
+    const begins = part?.name && call?.name && (id ? id !== call.id : index === undefined);
+    if (!call || begins) {
+      call = { id: "", name: "", arguments: "" };
+      calls.push(call);
+      if (index !== undefined) this.#byIndex.set(index, call);
+    }
+    const json = part?.arguments ?? "";
+    call.id ||= id ?? "";
+    call.name ||= part?.name ?? "";
+    call.arguments += this.#draft.counted(typeof json === "string" ? json : JSON.stringify(json));
+    if (extra_content) this.#reasoning.signatures[calls.indexOf(call)] = extra_content;
+  }
+
+  #takeUsage(usage: z.infer<typeof ChatUsage>, reused: number | undefined): void {
+    const { prompt_tokens: input = 0, completion_tokens: completion = 0, total_tokens: total = 0 } = usage;
+    // Gemini bills its thinking as output, and counts it only in the total.
+    const output = Math.max(completion, total - input);
+    this.#draft.cost = usage.cost;
+    this.#draft.count({
+      input,
+      output,
+      cached: usage.prompt_cache_hit_tokens ?? usage.prompt_tokens_details?.cached_tokens ?? reused,
+      cache_write: usage.prompt_tokens_details?.cache_write_tokens,
+      reasoning: usage.completion_tokens_details?.reasoning_tokens ?? output - completion,
+    });
+  }
+}

@@ -1,0 +1,77 @@
+import OpenAI from "openai";
+import type { Message } from "../../events/conversation.ts";
+import type { Endpoint } from "../endpoint.ts";
+import { Exchange } from "../http/exchange.ts";
+import type { ModelRequest } from "../model.ts";
+import type { Dialect } from "../presets.ts";
+import { type ChatReasoning, ChatReply } from "./chat-reply.ts";
+import { historyFor, wellFormed } from "./history.ts";
+import type { Speak } from "./wire.ts";
+
+type WireMessage = OpenAI.ChatCompletionMessageParam;
+
+/** Streaming Chat Completions, as OpenAI and the many compatible servers speak it. */
+export const speakChat: Speak = async (connection, request) => {
+  const body = bodyOf(connection, request);
+  const reply = new ChatReply(connection, request);
+  await new Exchange(connection, request).read(
+    (options) => new OpenAI({ ...options, baseURL: connection.baseUrl }).chat.completions.create(body),
+    (chunk) => reply.take(chunk),
+  );
+  return reply.finish();
+};
+
+function bodyOf(endpoint: Endpoint, request: ModelRequest): OpenAI.ChatCompletionCreateParamsStreaming {
+  const { id, dialect, effort, body } = endpoint;
+  const history = historyFor(endpoint, request.messages);
+  const messages: WireMessage[] = [
+    { role: "system", content: wellFormed(request.system) },
+    ...history.flatMap((message, index) => toWire(message, history[index - 1], dialect)),
+  ];
+  const limit = request.maxTokens ?? dialect.replyTokens;
+  return {
+    model: id,
+    stream: true,
+    ...(dialect.askForUsage && { stream_options: { include_usage: true } }),
+    ...(effort && dialect.effortFields(effort)),
+    ...(request.tools.length > 0 && {
+      tools: request.tools.map((tool) => ({ type: "function", function: tool })),
+    }),
+    messages: dialect.breakpointsFor?.test(id) ? withBreakpoints(messages) : messages,
+    ...(limit && { [dialect.limitField]: limit }),
+    ...body,
+  };
+}
+
+function toWire(message: Message, previous: Message | undefined, dialect: Dialect): WireMessage[] {
+  if (message.role === "tool") return [{ role: "tool", tool_call_id: message.call, content: message.text }];
+  if (message.role === "user") {
+    const user: WireMessage = { role: "user", content: message.text };
+    const needsBridge = dialect.noUserAfterTool && previous?.role === "tool";
+    return needsBridge ? [{ role: "assistant", content: "I have the results." }, user] : [user];
+  }
+  const { fields, signatures = [] } = (message.reasoning?.data ?? {}) as Partial<ChatReasoning>;
+  const tool_calls = message.calls.map(({ id, name, arguments: json }, index) => ({
+    id,
+    type: "function" as const,
+    function: { name, arguments: json },
+    extra_content: signatures[index] ?? (index === 0 ? dialect.blankSignature : undefined),
+  }));
+  const calls = tool_calls.length > 0 && { tool_calls };
+  return [
+    { role: "assistant", content: message.text || null, ...dialect.blankReasoning, ...fields, ...calls },
+  ];
+}
+
+/** Marks the system text and the end of the prompt as places to cache up to. */
+function withBreakpoints(messages: WireMessage[]): WireMessage[] {
+  return messages.map((message, index) => {
+    if (index !== 0 && index !== messages.length - 1) return message;
+    const part = {
+      type: "text" as const,
+      text: String(message.content),
+      cache_control: { type: "ephemeral" },
+    };
+    return { ...message, content: [part] } as WireMessage;
+  });
+}

@@ -1,0 +1,136 @@
+import OpenAI from "openai";
+import * as z from "zod";
+import type { Message } from "../../events/conversation.ts";
+import { diagnose } from "../diagnose.ts";
+import type { Endpoint } from "../endpoint.ts";
+import { Exchange } from "../http/exchange.ts";
+import type { ModelRequest } from "../model.ts";
+import { Draft, type Placed, weave } from "./draft.ts";
+import { historyFor, wellFormed } from "./history.ts";
+import { maybe, type Speak, Tokens } from "./wire.ts";
+
+type Item = OpenAI.Responses.ResponseInputItem;
+
+/** What goes back with a reply: its reasoning items, and the phase that the model gave its text. */
+interface ResponsesReasoning {
+  items: Placed<Item>[];
+  phase?: "commentary" | "final_answer";
+}
+
+const OutputItem = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("function_call"),
+    call_id: z.string(),
+    name: z.string(),
+    arguments: z.string(),
+  }),
+  z.object({ type: z.literal("message"), phase: maybe(z.enum(["commentary", "final_answer"])) }),
+  z.looseObject({ type: z.literal("reasoning") }),
+]);
+
+const Ended = z.object({
+  error: z.unknown().optional(),
+  incomplete_details: maybe(z.object({ reason: z.string() })),
+  usage: maybe(
+    z.object({
+      input_tokens: Tokens,
+      output_tokens: Tokens,
+      input_tokens_details: maybe(z.object({ cached_tokens: Tokens, cache_write_tokens: Tokens })),
+      output_tokens_details: maybe(z.object({ reasoning_tokens: Tokens })),
+    }),
+  ),
+});
+
+const Event = z.object({
+  type: z.string(),
+  delta: maybe(z.string()),
+  item: maybe(OutputItem),
+  response: maybe(Ended),
+});
+
+/** These do not reason, and refuse to be asked for their reasoning. */
+const WITHOUT_REASONING = /^(gpt-[34]|chatgpt)/;
+
+/** OpenAI's Responses API. Nothing is stored there: the journal holds the reasoning, encrypted. */
+export const speakResponses: Speak = async (connection, request) => {
+  const body = bodyOf(connection, request);
+  const draft = new Draft(connection, request);
+  const reasoning: ResponsesReasoning = { items: [] };
+
+  const take = (raw: unknown): boolean => {
+    const { type = "", delta, item, response } = Event.safeParse(raw).data ?? {};
+    if (type === "error" || type === "response.failed") {
+      throw diagnose({ status: 200, headers: {}, text: JSON.stringify(response?.error ?? raw) }, connection);
+    }
+    if (type === "response.output_text.delta" || type === "response.refusal.delta") draft.say(delta);
+    else draft.counted(delta);
+    if (type === "response.output_item.done" && item) takeItem(item, draft, reasoning);
+    if (response && (type === "response.completed" || type === "response.incomplete"))
+      takeEnd(response, draft);
+    return draft.isTooLong;
+  };
+  await new Exchange(connection, request).read(
+    (options) => new OpenAI({ ...options, baseURL: connection.baseUrl }).responses.create(body),
+    take,
+  );
+  return draft.finish(reasoning.items.length > 0 || reasoning.phase ? reasoning : undefined);
+};
+
+function takeItem(item: z.infer<typeof OutputItem>, draft: Draft, reasoning: ResponsesReasoning): void {
+  if (item.type === "function_call")
+    draft.calls.push({ id: item.call_id, name: item.name, arguments: item.arguments });
+  else if (item.type === "message") reasoning.phase = item.phase;
+  // With only an id, the item would be looked for in a store that we do not use.
+  else if (item.encrypted_content || item.content) {
+    const { status, ...replayed } = item;
+    reasoning.items.push({ at: draft.parts, item: replayed as unknown as Item });
+  }
+}
+
+function takeEnd({ usage, incomplete_details }: z.infer<typeof Ended>, draft: Draft): void {
+  draft.end = incomplete_details ? "cut off" : "whole";
+  draft.count({
+    input: usage?.input_tokens,
+    output: usage?.output_tokens,
+    cached: usage?.input_tokens_details?.cached_tokens,
+    cache_write: usage?.input_tokens_details?.cache_write_tokens,
+    reasoning: usage?.output_tokens_details?.reasoning_tokens,
+  });
+}
+
+function bodyOf(endpoint: Endpoint, request: ModelRequest): OpenAI.Responses.ResponseCreateParamsStreaming {
+  const { id, dialect, effort, body } = endpoint;
+  return {
+    model: id,
+    stream: true,
+    store: false,
+    ...(!WITHOUT_REASONING.test(id) && {
+      include: ["reasoning.encrypted_content"],
+      ...(effort && { reasoning: { effort } }),
+    }),
+    ...(dialect.takesCacheKey && { prompt_cache_key: request.run }),
+    // Strict, the default here, would make every optional argument required.
+    tools: request.tools.map((tool) => ({ type: "function", ...tool, strict: false })),
+    instructions: wellFormed(request.system),
+    input: historyFor(endpoint, request.messages).flatMap(toWire),
+    max_output_tokens: request.maxTokens,
+    ...body,
+  };
+}
+
+function toWire(message: Message): Item[] {
+  if (message.role === "user") return [{ role: "user", content: message.text }];
+  if (message.role === "tool")
+    return [{ type: "function_call_output", call_id: message.call, output: message.text }];
+  const { items = [], phase } = (message.reasoning?.data ?? {}) as Partial<ResponsesReasoning>;
+  const text: Item[] = message.text ? [{ role: "assistant", content: message.text, phase }] : [];
+  const calls = message.calls.map(
+    ({ id, name, arguments: json }): Item => ({ type: "function_call", call_id: id, name, arguments: json }),
+  );
+  const parts = [...text, ...calls];
+  // A reasoning item that nothing follows is refused.
+  return weave(
+    parts,
+    items.filter(({ at }) => at < parts.length),
+  );
+}

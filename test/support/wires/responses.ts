@@ -1,0 +1,85 @@
+import { halves, parsed, sealed } from "./history.ts";
+
+export const responses = {
+  read({ instructions, input }) {
+    const messages = [];
+    const reply = () => {
+      if (messages.at(-1)?.role !== "assistant") messages.push({ role: "assistant", text: "", calls: [] });
+      return messages.at(-1);
+    };
+    for (const item of input) {
+      if (item.type === "function_call")
+        reply().calls.push({ id: item.call_id, name: item.name, args: parsed(item.arguments) });
+      else if (item.type === "reasoning") reply().sealed = item.encrypted_content;
+      else if (item.role === "assistant") reply().text += item.content;
+      else if (item.role === "user") messages.push({ role: "user", text: item.content, calls: [] });
+      else messages.push({ role: "tool", text: item.output, call: item.call_id, calls: [] });
+    }
+    return { system: instructions, messages };
+  },
+
+  refuse({ body, messages }, { thoughts }) {
+    if (body.tools.some(({ name, strict }) => !name || strict !== false))
+      return "Invalid schema for function: in strict mode, 'required' must list every property";
+    for (const [index, item] of body.input.entries()) {
+      if (item.type !== "reasoning") continue;
+      if (!item.encrypted_content)
+        return `Item with id '${item.id}' not found: items are not kept when store is false`;
+      const next = body.input[index + 1];
+      if (next?.type !== "function_call" && next?.role !== "assistant")
+        return "Item of type 'reasoning' was provided without its required following item";
+    }
+    const lacking = messages.some(
+      ({ calls, sealed: given }) => thoughts.has(calls[0]?.id) && given !== sealed(thoughts.get(calls[0].id)),
+    );
+    return lacking
+      ? "Item of type 'function_call' was provided without its required 'reasoning' item"
+      : undefined;
+  },
+
+  stream({ text, calls, thinking, finish, usage }) {
+    const done = (item) => ({ type: "response.output_item.done", item });
+    const thought = thinking && {
+      type: "reasoning",
+      id: "rs_1",
+      summary: [],
+      encrypted_content: sealed(thinking),
+    };
+    const said = text && [
+      ...halves(text).map((delta) => ({ type: "response.output_text.delta", delta })),
+      done({ type: "message", role: "assistant", phase: calls.length > 0 ? "commentary" : "final_answer" }),
+    ];
+    const called = calls.flatMap(({ id, name, json }) => [
+      {
+        type: "response.output_item.added",
+        item: { type: "function_call", call_id: id, name, arguments: "" },
+      },
+      ...halves(json).map((delta) => ({ type: "response.function_call_arguments.delta", delta })),
+      done({ type: "function_call", id: `fc_${id}`, call_id: id, name, arguments: json }),
+    ]);
+    const isCut = finish === "length";
+    const response = {
+      error: null,
+      incomplete_details: isCut ? { reason: "max_output_tokens" } : null,
+      usage: usage ? usageOf(usage) : null,
+    };
+    return {
+      middle: [
+        { type: "response.created", response: { usage: null } },
+        ...(thought ? [done(thought)] : []),
+        ...(said || []),
+        ...called,
+      ],
+      end: [{ type: isCut ? "response.incomplete" : "response.completed", response }],
+    };
+  },
+};
+
+function usageOf({ input, output, cached, written, reasoning }) {
+  return {
+    input_tokens: input,
+    input_tokens_details: { cached_tokens: cached, cache_write_tokens: written },
+    output_tokens: output,
+    output_tokens_details: { reasoning_tokens: reasoning },
+  };
+}
