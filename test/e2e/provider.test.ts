@@ -34,7 +34,7 @@ test.for([
   "in a small window that it %s, compaction keeps the goal, plan and failures word for word",
   async ([, flags, mayRefuse]) => {
     const plan = call("update_plan", { steps: ["Read every number twice"] });
-    const reading = Array.from({ length: 30 }, (_, index) => bash(`seq ${index}000 ${index}400`));
+    const reading = Array.from({ length: 30 }, (_, index) => bash(`seq ${index}000 ${index}400 | tee seen.txt`));
     const w = await world({ window: 8000, mayRefuse, script: acting([plan, ...reading, FIX, say("Done.")]) });
     expect((await w.cli(...RUN_TINY, ...flags)).exitCode).toBe(0);
     expect((await w.events()).some(({ type }) => type.startsWith("context."))).toBe(true);
