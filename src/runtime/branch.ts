@@ -5,7 +5,7 @@ import type { Journal } from "../store/journal.ts";
 import { branchOf, continuesBranch, DETACHED, watchBranch } from "../workspace/branch.ts";
 import type { StoredRun } from "./run.ts";
 
-const SWITCHES = /git\b.*\b(checkout|switch|rebase|bisect|branch|symbolic-ref)\b|gh pr checkout/;
+const SWITCHES = /git\b.*\b(checkout|switch|rebase|bisect|branch|init|symbolic-ref)\b|gh pr checkout/;
 
 /** The workspace is on another branch than the run's, and so holds another's files. */
 export class BranchLeft extends Paused {

@@ -73,7 +73,7 @@ async function complete(run: StoredRun, from: string, tree: string): Promise<voi
 }
 
 function warnOfLargeFiles({ journal, snapshots }: StoredRun): void {
-  const large = snapshots.tooLargeAtStart();
+  const large = snapshots.start.tooLarge;
   if (large.length === 0) return;
   const message = `No snapshot holds files over 1 GiB, so these cannot be restored: ${someOf(large)}.`;
   journal.record({ type: "run.warned", message });

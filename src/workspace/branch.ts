@@ -39,7 +39,7 @@ export function watchBranch(workspace: string, onSwitch: (branch: string) => voi
 
 /** True if leaving `branch` for the present one changed no file, or if there is no `branch` to go back to. */
 export async function continuesBranch(workspace: string, branch: string): Promise<boolean> {
-  const git = new Git(workspace);
+  const git = new Git(workspace, { GIT_NO_LAZY_FETCH: "1" });
   const [left, here] = await Promise.all(
     [branch === DETACHED ? "@{-1}" : `refs/heads/${branch}`, "HEAD"].map((ref) =>
       git.ask(["rev-parse", "--quiet", "--verify", `${ref}^{tree}`]),

@@ -24,7 +24,9 @@ export class Committer {
 
   constructor(workspace: string, snapshots: Snapshots, scratch: string) {
     const repository = repositoryAround(workspace);
-    if (!repository) throw new Error(`${workspace} is no longer in a git repository.`);
+    // One that a command has made since could name any program as a filter, and we run outside the sandbox.
+    if (!repository || repository.gitDir !== snapshots.start.gitDir)
+      throw new Error(`${workspace} is no longer in the repository that the run started in.`);
     this.#git = new Git(repository.root);
     const prefix = prefixOf(repository, workspace);
     this.#place = { git: this.#git, gitDir: repository.gitDir, workspace, prefix, snapshots, scratch };

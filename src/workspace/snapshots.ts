@@ -41,17 +41,22 @@ export class Snapshots {
     return this.#camera.take();
   }
 
+  /** The tree of the files as they are now, for an onlooker: it has no bearing on what later snapshots hold. */
+  peek(): Promise<string> {
+    return this.#camera.peek(this.start);
+  }
+
   /**
    * Turns files that are as in `from` into `to`, and touches only those that differ. Running it again
    * after a kill finishes the job. Gives the paths that it had to leave, because ignored files are in their way.
    */
   restore(from: string, to: string): Promise<string[]> {
-    return new Checkout(this.#git, this.workspace, this.#start, true).apply(from, to);
+    return new Checkout(this.#git, this.workspace, this.start, true).apply(from, to);
   }
 
   /** Writes the files of `tree` into an empty folder. */
   async export(tree: string, folder: string): Promise<void> {
-    const checkout = new Checkout(this.#git, folder, this.#start, false);
+    const checkout = new Checkout(this.#git, folder, this.start, false);
     await checkout.apply(EMPTY_TREE, tree);
     checkout.addEmptyFolders();
   }
@@ -89,7 +94,7 @@ export class Snapshots {
 
   /** A patch that is exact to the byte. `git apply` wants its paths from the top of the repository. */
   patch(from: string, to: string): Promise<Buffer> {
-    const { prefix } = this.#start;
+    const { prefix } = this.start;
     const sides = [`--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`];
     return this.#git.bytes(["diff-tree", "--binary", "-p", ...sides, from, to, ...NOT_OURS]);
   }
@@ -129,15 +134,11 @@ export class Snapshots {
 
   /** What was ignored at the first snapshot, and so is in none. Folders end in "/". */
   async ignoredAtStart(): Promise<string[]> {
-    return this.#start.ignored;
+    return this.start.ignored;
   }
 
-  /** The part of that which was left out only for its size. */
-  tooLargeAtStart(): string[] {
-    return this.#start.tooLarge;
-  }
-
-  get #start(): Start {
+  /** What was true of the workspace at the first snapshot. */
+  get start(): Start {
     const start = readStart(this.store);
     if (!start) throw new Error(`The snapshots in ${this.store} are gone.`);
     return start;

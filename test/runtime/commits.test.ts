@@ -132,6 +132,18 @@ test("files of a nested repository are not committed in the outer one", async ()
   expect([git(p.dir, "ls-files"), warnings]).toEqual(["a", [expect.stringContaining("inner/b")]]);
 });
 
+test("nothing is committed in a repository that was made during the run", async () => {
+  const p = project({ "app/a": "1" }, { below: "app" });
+  const { commit, warnings } = await started(p);
+  commitAll(p.dir);
+  p.write({ a: "2" });
+  await commit();
+  expect([subjects(p), warnings]).toEqual([
+    ["Start"],
+    [expect.stringContaining("no longer in the repository")],
+  ]);
+});
+
 test.for([
   ["before HEAD moves", ".git/refs/heads/main.lock", ["Second", "Start"]],
   ["after HEAD moves", ".git/index.lock", ["Second", "First", "Start"]],

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { execaSync } from "execa";
+import { execa, execaSync } from "execa";
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { Snapshots } from "../../src/workspace/snapshots.ts";
@@ -95,6 +95,18 @@ describe("taking and restoring", () => {
       p.write({ a: digit });
       fs.utimesSync(p.at("a"), 1, 1);
       expect(String(await p.snapshots.read(await p.snapshots.take(), "a"))).toBe(digit);
+    }
+  });
+
+  test("files that come and go meanwhile do not stop a snapshot", async () => {
+    const p = project(MANY, { git: false });
+    const churn = "while :; do mkdir t; for n in 1 2 3 4 5 6; do echo $n > t/$n; done; rm -r t; done";
+    const job = execa("sh", ["-c", churn], { cwd: p.dir, reject: false });
+    try {
+      for (let take = 0; take < 15; take++) expect(await listNow(p)).toContain("many/0.txt");
+    } finally {
+      job.kill();
+      await job;
     }
   });
 
@@ -235,6 +247,15 @@ describe("what is ignored", () => {
       "src/a",
       "src/b",
     ]);
+  });
+
+  test("a look at a live workspace does not keep a later rule from hiding a file", async () => {
+    const p = project({ a: "" });
+    await p.snapshots.take();
+    p.write({ "out/built": "" });
+    expect(await p.snapshots.list(await p.snapshots.peek())).toEqual(["a", "out/built"]);
+    p.write({ ".gitignore": "out/" });
+    expect(await listNow(p)).toEqual([".gitignore", "a"]);
   });
 
   test("with no rules, installed packages and caches are neither stored nor rolled back", async () => {

@@ -35,6 +35,7 @@ export class Ledger {
   }
 
   append(step: Step): void {
+    if (step.files.length === 0) return;
     // The leading newline parts it from whatever a kill has torn.
     const line = Buffer.from(`\n${JSON.stringify(step)}`);
     const descriptor = openSync(this.file, "a");

@@ -11,6 +11,8 @@ const ByFolder = <Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodStrin
 const Start = z.object({
   v: z.literal(1),
   umask: z.number(),
+  /** Where the repository around the workspace kept its HEAD and settings. */
+  gitDir: z.string().optional(),
   /** The way down to the workspace from the top of the repository around it. */
   prefix: z.string(),
   /** The ignore files that apply from outside the workspace, as folder and text. */

@@ -16,8 +16,6 @@ bigFileThreshold = 16m
 attributesFile = /dev/null
 protectNTFS = false
 protectHFS = false
-[fastimport]
-unpackLimit = 20
 `;
 
 /** What `git init --bare` would make, without the process. */

@@ -40,6 +40,7 @@ export async function survey(
   const start: Start = {
     v: 1,
     umask: process.umask(),
+    gitDir: around?.gitDir,
     ...rulesAbove(workspace, around, await enter(around, ""), ledger),
     rules: {},
     nested: {},

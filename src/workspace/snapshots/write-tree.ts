@@ -9,8 +9,12 @@ type Content = { blob: string } | { text: string } | { file: string | Buffer } |
 /** A path and what it becomes. With no content, it goes. */
 export type Edit = { path: string; mode?: undefined } | { path: string; mode: string; content: Content };
 
-/** A file went, shrank or became something else while it was being read. */
-export class Unsettled extends Error {}
+/** A file shrank or became something else while it was being read. */
+export class Unsettled extends Error {
+  constructor(path: string) {
+    super(`${path} keeps changing, so no snapshot can be taken. Stop what writes it.`);
+  }
+}
 
 const CHUNK_BYTES = 2 ** 20;
 const BATCH_BYTES = 2 ** 16;
@@ -31,47 +35,50 @@ function* script(base: string, edits: readonly Edit[]): Generator<string | Buffe
   if (base !== EMPTY_TREE) yield `M 040000 ${base} ""\n`;
   // Removals first: a folder may take a file's place.
   for (const { path, mode } of edits) if (!mode && base !== EMPTY_TREE) yield `D ${quoted(path)}\n`;
-  for (const edit of edits) {
-    if (edit.mode === undefined) continue;
-    const { path, mode, content } = edit;
-    yield `M ${mode} ${"blob" in content ? content.blob : "inline"} ${quoted(path)}\n`;
-    if (!("blob" in content)) yield* data(path, content);
-  }
+  for (const edit of edits) if (edit.mode !== undefined) yield* change(edit.mode, edit.path, edit.content);
   yield 'ls ""\n\nreset refs/none\n\ndone\n';
 }
 
-function* data(path: string, content: Exclude<Content, { blob: string }>): Generator<string | Buffer> {
+function* change(mode: string, path: string, content: Content): Generator<string | Buffer> {
+  if ("blob" in content) return yield `M ${mode} ${content.blob} ${quoted(path)}\n`;
+  const header = (size: number): string => `M ${mode} inline ${quoted(path)}\ndata ${size}\n`;
   try {
-    if ("file" in content) return yield* fileData(path, content.file);
+    if ("file" in content) return yield* fileData(path, content.file, header);
     const bytes = "text" in content ? Buffer.from(content.text) : readlinkSync(content.link, "buffer");
-    yield* [`data ${bytes.length}\n`, bytes, "\n"];
+    yield* [header(bytes.length), bytes, "\n"];
   } catch (error) {
-    throw /^E(NOENT|NOTDIR|LOOP|INVAL|ISDIR)$/.test(codeOf(error) ?? "") ? unsettled(path) : error;
+    // It went after the scan, as a build's temporary files do.
+    if (codeOf(error) === "ENOENT") yield `D ${quoted(path)}\n`;
+    else throw /^E(NOTDIR|LOOP|INVAL|ISDIR)$/.test(codeOf(error) ?? "") ? new Unsettled(path) : error;
   }
 }
 
-function* fileData(path: string, file: string | Buffer): Generator<string | Buffer> {
+function* fileData(
+  path: string,
+  file: string | Buffer,
+  header: (size: number) => string,
+): Generator<string | Buffer> {
   const descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  const read = (most: number): Buffer => {
+    const chunk = Buffer.allocUnsafe(Math.min(most, CHUNK_BYTES));
+    return chunk.subarray(0, readSync(descriptor, chunk));
+  };
   try {
-    let left = fstatSync(descriptor).size;
-    yield `data ${left}\n`;
-    while (left > 0) {
-      const chunk = Buffer.allocUnsafe(Math.min(left, CHUNK_BYTES));
-      const length = readSync(descriptor, chunk);
-      if (length === 0) throw unsettled(path);
-      left -= length;
-      yield chunk.subarray(0, length);
+    const { size } = fstatSync(descriptor);
+    // A small file is as long as what we get of it. A large one's length must be told before it is read.
+    const first = read(size);
+    const length = size <= CHUNK_BYTES ? first.length : size;
+    yield* [header(length), first];
+    for (let left = length - first.length; left > 0; ) {
+      const chunk = read(left);
+      if (chunk.length === 0) throw new Unsettled(path);
+      left -= chunk.length;
+      yield chunk;
     }
     yield "\n";
   } finally {
     closeSync(descriptor);
   }
-}
-
-function unsettled(path: string): Unsettled {
-  return new Unsettled(
-    `${path} keeps changing, so no snapshot can be taken. Stop what writes it, or ignore it.`,
-  );
 }
 
 function quoted(path: string): string {

@@ -1,17 +1,18 @@
 import { findRun } from "../../../runtime/catalog.ts";
 import { snapshotsOf } from "../../../runtime/files.ts";
-import { loadRun } from "../../../store/checkpoint.ts";
+import { observe } from "../../../runtime/status.ts";
 import { line, type Tone } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { print, printJson } from "../print.ts";
 
 const TONES: Record<string, Tone> = { "+": "good", "-": "bad", "@": "quiet", d: "strong" };
 
-/** From the run's first snapshot to its newest. */
+/** From the run's first snapshot to its newest, or while it runs, to the files as they are. */
 export async function diff({ here, args, flags }: Invocation): Promise<void> {
-  const { state } = loadRun(findRun(here, args[0]));
-  const { startTree: from, tree: to } = state;
+  const { state, status } = observe(findRun(here, args[0]));
   const snapshots = snapshotsOf(state);
+  const from = state.startTree;
+  const to = from && status === "running" ? await snapshots.peek() : state.tree;
   const files = from && to ? await snapshots.changes(from, to) : [];
 
   if (flags.json) {
