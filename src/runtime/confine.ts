@@ -1,4 +1,5 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { messageOf, UsageError } from "../config/errors.ts";
 import { keyVariables } from "../config/key-variables.ts";
 import { declareProviderKeys, isProviderKey } from "../config/secrets.ts";
@@ -15,30 +16,15 @@ const NEVER = new AbortController().signal;
 
 /** The shell in which a run's commands and checks start. */
 export async function openShell(journal: Journal): Promise<Shell> {
-  const { id, workspace, after } = journal.state;
-  const settings: SandboxSettings = journal.state.settings;
+  const { id, settings, after } = journal.state;
   declareProviderKeys(keyVariables(await userSettings()));
   if (after === "crashed") await reapEarlier(id);
   reportLostJobs(journal);
 
-  const warn = (message: string): void => void journal.record({ type: "run.warned", message });
-  const openSandbox = async (scratch: Scratch): Promise<Sandbox | undefined> => {
-    try {
-      return await open({ workspace, settings, goal: journal.state.goal }, scratch, warn);
-    } catch (error) {
-      if (insistence(settings)) throw refusal(settings, messageOf(error));
-      // Once a run, and not at each turn of a conversation.
-      const told = journal.folder.file("not-sandboxed");
-      if (!existsSync(told))
-        warn(`This run is not sandboxed, so its commands can touch all that you can: ${messageOf(error)}`);
-      writeFileSync(told, "");
-      return undefined;
-    }
-  };
   return new Shell({
     run: id,
     passed: settings.pass_env,
-    openSandbox: settings.sandbox === "off" ? undefined : openSandbox,
+    openSandbox: settings.sandbox === "off" ? undefined : (scratch) => openForRun(journal, scratch),
     onJob: (job, line) => noteJob(journal.folder, job, line),
   });
 }
@@ -68,6 +54,31 @@ export async function whyNoSandbox(terms: Terms): Promise<string | undefined> {
   } finally {
     await shell.close();
   }
+}
+
+/** `auto` goes without a sandbox only if the run never had one: its own commands must not be able to break it. */
+async function openForRun(journal: Journal, scratch: Scratch): Promise<Sandbox | undefined> {
+  const { id, workspace, settings, goal } = journal.state;
+  const warn = (message: string): void => void journal.record({ type: "run.warned", message });
+  const [had, lacked] = [journal.folder.file("sandboxed"), journal.folder.file("not-sandboxed")];
+  const opened = await open({ workspace, settings, goal }, scratch, warn).catch(messageOf);
+  if (typeof opened !== "string") {
+    await writeFile(had, "").catch(async (error) => {
+      await opened.close();
+      throw error;
+    });
+    return opened;
+  }
+  if (insistence(settings)) throw refusal(settings, opened);
+  if (existsSync(had))
+    throw new UsageError(
+      `This run was sandboxed, and now the sandbox does not work: ${opened}\nMend that, or go on without it: untildone resume ${id} --sandbox off`,
+    );
+  // Once a run, and not at each turn of a conversation.
+  if (!existsSync(lacked))
+    warn(`This run is not sandboxed, so its commands can touch all that you can: ${opened}`);
+  await writeFile(lacked, "");
+  return undefined;
 }
 
 async function open(terms: Terms, scratch: Scratch, warn: (message: string) => void): Promise<Sandbox> {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findProgram } from "../../src/process/sandbox/programs.ts";
 import { sleeper } from "../process/harness.ts";
+import { untildone } from "../support/command.ts";
 import { needs } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 import { acting, bash, call } from "../support/script.ts";
@@ -156,4 +157,29 @@ test.each([
   const { cli } = await world({ env: { PATH: pathWithoutBubblewrap() } });
   const refused = await cli(...RUN_TINY, "--json", ...flags.split(" "));
   expect(refused).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining(why) });
+});
+
+test("a run that was sandboxed does not go on without it, unless the user says so", async (context) => {
+  needs(context, "bwrap");
+  const { cli, dir, env } = await world({ script: acting([bash("true"), FIX]) });
+  expect((await cli(...RUN_TINY, "--max-steps", "2")).exitCode).toBe(3);
+  const options = { cwd: dir, env: { ...env, PATH: pathWithoutBubblewrap() } };
+  const refused = await untildone(["resume", "--max-steps", "20"], options);
+  expect(refused).toMatchObject({ exitCode: 2, all: expect.stringContaining("--sandbox off") });
+  expect((await untildone(["resume", "--sandbox", "off"], options)).exitCode).toBe(0);
+});
+
+test("a reaper that somebody kills is replaced", async () => {
+  const child = sleeper();
+  const { cli, status } = await world({ script: acting([bash(child.line)]) });
+  cli(...RUN_TINY, "--sandbox", "off");
+  await until(() => child.count() === 1);
+  const { pid } = await status();
+  const reaper = () =>
+    childrenOf(pid).find((other) => readFileSync(`/proc/${other}/cmdline`, "utf8").includes("$SCRIPT"));
+  const first = reaper();
+  process.kill(Number(first), "SIGKILL");
+  await until(() => !childrenOf(pid).includes(first) && reaper());
+  process.kill(pid, "SIGKILL");
+  await until(() => child.count() === 0);
 });

@@ -1,7 +1,10 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { closeSync, openSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { messageOf, unlessMissing } from "../../config/errors.ts";
-import { shellWord } from "../../config/format.ts";
+import { oneLine, shellWord } from "../../config/format.ts";
 import { BASH, type Launch } from "../command.ts";
 import { Keeper } from "./keeper.ts";
 import { identityOf, mountArguments, PRIVATE_FOLDERS, readOnlyTable } from "./mounts.ts";
@@ -9,7 +12,7 @@ import type { Policy } from "./policy.ts";
 import { findProgram, isWritable } from "./programs.ts";
 import type { Enclosure, Scratch, View } from "./sandbox.ts";
 
-/** The kernel allows 100,000 mounts, and each file takes three while a view is built. */
+/** Each takes a mount, of which the kernel allows 100,000. */
 const MAX_PROTECTED = 20_000;
 /** The ordinary view, and the hidden checks'. */
 const KEPT_VIEWS = 2;
@@ -18,7 +21,6 @@ const PACKAGES = {
   bwrap: "bubblewrap",
   nsenter: "util-linux",
   setpriv: "util-linux",
-  unshare: "util-linux",
   mount: "mount",
 };
 const NOT_ALLOWED = /namespace|uid map|RTM_NEWADDR|Operation not permitted/;
@@ -61,7 +63,6 @@ export class Bubblewrap implements Enclosure {
       bwrap: find("bwrap"),
       nsenter: find("nsenter"),
       setpriv: find("setpriv"),
-      unshare: find("unshare"),
       mount: find("mount"),
     };
   }
@@ -115,7 +116,6 @@ export class Bubblewrap implements Enclosure {
     const keeper = await Keeper.start(
       [
         ...this.#intoOuter("--mount"),
-        ...this.#protecting(protectedFiles),
         ...[this.#programs.bwrap, "--unshare-user", "--cap-drop", "ALL"],
         ...["--uid", String(process.getuid?.()), "--gid", String(process.getgid?.())],
         ...mountArguments(rules, this.scratch.folder),
@@ -123,11 +123,9 @@ export class Bubblewrap implements Enclosure {
       stillWritable(this.policy.workspace),
     );
     try {
-      if (keeper.report)
-        this.warn(`Some protected tests could not be made read-only: ${keeper.report.split("\n")[0]}`);
-      const files = ["user", "mnt"].map((kind) =>
-        openSync(join(this.#innerProc, keeper.pid, "ns", kind), "r"),
-      );
+      const namespaces = join(this.#innerProc, keeper.pid, "ns");
+      await this.#protect(protectedFiles, `/proc/${keeper.pid}/ns/mnt`);
+      const files = ["user", "mnt"].map((kind) => openSync(join(namespaces, kind), "r"));
       this.#keepViews(KEPT_VIEWS - 1);
       const view = { identity, protectedFiles, files };
       this.#views.unshift(view);
@@ -149,22 +147,38 @@ export class Bubblewrap implements Enclosure {
     this.#outer = { keeper, pid: /"child-pid": (\d+)/.exec(keeper.report)?.[1] ?? "unknown" };
   }
 
-  #protecting(files: ReadonlySet<string>): string[] {
-    if (files.size === 0) return [];
+  /** The verify still puts back what a command changes, so a failure here need not end the run. */
+  async #protect(files: ReadonlySet<string>, namespace: string): Promise<void> {
+    if (files.size === 0) return;
     if (files.size > MAX_PROTECTED)
       this.warn(
         `The sandbox keeps only the first ${MAX_PROTECTED} of ${files.size} protected files read-only.`,
       );
     const table = join(this.scratch.folder, "protected");
     writeFileSync(table, readOnlyTable([...files].slice(0, MAX_PROTECTED)));
-    const { unshare, mount } = this.#programs;
-    const script = '"$0" --all --no-mtab --no-canonicalize --fstab "$1" 2>&3; shift; exec "$@"';
-    return [unshare, "--mount", BASH, "-c", script, mount, table];
+    const { nsenter, mount } = this.#programs;
+    const [program, ...args] = this.#intoOuter("--mount", nsenter, `--mount=${namespace}`, mount);
+    const options = ["--all", "--no-mtab", "--no-canonicalize", "--fstab", "/proc/self/fd/0"];
+    const stdin = openSync(table, "r");
+    const mounting = spawn(program, [...args, ...options], {
+      env: {},
+      stdio: [stdin, "ignore", "pipe"],
+      detached: true,
+    });
+    closeSync(stdin);
+    const [[exitCode], complaint] = await Promise.all([
+      once(mounting, "exit"),
+      mounting.stderr && text(mounting.stderr),
+    ]);
+    if (exitCode !== 0)
+      this.warn(
+        `The sandbox could not make every protected file read-only: ${oneLine(complaint ?? "", 200)}`,
+      );
   }
 
   #intoOuter(...more: string[]): Launch["argv"] {
     const target = `--target=${this.#outer?.pid}`;
-    return [this.#programs.nsenter, target, "--user", "--pid", ...more, "--preserve-credentials"];
+    return [this.#programs.nsenter, target, "--user", "--pid", "--preserve-credentials", ...more];
   }
 
   get #innerProc(): string {

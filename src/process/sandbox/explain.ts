@@ -18,13 +18,14 @@ interface Scene extends View {
 
 /** Replacing a file that is a mount point fails as "busy". Seatbelt says "not permitted" to everything. */
 const WRITE_REFUSED =
-  /read-only file system|\bEROFS\b|resource busy|\bEBUSY\b|operation not permitted|\bEPERM\b/i;
+  process.platform === "darwin" ? /operation not permitted/i : /read-only file system|resource busy/i;
 const BUSY = /(rename|move).*resource busy/i;
 const READ_ONLY = /read-only file system|\bEROFS\b/i;
 const NOT_THERE =
   /no such file|\bENOENT\b|not found|cannot find|can.?t open|connect|not accessible|not permitted/i;
 const NO_NETWORK =
   /\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|UnknownHostException)\b|network is unreachable|could(n't| not) resolve (host|proxy)|failure in name resolution|name or service not known|dial tcp: lookup/i;
+const NO_SSH_KEY = /Permission denied \(publickey|Host key verification failed/;
 const NO_PRIVILEGES = /"no new privileges" flag|sudo.* must be owned by uid 0|sudo.* is owned by uid/;
 const LEAVE_OUT =
   "Leave protected files out of the command; new files beside them are fine. The user can allow it with";
@@ -49,14 +50,16 @@ export function explain({ output, cwd, failed }: Evidence, lookAround: () => Sce
     judge: (path: string, scene: Scene) => string | undefined,
   ): string | undefined => paths.map((path) => judge(path, scene)).find(Boolean);
 
-  const kept = first(pathsAt(WRITE_REFUSED, 1), keptReadOnly) ?? first(pathsAt(BUSY), besideProtected);
+  const kept = first(pathsAt(WRITE_REFUSED), keptReadOnly) ?? first(pathsAt(BUSY), besideProtected);
   if (kept || !failed) return kept;
   if (!scene.policy.network && NO_NETWORK.test(output))
     return "The sandbox has no network but its own loopback. The user can allow it with --network on";
+  if (NO_SSH_KEY.test(output))
+    return "The sandbox hides SSH keys and the agent. The user can allow them with --sandbox-read ~/.ssh --sandbox-socket $SSH_AUTH_SOCK";
   if (NO_PRIVILEGES.test(output))
     return "No command in the sandbox can gain privileges. The user can install what is needed, or use --sandbox off";
   return (
-    first(pathsAt(scene.privateFolders.length > 0 ? READ_ONLY : WRITE_REFUSED, LINES_BEFORE), notWritable) ??
+    first(pathsAt(WRITE_REFUSED, LINES_BEFORE), notWritable) ??
     first(pathsAt(NOT_THERE), outOfSight) ??
     (READ_ONLY.test(output)
       ? "In the sandbox, only the workspace, $TMPDIR and the package caches are writable. The user can add a path with --sandbox-write PATH"

@@ -1,11 +1,10 @@
-import type { SandboxSettings } from "../../config/settings/sandbox.ts";
 import { insistence, whyNoSandbox } from "../confine.ts";
 import type { Probe } from "./probe.ts";
 
-export const sandboxProbe: Probe = async (setUp) => {
+export const sandboxProbe: Probe = async ({ workspace, settings }) => {
   const name = "sandbox";
-  const settings: SandboxSettings = setUp.settings;
-  const why = settings.sandbox === "off" ? "the settings turn it off." : await whyNoSandbox(setUp);
+  const why =
+    settings.sandbox === "off" ? "the settings turn it off." : await whyNoSandbox({ workspace, settings });
   if (why === undefined) {
     const kind = process.platform === "darwin" ? "Seatbelt" : "bubblewrap";
     return [{ name, status: "ok", detail: `${kind}, network ${settings.network ?? "on"}` }];

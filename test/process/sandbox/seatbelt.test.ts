@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { profileOf } from "../../../src/process/sandbox/seatbelt.ts";
+
+const rules = [
+  { path: "/work", access: "write" },
+  { path: "/Users/me/.ssh", access: "none" },
+  { path: "/work/.git/hooks", access: "read" },
+];
+const linesOf = (policy, files = []) =>
+  profileOf({ rules, protectedFiles: new Set(files) }, { network: true, sockets: [], ...policy }).split("\n");
+
+test("each exception follows what it is an exception to, since the last match decides", () => {
+  const expected = [
+    "(deny file-write*)",
+    '(allow file-write* (subpath "/work"))',
+    '(deny file-read-data (subpath "/Users/me/.ssh"))',
+    '(deny file-write* (subpath "/work/.git/hooks"))',
+    '(deny file-write* (literal "/work/a.test.js"))',
+  ];
+  expect(linesOf({}, ["/work/a.test.js"]).filter((line) => expected.includes(line))).toEqual(expected);
+});
+
+test("with the network off, only the loopback and the named sockets are allowed", () => {
+  const lines = linesOf({ network: false, sockets: ["/private/tmp/db.sock"] });
+  expect(lines.filter((line) => line.startsWith("(allow network"))).toEqual([
+    '(allow network-outbound (remote ip "localhost:*"))',
+    '(allow network-inbound (local ip "localhost:*"))',
+    '(allow network* (subpath "/work"))',
+    '(allow network* (subpath "/private/tmp/db.sock"))',
+  ]);
+  expect(linesOf({})).toContain('(allow network-outbound (remote ip "*:*"))');
+});
+
+test("a file's name stays text", () => {
+  expect(linesOf({}, ['/work/a"))\n(allow default)\\'])).toContain(
+    String.raw`(deny file-write* (literal "/work/a\"))\n(allow default)\\"))`,
+  );
+});
