@@ -13,6 +13,8 @@ const NO_PROGRAMS = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=fal
 /** Messages in English, no prompt, and no write for each line of an answer. */
 const SCRIPTED = { LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", GIT_FLUSH: "0" };
 
+const ASIDES = /^(warning|hint|fast-import): .*\n/gm;
+
 type Input = string | AsyncIterable<Buffer>;
 
 class GitError extends Error {}
@@ -67,11 +69,13 @@ export class Git {
     if (fed.status === "rejected" && !/^(EPIPE|ERR_STREAM_)/.test(codeOf(fed.reason) ?? "")) throw fed.reason;
     if (output.status === "rejected") throw output.reason;
     if (exited.value === 0) return output.value;
-    const said = complaint.status === "fulfilled" ? complaint.value.trim() : "";
+    const said = complaint.status === "fulfilled" ? complaint.value.replace(ASIDES, "").trim() : "";
     const error = new GitError(
       `git ${args[0]} failed: ${said || `it ended with ${exited.value ?? "a signal"}`}`,
     );
-    throw said.includes("No space left on device") ? Object.assign(error, { code: "ENOSPC" }) : error;
+    throw /No space left on device|Out of diskspace/.test(said)
+      ? Object.assign(error, { code: "ENOSPC" })
+      : error;
   }
 }
 

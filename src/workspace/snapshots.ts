@@ -16,7 +16,7 @@ const NOT_OURS = ["--", `:(exclude)${MODES_FILE}`];
 
 /**
  * The workspace's files over time, as trees in a git store of our own. The user's repository is only
- * read. Nothing here takes a lock, so other processes may look meanwhile, and a kill leaves none behind.
+ * read. Other processes may look meanwhile, and a kill leaves no lock in the way.
  */
 export class Snapshots {
   readonly #git: Git;

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { rmSync } from "node:fs";
+import { readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { buildSync } from "esbuild";
@@ -47,6 +47,16 @@ test.for(["first", "later"])("after a kill in a %s snapshot, the next one is who
     await after.export(await after.take(), copy);
     expect(contents(copy)).toEqual(contents(p.dir));
   }
+});
+
+test("the mark that a killed git leaves on a new pack does not block the same snapshot", async () => {
+  const p = project(MANY, { git: false });
+  const tree = await p.snapshots.take();
+  const packs = join(p.store, "objects", "pack");
+  const [index, pack] = readdirSync(packs).sort();
+  renameSync(join(packs, index), join(packs, pack.replace(".pack", ".keep")));
+  rmSync(join(p.store, "start.json"));
+  expect(await p.snapshots.take()).toBe(tree);
 });
 
 test("a kill in a restore leaves every file whole, and running it again finishes it", async () => {

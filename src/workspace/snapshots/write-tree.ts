@@ -1,5 +1,15 @@
-import { closeSync, constants, fstatSync, openSync, readlinkSync, readSync } from "node:fs";
-import { codeOf } from "../../config/errors.ts";
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readlinkSync,
+  readSync,
+  rmSync,
+} from "node:fs";
+import { join } from "node:path";
+import { codeOf, messageOf } from "../../config/errors.ts";
 import type { Git } from "../git.ts";
 import { encodeName } from "../names.ts";
 import { EMPTY_TREE } from "./store.ts";
@@ -16,17 +26,29 @@ export class Unsettled extends Error {
   }
 }
 
+const IMPORT = ["fast-import", "--quiet", "--done", "--depth=0"];
+const ATTEMPTS = 5;
 const CHUNK_BYTES = 2 ** 20;
 const BATCH_BYTES = 2 ** 16;
 
 /** Stores `base` with these edits, in one git process, and gives the new tree once it is on disk. */
 export async function writeTree(git: Git, base: string, edits: readonly Edit[]): Promise<string> {
   if (edits.length === 0) return base;
-  const answer = await git.text(
-    ["fast-import", "--quiet", "--done", "--depth=0"],
-    batched(script(base, edits)),
-  );
-  return answer.match(/^040000 tree (\w+)/)?.[1] ?? EMPTY_TREE;
+  for (let attempt = 1; ; attempt++) {
+    try {
+      const answer = await git.text(IMPORT, batched(script(base, edits)));
+      return answer.match(/^040000 tree (\w+)/)?.[1] ?? EMPTY_TREE;
+    } catch (error) {
+      if (attempt === ATTEMPTS || !messageOf(error).includes("keep file")) throw error;
+      clearKeepFiles(join(git.cwd, "objects", "pack"));
+    }
+  }
+}
+
+/** Git marks a new pack for a moment. A killed or simultaneous import of the same files has made the same mark. */
+function clearKeepFiles(packs: string): void {
+  for (const name of readdirSync(packs))
+    if (name.endsWith(".keep")) rmSync(join(packs, name), { force: true });
 }
 
 // Trees are made only inside a commit. Its branch is dropped again, so no ref is written and no lock taken.
