@@ -7,13 +7,14 @@ import { trustOf } from "./trust.ts";
 
 /** The settings of a new run: what was given, over the environment, the project's file and the user's. */
 export async function loadSettings(workspace: string, given: Settings): Promise<Settings> {
-  const stored = keeping(await userSettings(workspace), (key) => key in Settings.shape);
+  const stored = keeping((await readFiles(workspace)).settings, (key) => key in Settings.shape);
   return layered<Settings>(stored, fromEnvironment(), given);
 }
 
 /** What the user's settings file says. Given a workspace, its project's file lies over that, as far as it is trusted. */
 export async function userSettings(workspace?: string): Promise<FileSettings> {
-  return (await readFiles(workspace)).settings;
+  // A project's file that was broken after the start must not keep a run from being resumed.
+  return (await readFiles(workspace).catch(() => readFiles())).settings;
 }
 
 /** Tells the user which of the project's settings are not applied, if any are not. */

@@ -85,13 +85,18 @@ test.for([
   [{ [PROJECT]: "allow: [npm test]" }, /expected TOOL or TOOL\(PATTERN\)/],
   [{ [PROJECT]: "", "project/.untildone.json": "{}" }, /Both .* exist/],
 ])("a mistake in %j is named", async ([files, message]) => {
-  await expect(userSettings(machine(files).dir)).rejects.toThrow(message);
+  await expect(loadSettings(machine(files).dir, {})).rejects.toThrow(message);
+});
+
+test("a project's file that breaks later stops no process from reading the user's", async () => {
+  const { dir } = machine({ [USER]: "model: a", [PROJECT]: "{{{" });
+  expect(await userSettings(dir)).toEqual({ model: "a" });
 });
 
 test("a project's file that is a link to elsewhere is not read", async () => {
   const { home, dir } = machine({ "private.yaml": "my_private_key: 1" });
   symlinkSync(join(home, "private.yaml"), join(home, PROJECT));
-  await expect(userSettings(dir)).rejects.toThrow("leads outside the workspace");
+  await expect(loadSettings(dir, {})).rejects.toThrow("leads outside the workspace");
 });
 
 test("any text in a project's file is either read or refused as the user's mistake", async () => {
@@ -114,9 +119,9 @@ test("any text in a project's file is either read or refused as the user's mista
   await fc.assert(
     fc.asyncProperty(fc.string({ unit: units, maxLength: 14 }), async (text) => {
       writeFiles(home, { [PROJECT]: text });
-      const result = await userSettings(dir).catch((error) => error);
+      const result = await loadSettings(dir, {}).catch((error) => error);
       if (result instanceof Error) expect(result).toBeInstanceOf(UsageError);
-      else expect(result.providers).toBeUndefined();
+      else expect(["deny", "mode"]).toEqual(expect.arrayContaining(Object.keys(result)));
     }),
     { seed: 7, numRuns: 500 },
   );

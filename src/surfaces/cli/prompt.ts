@@ -1,0 +1,69 @@
+import { createInterface, type Interface } from "node:readline";
+import { messageOf } from "../../config/errors.ts";
+import { awaited } from "../../events/fold/approvals.ts";
+import type { RunState } from "../../events/fold/state.ts";
+import type { Answering } from "../../runtime/approvals.ts";
+import { isLively, line } from "../text/line.ts";
+import { questionLines } from "../text/permission.ts";
+import { print } from "./print.ts";
+
+/** A line that comes sooner was typed before the question could be read. */
+const TYPED_AHEAD_MS = 250;
+const CLEAR_LINE = "\r\u001b[2K";
+const CHOICES = "y: yes · a: yes, always in this run · n: no · n REASON: no, and tell the model why\n> ";
+
+/** Puts the question that a run waits on to the person at this terminal. The keyboard is read only then. */
+export class Prompt {
+  #asking: { id: string; lines: Interface } | undefined;
+
+  constructor(private readonly stream: NodeJS.WriteStream) {}
+
+  get isAsking(): boolean {
+    return this.#asking !== undefined;
+  }
+
+  follow(state: RunState): void {
+    const question = awaited(state);
+    if (question?.id === this.#asking?.id) return;
+    this.close();
+    if (!question) return;
+
+    const { id } = question;
+    const shownAt = performance.now();
+    const lines = createInterface({ input: process.stdin, terminal: false });
+    this.#asking = { id, lines };
+    if (isLively(this.stream)) this.stream.write(CLEAR_LINE);
+    print(questionLines(question), this.stream);
+    this.stream.write(CHOICES);
+    // A terminal that has been closed fails to be read. The run goes on without it.
+    lines.on("error", () => this.close());
+    lines.on("line", (typed) => {
+      if (performance.now() - shownAt < TYPED_AHEAD_MS) return;
+      const answering = readAnswer(typed);
+      if (answering) void this.#send(state.id, { ...answering, id });
+      else this.stream.write(CHOICES);
+    });
+  }
+
+  close(): void {
+    this.#asking?.lines.close();
+    this.#asking = undefined;
+  }
+
+  async #send(run: string, answering: Answering): Promise<void> {
+    try {
+      const { send } = await import("../../runtime/client/send.ts");
+      await send(run, "answer", answering);
+    } catch (error) {
+      print([line(messageOf(error), "bad")], this.stream);
+    }
+  }
+}
+
+function readAnswer(typed: string): Omit<Answering, "id"> | undefined {
+  const text = typed.trim();
+  if (/^y(es)?$/i.test(text)) return { answer: "approved", scope: "once" };
+  if (/^a(lways)?$/i.test(text)) return { answer: "approved", scope: "run" };
+  const no = /^no?(?:[\s,.:]+(.*))?$/i.exec(text);
+  return no ? { answer: "denied", scope: "once", note: no[1] || undefined } : undefined;
+}

@@ -1,0 +1,38 @@
+import { oneLine } from "../../config/format.ts";
+import type { RunEvent } from "../../events/event.ts";
+import type { Question } from "../../events/fold/approvals.ts";
+import type { RunState } from "../../events/fold/state.ts";
+import { type Line, line } from "./line.ts";
+import { spelledOut } from "./plain.ts";
+
+const MAX_LISTED = 5;
+
+export function narratePermission(event: RunEvent): Line[] {
+  if (event.type === "approval.answered")
+    return [line(`  you ${event.answer} it ${event.scope === "run" ? "for the run" : "once"}`)];
+  if (event.type === "tool.refused" && event.remedy)
+    return [line(`    to allow it: ${event.remedy}`, "warning")];
+  return [];
+}
+
+/** Nothing is dropped from it, since an escape sequence could otherwise hide a part of a command. */
+export function questionLines({ subject, detail }: Question): Line[] {
+  const isInSubject = subject.endsWith(` ${detail}`);
+  return [
+    line(`It needs approval to ${spelledOut(subject)}`, "warning"),
+    ...(isInSubject || detail === "" ? [] : [line(spelledOut(detail).replace(/^/gm, "  │ "))]),
+  ];
+}
+
+/** The calls that were refused, and how each could be let through. */
+export function refusalLines({ id, refusals = [] }: RunState): Line[] {
+  const earlier =
+    refusals.length > MAX_LISTED ? [line(`  The earlier ones: untildone log ${id}`, "quiet")] : [];
+  const listed = refusals
+    .slice(-MAX_LISTED)
+    .flatMap(({ name, summary, reason, remedy, times }) => [
+      line(`  ${name} ${oneLine(summary)}${times > 1 ? ` (${times} times)` : ""}`),
+      line(`    ${reason}${remedy ? ` To allow it: ${remedy}` : ""}`, "quiet"),
+    ]);
+  return refusals.length > 0 ? [line("Refused", "warning"), ...listed, ...earlier] : [];
+}
