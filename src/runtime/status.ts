@@ -1,3 +1,4 @@
+import { awaited } from "../events/fold/approvals.ts";
 import type { RunState } from "../events/fold/state.ts";
 import type { Outcome } from "../events/lifecycle.ts";
 import { loadRun } from "../store/checkpoint.ts";
@@ -29,8 +30,16 @@ export function isLive(folder: RunFolder): boolean {
 }
 
 /** Of a run that has not crashed. */
-export function statusOf({ ending, waiting }: RunState): Status {
-  return ending?.outcome ?? (waiting ? "waiting" : "running");
+export function statusOf(state: RunState): Status {
+  return state.ending?.outcome ?? (waitOf(state) ? "waiting" : "running");
+}
+
+/** What a run waits for: a provider, or the user's approval. */
+export function waitOf(state: RunState): RunState["waiting"] {
+  const question = awaited(state);
+  return question
+    ? { until: question.until, reason: `It needs approval to ${question.subject}` }
+    : state.waiting;
 }
 
 /** What `status --json` prints. */
@@ -39,7 +48,7 @@ export function statusReport({ state, status, restarting }: Observed): Record<st
   return {
     run: state.id,
     status,
-    ...(hasProcess && { pid: state.pid, phase: state.phase, waiting: state.waiting }),
+    ...(hasProcess && { pid: state.pid, phase: state.phase, waiting: waitOf(state) }),
     ...(restarting && { restarting }),
     ...(state.ending && { reason: state.ending.reason, next: state.ending.next }),
     kind: state.kind,
@@ -50,6 +59,7 @@ export function statusReport({ state, status, restarting }: Observed): Record<st
     updated: state.time,
     checks: state.latest?.results.map(({ digest, ...result }) => result) ?? [],
     plan: state.plan,
+    refused: state.refusals,
     budget: state.budget,
     spent: state.spent,
   };

@@ -1,4 +1,5 @@
 import { modelFileSettings } from "./model.ts";
+import { notifySettings } from "./notify.ts";
 
 /**
  * The keys that only a settings file takes, one line each. They are never stored with a run, so they may
@@ -6,4 +7,5 @@ import { modelFileSettings } from "./model.ts";
  */
 export const unstoredSettings = {
   ...modelFileSettings,
+  ...notifySettings,
 };

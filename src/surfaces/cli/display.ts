@@ -5,6 +5,7 @@ import { budgetText } from "../../runtime/wording.ts";
 import { isLively, line, paint } from "../text/line.ts";
 import { narrate } from "../text/narrate.ts";
 import { plain } from "../text/plain.ts";
+import { Prompt } from "./prompt.ts";
 
 const REDRAW_MS = 1000;
 const CLEAR_LINE = "\r\u001b[2K";
@@ -13,6 +14,7 @@ const CLEAR_LINE = "\r\u001b[2K";
 export class Display {
   #state: RunState | undefined;
   #action = "";
+  readonly #prompt: Prompt | undefined;
   readonly #timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -20,6 +22,8 @@ export class Display {
     state?: RunState,
   ) {
     this.#state = state;
+    if (process.stdin.isTTY && stream.isTTY) this.#prompt = new Prompt(stream);
+    if (state) this.#prompt?.follow(state);
     if (isLively(stream)) this.#timer = setInterval(() => this.#draw(""), REDRAW_MS).unref();
   }
 
@@ -27,16 +31,19 @@ export class Display {
     this.#state = state;
     this.#action = actionAfter(event) ?? this.#action;
     const text = paint(narrate(event, state), this.stream);
-    if (this.#timer) this.#draw(text);
+    if (this.#timer && !this.#prompt?.isAsking) this.#draw(text);
     else if (text) this.stream.write(text);
+    this.#prompt?.follow(state);
   }
 
   close(): void {
     clearInterval(this.#timer);
+    this.#prompt?.close();
     if (this.#timer) this.stream.write(CLEAR_LINE);
   }
 
   #draw(above: string): void {
+    if (this.#prompt?.isAsking) return;
     const live = this.#state && !this.#state.ending ? liveText(this.#state, this.#action) : "";
     // A line that wrapped could not be cleared.
     const fitted = cliTruncate(plain(live).replace(/\s+/g, " "), (this.stream.columns || 80) - 1);
