@@ -40,7 +40,7 @@ export class Findings {
     const title = this.#withoutRoot(finding.title);
     const file = finding.file && this.#relative(finding.file);
     const scope = finding.scope ? this.#relative(finding.scope) : file;
-    const name = `${finding.variant ? `[${finding.variant}] ` : ""}${scope ? `${scope}::` : ""}${title}`;
+    const name = `${finding.variant ? `[${finding.variant}] ` : ""}${scope && scope !== "." ? `${scope}::` : ""}${title}`;
     const test: TestResult = { id: this.#unique(name), title, status: finding.status };
     if (file) test.file = file;
     if (finding.status === "failed") {

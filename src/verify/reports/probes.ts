@@ -23,7 +23,7 @@ const SHIMS = {
 /** A task that is replayed from a cache runs no test, and so proves nothing. */
 const NO_REPLAY = { TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" };
 
-const SETS_PYTHONPATH = /((?:^|[;&|(\n])\s*(?:(?:export|env|\w+=[^\s"']*)\s+)*PYTHONPATH=)/g;
+const SETS_PYTHONPATH = /((?:^|[;&|(\n])\s*(?:(?:export|env|\w+=[^\s"']*)\s+)*PYTHONPATH=)(?![\s;]|$)/g;
 
 interface Placing {
   command: string;

@@ -3,6 +3,7 @@ import type { Format } from "../format.ts";
 import { TapDocument } from "./tap-document.ts";
 
 const OPENING = /^(TAP version \d+$|1\.\.\d+\s*(#|$)|(not )?ok 1( |$))/;
+const MOCHA_HOOK = /"(before|after) (all|each)" hook/;
 /** Where pytest and vitest repeat what a test printed, and where that ends. */
 const QUOTES = [
   { from: /^-+ Captured std/, to: /^(=+ .* =+|\d+ \w+.* in [\d.]+s.*)$/ },
@@ -58,6 +59,7 @@ function echoesIn({ runners, tests }: Findings): (document: TapDocument) => bool
   const ends = (title: string): string[] => [title, title.split(" > ").at(-1) ?? ""].map(bare);
   let known: Set<string> | undefined;
   const isKnown = (title: string): boolean => {
+    if (runners.has("mocha") && MOCHA_HOOK.test(title)) return true;
     known ??= new Set(tests.flatMap((test) => ends(test.title)));
     return ends(title).some((end) => end !== "" && known?.has(end));
   };

@@ -73,7 +73,7 @@ function follow(runner, record) {
     const message = `${failed.title}: ${explain(error)}`;
     const prevented = [];
     failed.parent?.eachTest?.((test) => test.state || test.isPending() || prevented.push(test));
-    if (watch.only || prevented.length === 0) record.loadError(failed.file ?? ".", message);
+    if (prevented.length === 0) record.loadError(failed.file ?? ".", message);
     for (const test of prevented) note(test, "failed", message);
   });
   const flush = () => {

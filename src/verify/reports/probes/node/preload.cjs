@@ -14,7 +14,7 @@ if (!require("node:worker_threads").isMainThread) {
   // The main thread speaks for the process.
 } else if (process.env.NODE_TEST_CONTEXT) {
   require("./node-test.cjs").inTestFile();
-} else if (/\/vitest(\.mjs)?$/.test(process.argv[1] ?? "")) {
+} else if (/\/(\.bin\/vitest|vitest\/vitest\.mjs)$/.test(process.argv[1] ?? "")) {
   require("./vitest.cjs").addReporter();
 } else {
   restoreShims();

@@ -3,20 +3,20 @@ const { dirname, join, resolve } = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { claim, describe, titlePattern, watch } = require("./channel.cjs");
 
-const RUNS_NO_TESTS = /^(list|bench|init|complete|-v|--version|-h|--help|--clearCache|--listTags)$/;
+const RUNS_NO_TESTS = /^(list|bench|init|complete)( |$)|(^| )(-v|--version|-h|--help|--clearCache|--listTags)( |$)/;
 const STATUS = { pass: "passed", fail: "failed" };
 const args = process.argv.slice(2);
-const home = dirname(realpathSync(process.argv[1]));
 
 function addReporter() {
-  if (args.some((arg) => RUNS_NO_TESTS.test(arg))) return;
+  if (RUNS_NO_TESTS.test(args.join(" "))) return;
   // Vitest loads reporters through Vite, so the file that it is given only fetches the class from here.
   globalThis[Symbol.for("untildone.vitest")] = Reporter;
   const ours = [`--reporter=${join(__dirname, "vitest-reporter.mjs")}`];
-  if (watch.only?.file) ours.push("--passWithNoTests=true", watch.only.file);
+  if (watch.only?.file) ours.push(watch.only.file);
+  // Another package of a monorepo does not have that file. Vitest refuses a flag that is given twice.
+  if (watch.only && !/--pass-?with/i.test(args.join(" "))) ours.push("--passWithNoTests");
   const end = process.argv.indexOf("--");
-  const fresh = ours.filter((arg) => !arg.startsWith("--pass") || !/--pass-?With/i.test(args.join(" ")));
-  process.argv.splice(end === -1 ? process.argv.length : end, 0, ...fresh);
+  process.argv.splice(end === -1 ? process.argv.length : end, 0, ...ours);
 }
 
 class Reporter {
@@ -85,6 +85,7 @@ async function restoreReporters(vitest) {
 }
 
 async function reporterClass(name, vitest) {
+  const home = dirname(realpathSync(process.argv[1]));
   const load = (file) => import(pathToFileURL(join(home, "dist", file)).href);
   const builtIn = (await load("node.js")).ReportersMap ?? (await load("reporters.js")).ReportersMap;
   if (builtIn[name]) return builtIn[name];

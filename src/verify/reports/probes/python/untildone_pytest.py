@@ -31,9 +31,13 @@ def _plugin(record):
             if error:
                 record.load_error(str(getattr(error[1], "path", "conftest.py")), str(error[1]))
 
-        @pytest.hookimpl(trylast=True)
+        @pytest.hookimpl(tryfirst=True)
         def pytest_configure(self, config):
             self.root = str(config.rootpath)
+            # The workers of xdist read the arguments and the configuration afresh.
+            if config.option.maxfail and "--" not in config.invocation_params.args:
+                arguments = (*config.invocation_params.args, "--maxfail=0")
+                object.__setattr__(config.invocation_params, "args", arguments)
             config.option.maxfail = 0
             # By default one file that does not load stops all the others.
             config.option.continue_on_collection_errors = True

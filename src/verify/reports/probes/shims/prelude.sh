@@ -1,6 +1,7 @@
 # Every shim starts with this. It leaves PATH before it looks for the real program, so that it can never call
 # itself, not even by way of a version manager's shim.
 watch_program=${0##*/}
+unset _
 
 # Sets watch_rest to the list $1 without the entry $2.
 without() {
