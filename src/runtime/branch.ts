@@ -27,9 +27,12 @@ export function keepToBranch(journal: Journal, pause: (reason: string) => void):
   const look = (): void => {
     holdBranch({ journal }).catch((error) => error instanceof BranchLeft && pause(error.message));
   };
+  // A resume decides with its first snapshot whether to follow the user to another branch.
+  let isSettled = false;
   const stopListening = journal.subscribe((event, state) => {
+    isSettled ||= event.type === "snapshot.taken";
     if (event.type === "tool.started" && isRunningGit(state)) ranGit.add(journal);
-    if (event.type === "tool.finished") look();
+    if (isSettled && (event.type === "reply.received" || event.type === "tool.finished")) look();
   });
   const stopWatching = watchBranch(journal.state.workspace, look);
   return () => {

@@ -66,7 +66,7 @@ async function complete(run: StoredRun, from: string, tree: string): Promise<voi
   const { journal, snapshots } = run;
   const blocked = await snapshots.restore(from, tree);
   if (blocked.length > 0) {
-    const message = `Not restored, because ignored files are in the way: ${someOf(blocked)}.`;
+    const message = `Not restored, because of ignored files in the way or a read-only folder: ${someOf(blocked)}.`;
     journal.record({ type: "run.warned", message });
   }
   journal.record({ type: "restore.finished", tree: blocked.length > 0 ? await snapshots.take() : tree });

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
+import { dirname } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { unlessMissing } from "../../config/errors.ts";
+import { codeOf, unlessMissing } from "../../config/errors.ts";
 import { draftOf } from "../../store/atomic-file.ts";
 import type { Git } from "../git.ts";
 import { decodeName, foldersOf, onDisk } from "../names.ts";
@@ -19,13 +20,17 @@ export class Checkout {
     private readonly isDurable: boolean,
   ) {}
 
-  /** Gives the paths that were left as they are, because something that no snapshot holds is in their way. */
+  /** Gives the paths that were left as they are, for a closed folder or for ignored files in their way. */
   async apply(from: string, to: string): Promise<string[]> {
     const [changes, modes] = await Promise.all([differences(this.git, from, to), readModes(this.git, to)]);
-    for (const { path, status } of changes) if (status === "deleted") this.#remove(path);
+    const blocked = new Set<string>();
+    const attempt = (path: string, work: () => boolean): void => {
+      if (!unlessDenied(work)) blocked.add(path);
+    };
+    for (const { path, status } of changes) if (status === "deleted") attempt(path, () => this.#remove(path));
 
     const writes = changes.flatMap(({ path, entry }) => (entry ? [{ path, ...entry }] : []));
-    const blocked = new Set(writes.map(({ path }) => path).filter((path) => !this.#makeRoom(path)));
+    for (const { path } of writes) attempt(path, () => this.#makeRoom(path));
     const possible = writes.filter(({ path }) => !blocked.has(path));
     await eachBlob(this.git, possible, ({ path, mode }, content) =>
       this.#write(path, mode, modes.get(path) ?? usualPermissions(mode, this.start.umask), content),
@@ -45,16 +50,19 @@ export class Checkout {
     for (const folder of Object.keys(this.start.folders)) this.#makeFolders(`${folder}.`);
   }
 
-  #remove(path: string): void {
-    if (!this.#isReachable(path) || this.#stat(path)?.isDirectory()) return;
+  #remove(path: string): boolean {
+    if (!this.#isReachable(path) || this.#stat(path)?.isDirectory()) return true;
     for (const file of [path, draftOf(path)]) unlessMissing(() => fs.unlinkSync(this.#at(file)));
     for (const folder of foldersOf(path).reverse()) {
       if (folder in this.start.folders || !this.#removeIfEmpty(folder)) break;
     }
+    return true;
   }
 
   #makeRoom(path: string): boolean {
-    return this.#makeFolders(path) && (!this.#stat(path)?.isDirectory() || this.#removeHollow(path));
+    if (!this.#makeFolders(path)) return false;
+    fs.accessSync(this.#at(dirname(path)), fs.constants.W_OK);
+    return !this.#stat(path)?.isDirectory() || this.#removeHollow(path);
   }
 
   #makeFolders(path: string): boolean {
@@ -75,7 +83,7 @@ export class Checkout {
     content: AsyncIterable<Buffer>,
   ): Promise<void> {
     const draft = this.#at(draftOf(path));
-    const owner = process.getuid?.() === 0 && (this.#stat(path) ?? this.#stat(foldersOf(path).at(-1) ?? "."));
+    const owner = process.getuid?.() === 0 && (this.#stat(path) ?? this.#stat(dirname(path)));
     fs.rmSync(draft, { force: true });
     try {
       if (mode === LINK) fs.symlinkSync(await buffer(content), draft);
@@ -126,5 +134,14 @@ export class Checkout {
   /** Without a folder's slash, which would lead through a link. */
   #at(path: string): string | Buffer {
     return onDisk(this.root, path.replace(/\/$/, ""));
+  }
+}
+
+function unlessDenied(work: () => boolean): boolean {
+  try {
+    return work();
+  } catch (error) {
+    if (codeOf(error) === "EACCES" || codeOf(error) === "EPERM") return false;
+    throw error;
   }
 }
