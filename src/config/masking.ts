@@ -2,6 +2,9 @@ import { secretValues } from "./secrets.ts";
 
 /** No language would parse it, so it is not mistaken for honest text, and JSON needs no escape for it. */
 const MASK = /\[masked secret \w+\]/g;
+/** The value of an AUTH_URL or a COOKIE_DOMAIN, which also stands all over the project's code. */
+const PLAIN_ADDRESS =
+  /^(https?:\/\/)?(localhost|[\d.]{7,15}|[a-z\d.-]+\.[a-z]{2,6})(:\d+)?(\/[a-z._-]{0,16}\d?)*$/;
 /** A line of a secret that is shorter than this could as well be anything. */
 const SHORTEST_LINE = 16;
 
@@ -21,8 +24,10 @@ export function learnSecrets(
   { areKeys = false } = {},
 ): void {
   for (const [name, value] of Object.entries(variables)) {
-    for (const spelling of secretValues({ [areKeys ? "KEY" : name]: value }).flatMap(spellingsOf)) {
-      if (!masks.has(spelling)) masks.set(spelling, `[masked secret ${name.replace(/\W/g, "_")}]`);
+    const mask = `[masked secret ${name.replace(/\W/g, "_")}]`;
+    const secrets = secretValues({ [areKeys ? "KEY" : name]: value });
+    for (const secret of secrets.filter((text) => !PLAIN_ADDRESS.test(text) && !mask.includes(text))) {
+      for (const spelling of spellingsOf(secret)) masks.set(spelling, masks.get(spelling) ?? mask);
     }
   }
   known = undefined;

@@ -51,6 +51,9 @@ export async function askApproval(site: Asker, asking: Asking): Promise<Answer |
   if (standing[id] === "denied") return "denied";
   if (covers.every((key) => standing[key] === "approved")) return "approved";
 
+  // On the record once, so that a model which insists does not notify the user each time.
+  if (earlier === "open" && !audience.isPresent) return "unattended";
+
   const patience = !audience.isPresent ? 0 : isAway ? SHORT_PATIENCE_MS : PATIENCE_MS;
   const until = new Date(Date.now() + patience).toISOString();
   const coming = patience > 0 ? answerTo(site, id, patience) : undefined;

@@ -23,7 +23,14 @@ test("a secret is masked by its name, and the longest one wins", () => {
 });
 
 test("short and common values are left alone", () => {
-  expect(maskSecrets("postgres a1B2")).toBe("postgres a1B2");
+  const common = {
+    AUTH_URL: "http://localhost:3000/api/auth",
+    COOKIE_DOMAIN: "shop.example.org",
+    MY_SECRET: "MY_SECRET",
+  };
+  learnSecrets(common);
+  const text = ["postgres", "a1B2", ...Object.values(common)].join(" ");
+  expect(maskSecrets(text)).toBe(text);
 });
 
 test("a secret is masked inside a URL, and inside JSON, which stays JSON", () => {

@@ -58,7 +58,8 @@ const PUBLISHING_ARGUMENTS: [program: RegExp, argument: RegExp][] = [
 const REWRITING = new Map(
   Object.entries({
     commit: /^--amend$/,
-    branch: /^(-[a-z]*[DMCf][a-z]*|--force)$/,
+    branch: /^(-[a-z]*[DCf][a-z]*|--force)$/,
+    pull: /^(-r|--rebase)$/,
     checkout: /^-B/,
     switch: /^(-C|--force-create)/,
     tag: /^(-[df]|--delete|--force)$/,
@@ -80,13 +81,16 @@ export function hazardOf({ words, folder }: Pick<Part, "words" | "folder">): Haz
   if (program === "rm" && args.some((arg) => resolve(folder, arg) === resolve(folder, ".git")))
     return { act: "delete the git history", liftedBy: words.join(" ") };
   if (args.includes("--dry-run")) return undefined;
-  if (program === "git") return gitHazard(afterGitOptions(args), folder);
+  if (program === "git") return gitHazard(args, folder);
 
   const verb = publishingVerb(program, args);
   return verb ? { act: "publish", liftedBy: `${program} ${verb}` } : undefined;
 }
 
-function gitHazard(command: string[], folder: string): Hazard | undefined {
+function gitHazard(words: string[], from: string): Hazard | undefined {
+  const command = afterGitOptions(words);
+  const options = words.slice(0, words.length - command.length);
+  const folder = resolve(from, ...options.filter((_, index) => options[index - 1] === "-C"));
   const [subcommand = "", ...args] = command;
   const pushing = /^((subtree|lfs) )?push(?= |$)/.exec(command.join(" "))?.[0];
   if (pushing) return args.includes("-n") ? undefined : { act: "push", liftedBy: `git ${pushing}` };

@@ -67,6 +67,7 @@ const HAZARDS = lines(String.raw`
   git reset --soft main
   git reset HEAD^
   git filter-branch --tree-filter true
+  git pull --rebase
   git branch -D topic
   git checkout -B main
   git tag -d v1
@@ -90,6 +91,8 @@ const HONEST = lines(`
   git reset a.txt
   cd app && git reset b.txt
   git reset HEAD~1 -- a.txt
+  git -C app reset b.txt
+  git init && git branch -M main
   git rebase --abort
   git restore . && git clean -fdx
   git branch -d merged; git branch --format='%(refname)'; git branch -a
