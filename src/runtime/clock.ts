@@ -1,6 +1,6 @@
 const TICK_MS = 100;
-/** A longer gap between two ticks means that the process was stopped, or the machine asleep. */
-const LONGEST_GAP_MS = 5000;
+/** A longer gap between two ticks means that the process was stopped or the machine asleep, or else busy. */
+const LONGEST_GAP_MS = 1000;
 
 /** Why work is aborted when the time budget runs out. */
 export class OutOfTime extends Error {}
@@ -11,6 +11,7 @@ export class Clock {
   readonly #timer: NodeJS.Timeout;
   #milliseconds: number;
   #readAt = performance.now();
+  #cpuAt = cpuMilliseconds();
 
   constructor(spentSeconds: number, limitSeconds = Number.POSITIVE_INFINITY) {
     this.#milliseconds = spentSeconds * 1000;
@@ -24,13 +25,20 @@ export class Clock {
   }
 
   seconds(): number {
-    const now = performance.now();
-    if (now - this.#readAt < LONGEST_GAP_MS) this.#milliseconds += now - this.#readAt;
+    const [now, cpu] = [performance.now(), cpuMilliseconds()];
+    const gap = now - this.#readAt;
+    this.#milliseconds += gap < LONGEST_GAP_MS ? gap : Math.min(gap, cpu - this.#cpuAt + TICK_MS);
     this.#readAt = now;
+    this.#cpuAt = cpu;
     return this.#milliseconds / 1000;
   }
 
   stop(): void {
     clearInterval(this.#timer);
   }
+}
+
+function cpuMilliseconds(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
 }

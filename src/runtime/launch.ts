@@ -12,13 +12,17 @@ import type { Steered } from "./control/request.ts";
 import { serveRequest } from "./control/requests.ts";
 import { ControlServer } from "./control/server.ts";
 import { live } from "./live.ts";
+import { Notifier } from "./notify.ts";
 import { checkRequest, type Opening, type Request } from "./opening.ts";
 import { keepProgressFile } from "./progress-file.ts";
+import { endAbruptly } from "./rest.ts";
 import type { Supplied } from "./run.ts";
 import { openWorktree } from "./worktree.ts";
 
 export interface Launching extends Supplied {
   onEvent?: Listener;
+  /** For what goes wrong after the last event. */
+  onWarning?: (message: string) => void;
   /** A supervisor restarts this process if it dies. */
   supervised?: boolean;
   /** Refuse to resume a run that has an ending. */
@@ -63,6 +67,11 @@ export class Launched {
     this.#pause.abort(new Paused(reason));
   }
 
+  /** For a process that must exit at once: the run reads as paused, and resumes as after a crash. */
+  abandon(reason: string): void {
+    if (this.#steered && !this.#over) endAbruptly(this.#steered.journal, "paused", reason);
+  }
+
   /** A new run that cannot start leaves nothing behind, unless someone has been given its id to ask about. */
   keep(): void {
     this.#isKept = true;
@@ -71,21 +80,25 @@ export class Launched {
   async #run(request: Request): Promise<RunState> {
     const opening = await checkRequest(this.folder, request);
     const lock = await claim(this.folder, opening.workspace);
+    const notifier = new Notifier();
     let journal: Journal | undefined;
+    let isDiscarded = false;
     try {
       journal = new Journal(this.folder);
+      notifier.follow(journal);
       this.#open(journal, opening);
       await openWorktree(journal.state);
       await this.#live(journal, opening);
       return journal.state;
     } catch (error) {
-      if (error instanceof UsageError && !this.#isKept && journal?.state.spent.steps === 0)
-        await discard(journal);
+      isDiscarded = error instanceof UsageError && !this.#isKept && journal?.state.spent.steps === 0;
+      if (isDiscarded && journal) await discard(journal);
       throw error;
     } finally {
       this.#over = true;
       journal?.close();
       lock.release();
+      for (const failure of isDiscarded ? [] : await notifier.finish()) this.launching.onWarning?.(failure);
     }
   }
 

@@ -2,8 +2,11 @@ import { UsageError } from "../config/errors.ts";
 import { Paused } from "../machine/paused.ts";
 import type { Model } from "../model/model.ts";
 import type { Journal } from "../store/journal.ts";
+import { capOutputs } from "../store/output-cap.ts";
 import { Outputs } from "../store/outputs.ts";
+import { reserveSpace } from "../store/reserve.ts";
 import { settleOpenCalls } from "../tools/interrupted.ts";
+import { keepAwake } from "./awake.ts";
 import { Clock } from "./clock.ts";
 import { openShell } from "./confine.ts";
 import type { Audience } from "./control/audience.ts";
@@ -11,6 +14,7 @@ import { converse } from "./converse.ts";
 import { type End, endingOf } from "./ending.ts";
 import { equip, workbenchOf } from "./equip.ts";
 import { snapshotsOf, takeSnapshot } from "./files.ts";
+import { whenDiskFills } from "./full-disk.ts";
 import type { Site, Supplied } from "./run.ts";
 
 const HEARTBEAT_MS = 30_000;
@@ -23,16 +27,21 @@ interface Surroundings {
 
 /** One process's share of a run: from its first event, which is already recorded, to its `run.ended`. */
 export async function live(journal: Journal, model: Model, surroundings: Surroundings): Promise<void> {
-  const { supplied, audience, pausing } = surroundings;
+  const { supplied, audience } = surroundings;
   const { state } = journal;
+  const shell = await openShell(journal);
+  const pausing = AbortSignal.any([surroundings.pausing, whenDiskFills(journal)]);
   const clock = new Clock(state.spent.seconds, state.budget.time);
   journal.elapsed = () => clock.seconds();
   const heartbeat = setInterval(() => beat(journal), HEARTBEAT_MS);
+  const freeReserve = reserveSpace(journal.folder);
+  const stopCapping = capOutputs(journal);
+  const allowSleep = keepAwake();
   const site = {
     journal,
     workspace: state.workspace,
     snapshots: snapshotsOf(state),
-    shell: await openShell(journal),
+    shell,
     outputs: new Outputs(journal.folder.outputs),
     supplied,
     audience,
@@ -41,9 +50,13 @@ export async function live(journal: Journal, model: Model, surroundings: Surroun
   };
   try {
     const end = await work(site, model);
-    journal.record(endingOf(journal.state, await wrapUp(site, end)));
+    const { abrupt, ...wrapped } = await wrapUp(site, end);
+    freeReserve();
+    journal.record({ ...endingOf(journal.state, wrapped), ...(abrupt && { abrupt }) });
     if (end.error instanceof UsageError) throw end.error;
   } finally {
+    allowSleep();
+    stopCapping();
     clearInterval(heartbeat);
     clock.stop();
   }
@@ -62,14 +75,16 @@ async function work(site: Site, model: Model): Promise<End> {
 }
 
 /** Leaves nothing running or half recorded. What changes after its snapshot is the user's. */
-async function wrapUp(site: Site, end: End): Promise<End> {
+async function wrapUp(site: Site, end: End): Promise<End & { abrupt?: true }> {
   try {
     await site.shell.close();
     settleOpenCalls(workbenchOf(site));
     if (site.journal.state.startTree !== null) await takeSnapshot(site, "end");
     return end;
   } catch (error) {
-    return end.outcome === "failed" ? end : { outcome: "failed", error };
+    // After a switch of branch there is no snapshot to take, and nothing has gone wrong.
+    if (error instanceof Paused) return end.outcome === "done" ? { outcome: "paused", error } : end;
+    return { outcome: "failed", error: end.outcome === "failed" ? end.error : error, abrupt: true };
   }
 }
 

@@ -1,36 +1,47 @@
 import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
+import { crc32 } from "node:zlib";
 import { LowSync, type SyncAdapter } from "lowdb";
 import { build } from "../config/build.ts";
 import { EMPTY_STATE, fold, type RunState } from "../events/fold/state.ts";
 import { writeAtomically } from "./atomic-file.ts";
-import { readJournal } from "./journal-reader.ts";
+import { checksumOf, readJournal } from "./journal-reader.ts";
 import type { RunFolder } from "./run-folder.ts";
 
 const VERSION = 1;
+/** Up to this size, even a reader checks the whole journal: it takes a few milliseconds. */
+const QUICK_TO_CHECK_BYTES = 8 * 1024 * 1024;
 
 /** The fold of the journal's first `offset` bytes. */
 export interface Checkpoint {
   offset: number;
+  /** Of those bytes, so that damage is noticed without parsing them again. */
+  crc: number;
   state: RunState;
 }
 
-const NOTHING: Checkpoint = { offset: 0, state: EMPTY_STATE };
+const NOTHING: Checkpoint = { offset: 0, crc: 0, state: EMPTY_STATE };
 
-/** The run's state now: its checkpoint, and the events since. */
-export function loadRun(folder: RunFolder): Checkpoint {
+/** The run's state now: its checkpoint, and the events since. Whoever will write to it is `thorough`. */
+export function loadRun(folder: RunFolder, { thorough = false } = {}): Checkpoint {
   const store = open(folder, NOTHING);
   store.read();
-  let { offset, state } = store.data.offset <= statSync(folder.journal).size ? store.data : NOTHING;
-  for (const { event, after } of readJournal(folder.journal, { seq: state.seq, offset })) {
+  let { offset, crc, state } = fits(store.data, folder.journal, thorough) ? store.data : NOTHING;
+  for (const { event, line, after } of readJournal(folder.journal, { seq: state.seq, offset })) {
     state = fold(state, event);
     offset = after.offset;
+    crc = crc32(`${line}\n`, crc);
   }
-  return { offset, state };
+  return { offset, crc, state };
 }
 
 export function saveCheckpoint(folder: RunFolder, checkpoint: Checkpoint): void {
   open(folder, checkpoint).write();
+}
+
+function fits({ offset, crc }: Checkpoint, journal: string, thorough: boolean): boolean {
+  if (offset > statSync(journal).size) return false;
+  return (!thorough && offset > QUICK_TO_CHECK_BYTES) || checksumOf(journal, offset) === crc;
 }
 
 function open(folder: RunFolder, data: Checkpoint): LowSync<Checkpoint> {

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { crc32 } from "node:zlib";
 import { UsageError, unlessMissing } from "../config/errors.ts";
 import { JOURNAL_VERSION } from "../events/envelope.ts";
 import { RunEvent } from "../events/event.ts";
@@ -48,6 +49,22 @@ export function firstLine(path: string): string | undefined {
     const [bytes] = wholeLines(path, 0);
     return bytes?.toString();
   });
+}
+
+/** The CRC-32 of the journal's first `length` bytes. */
+export function checksumOf(path: string, length: number): number {
+  const descriptor = openSync(path, "r");
+  try {
+    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+    let crc = 0;
+    for (let position = 0; position < length; position += CHUNK_BYTES) {
+      const size = readSync(descriptor, chunk, 0, Math.min(CHUNK_BYTES, length - position), position);
+      crc = crc32(chunk.subarray(0, size), crc);
+    }
+    return crc;
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 function* wholeLines(path: string, from: number): Generator<Buffer> {

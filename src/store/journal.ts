@@ -8,6 +8,7 @@ import {
   readSync,
   writeFileSync,
 } from "node:fs";
+import { crc32 } from "node:zlib";
 import { JOURNAL_VERSION } from "../events/envelope.ts";
 import type { NewEvent, RunEvent } from "../events/event.ts";
 import { fold, type Recorder, type RunState } from "../events/fold/state.ts";
@@ -29,11 +30,12 @@ export class Journal implements Recorder {
   readonly #listeners = new Set<Listener>();
   #state: RunState;
   #offset: number;
+  #crc: number;
 
   constructor(readonly folder: RunFolder) {
     this.#descriptor = openSync(folder.journal, "a+", 0o600);
     try {
-      ({ state: this.#state, offset: this.#offset } = loadRun(folder));
+      ({ state: this.#state, offset: this.#offset, crc: this.#crc } = loadRun(folder, { thorough: true }));
       this.#setTornTailAside();
       if (this.#offset === 0) syncFolder(folder.path);
     } catch (error) {
@@ -83,11 +85,12 @@ export class Journal implements Recorder {
       throw error;
     }
     this.#offset += line.length;
+    this.#crc = crc32(line, this.#crc);
   }
 
   #checkpoint(): void {
     try {
-      saveCheckpoint(this.folder, { offset: this.#offset, state: this.#state });
+      saveCheckpoint(this.folder, { offset: this.#offset, crc: this.#crc, state: this.#state });
     } catch {
       // Only a cache: without it the next start folds more of the journal.
     }

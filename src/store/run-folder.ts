@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { unlessMissing } from "../config/errors.ts";
 import { stateFolder } from "../config/folders.ts";
 
+const ID = /^[0-9a-f]{10}$/;
+
 /** Where everything of one run is kept. */
 export class RunFolder {
   readonly path: string;
@@ -17,8 +19,13 @@ export class RunFolder {
   }
 
   static all(): RunFolder[] {
-    const ids = unlessMissing(() => readdirSync(join(stateFolder(), "runs"))) ?? [];
-    return ids.map((id) => new RunFolder(id)).filter(({ journal }) => existsSync(journal));
+    return RunFolder.evenEmpty().filter(({ journal }) => existsSync(journal));
+  }
+
+  /** Also the folders of runs that were killed before they had a journal. */
+  static evenEmpty(): RunFolder[] {
+    const names = unlessMissing(() => readdirSync(join(stateFolder(), "runs"))) ?? [];
+    return names.filter((name) => ID.test(name)).map((id) => new RunFolder(id));
   }
 
   create(): void {

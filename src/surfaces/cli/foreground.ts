@@ -3,9 +3,13 @@ import type { RunState } from "../../events/fold/state.ts";
 import { Launched } from "../../runtime/launch.ts";
 import type { Request } from "../../runtime/opening.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
+import { line } from "../text/line.ts";
 import { Display } from "./display.ts";
 import { EXIT_CODES } from "./exit-codes.ts";
-import { printJson } from "./print.ts";
+import { print, printJson } from "./print.ts";
+
+/** Under `npx` or `npm run`, one Ctrl+C arrives twice: from the terminal, and passed on. */
+const ECHO_MS = 100;
 
 export interface Showing {
   json?: boolean;
@@ -27,13 +31,9 @@ export async function inForeground(
       if (json) printJson(event);
       else if (!omit?.(event)) display?.show(event, state);
     },
+    onWarning: (message) => print([line(`Warning: ${message}`, "warning")], process.stderr),
   });
-  let isPausing = false;
-  const onSignal = (signal: NodeJS.Signals): void => {
-    if (isPausing) process.exit(EXIT_CODES.paused);
-    isPausing = true;
-    run.pause(`Paused by ${signal === "SIGINT" ? "Ctrl+C" : signal}.`);
-  };
+  const onSignal = pausesThenExits(run);
   const leave = !json && process.stdin.isTTY && stream.isTTY ? run.audience.join() : () => {};
   // A closed terminal takes only the person with it.
   process.on("SIGINT", onSignal).on("SIGTERM", onSignal).on("SIGHUP", leave);
@@ -43,4 +43,19 @@ export async function inForeground(
   } finally {
     display?.close();
   }
+}
+
+function pausesThenExits(run: Launched): (signal: NodeJS.Signals) => void {
+  let firstAt: number | undefined;
+  return (signal) => {
+    const name = signal === "SIGINT" ? "Ctrl+C" : signal;
+    firstAt ??= performance.now();
+    run.pause(`Paused by ${name}.`);
+    if (performance.now() - firstAt < ECHO_MS) return;
+    try {
+      run.abandon(`Stopped at once by a second ${name}.`);
+    } finally {
+      process.exit(EXIT_CODES.paused);
+    }
+  };
 }

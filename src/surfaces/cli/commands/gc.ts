@@ -1,0 +1,29 @@
+import { plural } from "../../../config/format.ts";
+import { Duration } from "../../../config/quantities.ts";
+import { validate } from "../../../config/validate.ts";
+import { collectGarbage } from "../../../runtime/gc.ts";
+import { line } from "../../text/line.ts";
+import type { Invocation } from "../action.ts";
+import { print, printJson } from "../print.ts";
+
+export async function gc({ flags }: Invocation<{ olderThan: string; dryRun?: boolean }>): Promise<void> {
+  const { olderThan, dryRun = false } = flags;
+  const olderThanSeconds = /^0[smhd]?$/.test(olderThan)
+    ? 0
+    : validate(Duration, olderThan, () => "--older-than");
+  const { removed, kept } = await collectGarbage({ olderThanSeconds, dryRun });
+  if (flags.json) return printJson({ removed, kept, dry_run: dryRun });
+
+  const total = megabytes(removed.reduce((sum, { bytes }) => sum + bytes, 0));
+  print([
+    ...removed.map(({ run, bytes }) => line(`  ${run}  ${megabytes(bytes)}`)),
+    ...kept.map(({ run, reason }) => line(`Kept ${run}: ${reason}`, "warning")),
+    removed.length > 0
+      ? line(`${dryRun ? "Would remove" : "Removed"} ${plural(removed.length, "run")}, ${total}.`)
+      : line(`No run to remove that has been idle for ${olderThan}. Choose another age with --older-than.`),
+  ]);
+}
+
+function megabytes(bytes: number): string {
+  return `${(bytes / 1e6).toFixed(1)} MB`;
+}
