@@ -32,7 +32,7 @@ export class Environment {
     const words = new Set(output.match(/\w+/g));
     const withheld = purpose === "tool" && this.#withheld.find((name) => words.has(name));
     if (withheld)
-      return `${withheld} looks like a secret, so only checks get it. The user can pass it on with --pass-env ${withheld}`;
+      return `${withheld} looks like a secret, so only checks get it. The flag of untildone that allows it: --pass-env ${withheld}`;
     const key = this.#keys.find((name) => words.has(name));
     return (
       key &&

@@ -28,7 +28,7 @@ const NO_NETWORK =
 const NO_SSH_KEY = /Permission denied \(publickey|Host key verification failed/;
 const NO_PRIVILEGES = /"no new privileges" flag|sudo.* must be owned by uid 0|sudo.* is owned by uid/;
 const LEAVE_OUT =
-  "Leave protected files out of the command; new files beside them are fine. The user can allow it with";
+  "Leave protected files out of the command; new files beside them are fine. The flag of untildone that allows it:";
 const MAX_LINES = 40;
 /** Some tools name the path first, and the cause a few lines on. */
 const LINES_BEFORE = 4;
@@ -53,16 +53,16 @@ export function explain({ output, cwd, failed }: Evidence, lookAround: () => Sce
   const kept = first(pathsAt(WRITE_REFUSED), keptReadOnly) ?? first(pathsAt(BUSY), besideProtected);
   if (kept || !failed) return kept;
   if (!scene.policy.network && NO_NETWORK.test(output))
-    return "The sandbox has no network but its own loopback. The user can allow it with --network on";
+    return "The sandbox has no network but its own loopback. The flag of untildone that allows it: --network on";
   if (NO_SSH_KEY.test(output))
-    return "The sandbox hides SSH keys and the agent. The user can allow them with --sandbox-read ~/.ssh --sandbox-socket $SSH_AUTH_SOCK";
+    return "The sandbox hides SSH keys and the agent. The flag of untildone that allows it: --sandbox-read ~/.ssh --sandbox-socket $SSH_AUTH_SOCK";
   if (NO_PRIVILEGES.test(output))
-    return "No command in the sandbox can gain privileges. The user can install what is needed, or use --sandbox off";
+    return "No command in the sandbox can gain privileges. The flag of untildone that allows it: --sandbox off";
   return (
     first(pathsAt(WRITE_REFUSED, LINES_BEFORE), notWritable) ??
     first(pathsAt(NOT_THERE), outOfSight) ??
     (READ_ONLY.test(output)
-      ? "In the sandbox, only the workspace, $TMPDIR and the package caches are writable. The user can add a path with --sandbox-write PATH"
+      ? "In the sandbox, only the workspace, $TMPDIR and the package caches are writable. The flag of untildone that allows it: --sandbox-write PATH"
       : undefined)
   );
 }
@@ -74,7 +74,7 @@ function keptReadOnly(path: string, { protectedFiles, policy, rules }: Scene): s
     return `${shown(path)} is protected, so the sandbox keeps it read-only. ${LEAVE_OUT} --allow-edit ${shown(path)}`;
   const kept = realPaths(policy.readOnly).find((root) => isWithin(root, path));
   if (kept === undefined || ruleFor(rules, path)?.access !== "read") return undefined;
-  return `The sandbox keeps ${shown(kept)} read-only, because it decides what runs outside. The user can allow it with --sandbox-write ${shown(kept)}`;
+  return `The sandbox keeps ${shown(kept)} read-only, because it decides what runs outside. The flag of untildone that allows it: --sandbox-write ${shown(kept)}`;
 }
 
 /** `sed -i` names only the draft that was to replace the file. */
@@ -89,7 +89,7 @@ function notWritable(path: string, scene: Scene): string | undefined {
   // The program that complains often names itself first.
   if (access !== "read" || (/\/(s?bin|dev|proc)\/[^/]+$/.test(path) && existsSync(path))) return undefined;
   const folder = existsSync(path) || dirname(path) === "/" ? path : dirname(path);
-  return `The sandbox does not let commands write to ${path}. Use the workspace or $TMPDIR, or the user can allow it with --sandbox-write ${shellWord(folder)}`;
+  return `The sandbox does not let commands write to ${path}. Use the workspace or $TMPDIR. The flag of untildone that allows it: --sandbox-write ${shellWord(folder)}`;
 }
 
 function outOfSight(named: string, scene: Scene): string | undefined {
@@ -100,7 +100,7 @@ function outOfSight(named: string, scene: Scene): string | undefined {
   if (realPaths(own).some((root) => isWithin(root, path)))
     return `The sandbox hides ${named}, which holds the records of runs. No setting changes that.`;
   const flag = statSync(path).isSocket() ? "--sandbox-socket" : "--sandbox-read";
-  return `The sandbox hides ${named}. The user can allow it with ${flag} ${shellWord(named)}`;
+  return `The sandbox hides ${named}. The flag of untildone that allows it: ${flag} ${shellWord(named)}`;
 }
 
 function accessTo(path: string, { rules, privateFolders }: Scene): string {
