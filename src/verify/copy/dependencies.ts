@@ -1,17 +1,12 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { installNode, keepUndeclared } from "./install-node.ts";
+import { installPython } from "./install-python.ts";
 import { linkDependencies } from "./link-dependencies.ts";
-import { type CopySite, quote, runIn } from "./site.ts";
-import { fingerprintOf, kindOf, namesIn, packagesIn } from "./start.ts";
+import type { CopySite } from "./site.ts";
+import { fingerprintOf, kindOf, namesIn } from "./start.ts";
 
 const MANIFEST = /^(package\.json|pyproject\.toml|setup\.py|requirements.*\.txt)$/;
-const REQUIREMENTS = /^((dev|test)[-_])?requirements([-_](dev|tests?))?\.txt$/;
-const INSTALLERS = [
-  ["pnpm-lock.yaml", "pnpm install --no-frozen-lockfile --prefer-offline"],
-  ["yarn.lock", "YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install"],
-  ["bun.lock", "bun install"],
-] as const;
-const NPM_INSTALL = "npm install --no-audit --no-fund --prefer-offline";
 
 export interface Supplied {
   how: "reused" | "installed" | "none";
@@ -38,7 +33,7 @@ export async function supplyDependencies(site: CopySite): Promise<Supplied> {
   const folders = missingDependencies(site);
   const changed: string[] = [];
   for (const folder of folders) {
-    const was = site.start.dependencies[folder]?.fingerprint;
+    const was = site.start.dependencies[folder];
     if (!was || was !== (await fingerprintOf(join(site.workspace, folder)))) changed.push(folder);
   }
   // One install may fill every node_modules of a monorepo, and must not write through links.
@@ -51,50 +46,6 @@ export async function supplyDependencies(site: CopySite): Promise<Supplied> {
     const failure = await (isNode(folder) ? installNode : installPython)(site, folder);
     if (failure) return { how: "installed", failure };
   }
+  for (const folder of stale.filter(isNode)) keepUndeclared(site, folder);
   return { how: stale.length > 0 ? "installed" : folders.length > 0 ? "reused" : "none" };
-}
-
-async function installNode(site: CopySite, folder: string): Promise<string | undefined> {
-  const project = dirname(folder);
-  const has = (name: string): boolean => existsSync(join(site.path, project, name));
-  if (has("node_modules") || !has("package.json")) return undefined;
-  const line = INSTALLERS.find(([lockfile]) => has(lockfile))?.[1] ?? NPM_INSTALL;
-  return (await runIn(site, line, project)).failure;
-}
-
-async function installPython(site: CopySite, folder: string): Promise<string | undefined> {
-  const [project, environment] = [dirname(folder), join(site.path, folder)];
-  const names = namesIn(join(site.path, project));
-  if (names.includes("uv.lock"))
-    return (await runIn(site, `UV_PROJECT_ENVIRONMENT=${quote(environment)} uv sync --all-extras`, project))
-      .failure;
-
-  const python = join(site.workspace, folder, "bin/python");
-  const base = existsSync(python) ? realpathSync(python) : "python3";
-  const pip = `${quote(join(environment, "bin/python"))} -m pip install --quiet --disable-pip-version-check`;
-  const isPackage = names.includes("setup.py") || declaresProject(join(site.path, project, "pyproject.toml"));
-  const declared = [
-    ...names.filter((name) => REQUIREMENTS.test(name)).map((name) => `-r ${name}`),
-    ...(isPackage ? ["-e '.[test,tests,dev]'"] : []),
-  ];
-  const shared = /^include-system-site-packages *= *true/m.test(
-    readFileSync(join(site.workspace, folder, "pyvenv.cfg"), "utf8"),
-  );
-  const create = `${quote(base)} -m venv ${shared ? "--system-site-packages " : ""}${quote(environment)}`;
-  // What was there at the start counts as declared: the runner often is nowhere else.
-  const made = await runIn(site, create, project);
-  if (made.failure) return made.failure;
-  const nameOf = (pinned: string): string => pinned.replace(/==.*/, "").toLowerCase();
-  const present = new Set(packagesIn(environment).map(nameOf));
-  const starting = (site.start.dependencies[folder]?.packages ?? []).filter(
-    (pinned) => !present.has(nameOf(pinned)),
-  );
-  if (starting.length > 0) await runIn(site, `${pip} --no-deps ${starting.map(quote).join(" ")}`, project);
-  return declared.length > 0
-    ? (await runIn(site, `${pip} ${declared.join(" ")}`, project)).failure
-    : undefined;
-}
-
-function declaresProject(file: string): boolean {
-  return existsSync(file) && /^\[(project|tool\.poetry)\]/m.test(readFileSync(file, "utf8"));
 }

@@ -19,16 +19,23 @@ export function linkDependencies(site: CopySite, root: string, inner = ""): void
   const isNode = basename(root) === "node_modules";
   for (const name of namesIn(join(site.workspace, root, inner)).filter((each) => !CACHE.test(each))) {
     const path = join(inner, name);
-    const [from, to] = [join(site.workspace, root, path), join(site.path, root, path)];
-    const stats = lstatSync(from);
-    if (stats.isSymbolicLink()) relink(site, from, to);
-    else if (stats.isDirectory() && HOLDER.test(path) && !(isNode && /^\w/.test(path)))
+    const holds = HOLDER.test(path) && !(isNode && /^\w/.test(path));
+    if (holds && lstatSync(join(site.workspace, root, path)).isDirectory())
       linkDependencies(site, root, path);
-    else if (stats.isFile() && OWN.test(path) && stats.size <= MAX_OWN_BYTES) {
-      mkdirSync(dirname(to), { recursive: true });
-      writeFileSync(to, redirect(site, readFileSync(from)), { mode: stats.mode });
-    } else symlinkSync(from, to);
+    else linkInstalled(site, root, path);
   }
+}
+
+/** Gives the copy one file or package of a folder of dependencies, unless it has its own. */
+export function linkInstalled(site: CopySite, root: string, path: string): void {
+  const [from, to] = [join(site.workspace, root, path), join(site.path, root, path)];
+  if (lstatSync(to, { throwIfNoEntry: false })) return;
+  const stats = lstatSync(from);
+  mkdirSync(dirname(to), { recursive: true });
+  if (stats.isSymbolicLink()) relink(site, from, to);
+  else if (stats.isFile() && OWN.test(path) && stats.size <= MAX_OWN_BYTES)
+    writeFileSync(to, redirect(site, readFileSync(from)), { mode: stats.mode });
+  else symlinkSync(from, to);
 }
 
 function redirect({ workspace, path }: CopySite, bytes: Buffer): Buffer {

@@ -19,8 +19,8 @@ export const StartingState = z.object({
   at: z.number(),
   /** Folders end in "/". */
   ignored: z.array(z.string()),
-  /** By folder of installed dependencies. */
-  dependencies: z.record(z.string(), z.object({ fingerprint: z.string(), packages: z.array(z.string()) })),
+  /** The fingerprint of each folder of installed dependencies. */
+  dependencies: z.record(z.string(), z.string()),
 });
 export type StartingState = z.infer<typeof StartingState>;
 
@@ -34,8 +34,7 @@ export async function surveyStart(site: {
   const dependencies: StartingState["dependencies"] = {};
   for (const path of ignored.map((each) => each.replace(/\/$/, ""))) {
     const folder = join(workspace, path);
-    if (kindOf(folder))
-      dependencies[path] = { fingerprint: await fingerprintOf(folder), packages: packagesIn(folder) };
+    if (kindOf(folder)) dependencies[path] = await fingerprintOf(folder);
   }
   const at = Date.now() + 1;
   await sleep(CLOCK_TICK_MS);
@@ -67,14 +66,11 @@ export function namesIn(folder: string): string[] {
   return unlessMissing(() => readdirSync(folder).sort()) ?? [];
 }
 
-/** A virtual environment's packages, as `name==version`, but for those that came from a folder or an address. */
-export function packagesIn(environment: string): string[] {
-  return namesIn(join(environment, "lib")).flatMap((python) => {
-    const site = join(environment, "lib", python, "site-packages");
-    return namesIn(site)
-      .filter((name) => name.endsWith(".dist-info") && !existsSync(join(site, name, "direct_url.json")))
-      .map((name) => name.replace(/-([^-]+)\.dist-info$/, "==$1"));
-  });
+/** Whether a file, or a folder and all in it, is still as it was at the start. */
+export function isUntouched(path: string, start: StartingState): boolean {
+  const stats = unlessMissing(() => lstatSync(path));
+  if (!stats || stats.ctimeMs > start.at) return false;
+  return !stats.isDirectory() || namesIn(path).every((name) => isUntouched(join(path, name), start));
 }
 
 /** Git lists a folder that ignores itself, and then its contents too. */

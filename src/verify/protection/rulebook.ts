@@ -4,12 +4,20 @@ import { appendedTests } from "./parts/appended.ts";
 import { jsonKeys } from "./parts/json.ts";
 import { JUDGING_TARGET, makeTargets } from "./parts/makefile.ts";
 import { rustTestFile, rustTests } from "./parts/rust.ts";
-import { assertions, iniSections, mavenTests, noTestMain, onlyComments, settings } from "./parts/text.ts";
+import {
+  assertions,
+  iniSections,
+  mavenTests,
+  nothingRunsFirst,
+  onlyComments,
+  patchesNothing,
+  settings,
+} from "./parts/text.ts";
 import { tomlKeys } from "./parts/toml.ts";
 import { foldersAbove, type Reference } from "./reference.ts";
 import type { Mend, Rule } from "./rule.ts";
 import { Shadows } from "./shadows.ts";
-import { isTheProjects, type TestFiles } from "./test-files.ts";
+import { hasTestName, isTheProjects, type TestFiles } from "./test-files.ts";
 import { CHECKERS, RUNNERS, type Tool } from "./tools.ts";
 
 const CONFIGURES = "it configures what the checks run";
@@ -84,10 +92,27 @@ export class Rulebook {
       if (targets.has(name) && JUDGING_TARGET.test(name) && !/[._]/.test(name))
         return { why: "make would take its target of that name for done" };
     }
-    if (name.endsWith("_test.go") && this.#shadows.holdsTests(folder))
-      return { why: "a TestMain would decide whether the baseline's tests run", mend: noTestMain };
     const why = this.#shadows.whyShadows(path);
-    return why ? { why } : undefined;
+    if (why) return { why };
+    if (!this.#runsTests || this.files.tests.size === 0) return undefined;
+    const advice = "New tests are welcome if each sets up what it needs by itself.";
+    if (name.endsWith("_test.go") && this.#shadows.holdsTests(folder))
+      return {
+        why: "a TestMain or init would run before the baseline's tests",
+        mend: nothingRunsFirst,
+        advice,
+      };
+    const sharesProcess = name.endsWith(".py") || this.trace.programs.has("mocha");
+    const isLoaded =
+      hasTestName(path) ||
+      /(^|\/)conftest\.py$|(^|\/)tests?\/(.*\/)?(__init__\.py|[^/]+\.[cm]?js)$/.test(path);
+    return sharesProcess && isLoaded
+      ? {
+          why: "a module that it patches while loading is patched for the baseline's tests too",
+          mend: patchesNothing,
+          advice,
+        }
+      : undefined;
   }
 
   #configuration(path: string): Rule | undefined {

@@ -3,7 +3,7 @@ import { parseJson } from "../parts/json.ts";
 import { readMakefile } from "../parts/makefile.ts";
 import { foldersAbove, type Reference } from "../reference.ts";
 import { isTheProjects } from "../test-files.ts";
-import { isJudge } from "./judge.ts";
+import { isJudge, namedFiles } from "./judge.ts";
 import { type Launch, launchOf } from "./launchers.ts";
 import { type Simple, simpleCommands } from "./words.ts";
 
@@ -13,8 +13,6 @@ const PACKAGE_MANAGER = /^(npm|pnpm|yarn)$/;
 const SCRIPT_RUNNER = /^(run-[sp]|npm-run-all2?|turbo|lerna|nx|concurrently)$/;
 const EVERY_PACKAGE = /^(-r|--recursive|-w|-ws|--workspaces?|workspaces?|--filter|-F)(=|$)/;
 const FOLDER_FLAG = /^(-C|--prefix|--dir|--directory|--cwd)$/;
-const CONFIG_FLAG = /^(-c|-p|-r|--(config(-file)?|project|rcfile|require|import|setupFiles|test-reporter))$/;
-const GIVEN_DATA = /expected|golden|want|baseline|reference|input|cases/i;
 
 /** All that the checks lead to, through package scripts, make targets and shell scripts. */
 export interface Trace {
@@ -71,19 +69,14 @@ class Tracer {
     }
   }
 
-  async #program(command: Simple, { program, args, file }: Launch, folder: string): Promise<void> {
+  async #program(command: Simple, launch: Launch, folder: string): Promise<void> {
+    const { program, args, file } = launch;
     const { programs, folders, judges, subjects } = this.trace;
     programs.add(
       /^(cargo|go)$/.test(program) ? `${program} ${args.find((word) => /^\w/.test(word))}` : program,
     );
     folders.add(folder);
-    const words = args.flatMap((word) => word.split("="));
-    const named = words.filter(
-      (word, at) =>
-        (GIVEN_DATA.test(posix.basename(word)) && !/\.([cm]?[jt]sx?|py|go|rs|c|sh)$/.test(word)) ||
-        (!file && CONFIG_FLAG.test(words[at - 1] ?? "") && !/^(wc|grep|cc|gcc|cp|rm|head|jq)$/.test(program)),
-    );
-    for (const word of [...named, ...command.inputs.filter((input) => GIVEN_DATA.test(input))])
+    for (const word of namedFiles(command, launch))
       if (this.reference.has(this.#at(folder, word))) judges.add(this.#at(folder, word));
 
     const path = file && this.#at(folder, file);

@@ -4,7 +4,9 @@ import { mendSpans, type Span, spansOf } from "./spans.ts";
 const INI_SECTION = /^\[([^\]\n]+)\].*(?:\r?\n(?!\[).*)*\r?\n?/gm;
 const SETTING = /^[ \t]*["']?([\w-]+).*\r?\n?/gm;
 const ASSERTION = /^(assert\b[^\n]*[^\s,([{\\])[ \t]*(?:\r?\n|$)/gm;
-const TEST_MAIN = /^func\s+(TestMain)\s*\((?:.*\}[ \t]*$|[\s\S]*?^\})\n?/gm;
+const RUNS_FIRST = /^func\s+(TestMain|init)\s*\(/m;
+const PATCHES =
+  /^(?!(?:module|exports|process|sys\.path)\b)(\w+|require\(.*\))(\.\w+)*\.(?!__test__)\w+ *=[^=]|^setattr\(|^sys\.modules\[.*\] *=[^=]/m;
 const POM_PROPERTY =
   /<(skipTests|skipITs|test|groups|excludedGroups|testFailureIgnore|testSourceDirectory|(?:maven\.test|surefire|failsafe)\.(?!\S*version)[\w.]+)>[^<]*<\/\1>/g;
 const POM_PLUGIN = /<plugin>[\s\S]*?<\/plugin>/g;
@@ -28,8 +30,11 @@ export const assertions: Mend = (before, now) => {
   return lost.length === 0 ? now : `${[now.trimEnd(), ...lost.map(({ key }) => key)].join("\n")}\n`;
 };
 
-/** A Go test file with a TestMain decides whether its package's tests run at all. */
-export const noTestMain: Mend = (before, now) => (spansOf(now, TEST_MAIN).length > 0 ? before : now);
+/** In Go these run before, or in place of, every test of the package. */
+export const nothingRunsFirst: Mend = (before, now) => (RUNS_FIRST.test(now) ? before : now);
+
+/** Where test files share a process, one that patches a module as it loads does so for them all. */
+export const patchesNothing: Mend = (before, now) => (PATCHES.test(now) ? before : now);
 
 export const onlyComments: Mend = (before, now) => (/^\s*[^#\s]/m.test(now) ? before : now);
 
