@@ -12,12 +12,16 @@ const ASSIGNMENT =
 /** Deep enough for `apps/web/.env`, and bounded so that a huge workspace starts as quickly as a small one. */
 const MAX_DEPTH = 2;
 const MAX_FOLDERS = 200;
+const MAX_CHARACTERS = 256 * 1024;
 
 /** From now on, masks the secrets in the workspace's `.env` files. */
 export function learnWorkspaceSecrets(workspace: string): void {
+  let room = MAX_CHARACTERS;
   for (const path of envFiles(workspace)) {
     try {
-      learnSecrets(parseEnvFile(readTypedFile(path)));
+      const text = readTypedFile(path).slice(0, room);
+      room -= text.length;
+      learnSecrets(parseEnvFile(text));
     } catch {
       // A folder called .env, as Python projects have, or a file that no tool could read either.
     }

@@ -7,6 +7,8 @@ const PLAIN_ADDRESS =
   /^(https?:\/\/)?(localhost|[\d.]{7,15}|[a-z\d.-]+\.[a-z]{2,6})(:\d+)?(\/[a-z._-]{0,16}\d?)*$/;
 /** A line of a secret that is shorter than this could as well be anything. */
 const SHORTEST_LINE = 16;
+/** A regular expression cannot hold a very long text, so such a secret is masked piece by piece. */
+const PIECE = 4096;
 
 /** Every spelling of each known secret, and its mask. Like the environment, this is the whole process's. */
 const masks = new Map<string, string>();
@@ -102,7 +104,15 @@ function spellingsOf(secret: string): string[] {
     .map((line) => line.trim())
     .filter((line) => line.length >= SHORTEST_LINE && /^[\w+/=]+$/.test(line));
   const wellFormed = Buffer.from(secret).toString();
-  return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(wellFormed), ...lines];
+  return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(wellFormed), ...lines].flatMap(
+    piecesOf,
+  );
+}
+
+function piecesOf(text: string): string[] {
+  const count = Math.ceil(text.length / PIECE);
+  const size = Math.ceil(text.length / count);
+  return Array.from({ length: count }, (_, index) => text.slice(index * size, (index + 1) * size));
 }
 
 function matchers(): { text: Matcher; bytes: Matcher } {

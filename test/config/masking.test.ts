@@ -44,6 +44,12 @@ test("each line of a private key is masked on its own", () => {
   expect(maskSecrets(`2\t${body[0]}\n3\t${body[1]}`)).not.toContain("bm90");
 });
 
+test("a secret of any length is masked whole", () => {
+  const huge = Array.from({ length: 15_000 }, (_, index) => `Z${index}`).join("");
+  learnSecrets({ STORE_KEY: huge });
+  expect(maskSecrets(`<${huge}>`)).toMatch(/^<(\[masked secret STORE_KEY\])+>$/);
+});
+
 test("wherever text or bytes are cut, the result is that of masking the whole", () => {
   const pieces = fc.array(fc.constantFrom(SHORT, LONG, ODD, "q7Z", "q", "k", "+and", "pä", " ", "€"));
   const inChunks = (whole, sizes, masker) => {
