@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -29,6 +29,9 @@ await build({
   },
   logLevel: "warning",
 });
+
+// These run inside test runners, so they are shipped as they are.
+cpSync(join(root, "src/verify/reports/probes"), join(root, "dist/probes"), { recursive: true });
 
 if (!process.argv.includes("--no-types")) {
   await execa("tsc", { cwd: root, preferLocal: true, localDir: root, stdio: "inherit" });
