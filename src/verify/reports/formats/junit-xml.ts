@@ -70,7 +70,7 @@ function testCase(
 ): TestCase {
   const { name = "", classname, file, line, status = "" } = attributes;
   // node:test gives every case the class "test".
-  const hasClass = classname && classname !== "test" && classname !== name;
+  const hasClass = classname && classname !== "test";
   return {
     name: detached(name),
     group: hasClass ? detached(classname) : suites.flatMap((suite) => suite.name || []).join(" > "),

@@ -30,7 +30,7 @@ function report({ name, group, file: given, line, status, message }: TestCase, f
   if (status === "failed" && (isFile || LOAD_FAILURE.test(message)))
     findings.loadError(file ?? name, message);
   else if (!isFile) {
-    const title = group && group !== file ? `${group} > ${name}` : name;
+    const title = group && group !== file && group !== name ? `${group} > ${name}` : name;
     findings.test({ title, file, status, message, place: file && line && `${file}:${line}` });
   }
 }

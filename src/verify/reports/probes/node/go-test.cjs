@@ -38,6 +38,12 @@ function runTests() {
 
   createInterface({ input: go.stdout }).on("line", (line) => {
     const event = parse(line) ?? { Output: `${line}\n` };
+    // Older versions of Go report a failed build in plain text.
+    const unbuilt = /^FAIL\t(\S+) \[(build|setup) failed\]$/.exec(line)?.[1];
+    if (unbuilt) {
+      packages.add(unbuilt);
+      writeSync(file, `${JSON.stringify({ Action: "fail", Package: unbuilt, Output: line })}\n`);
+    }
     if (event.Action !== "output" || room > 0) room -= writeSync(file, `${line}\n`);
     if (event.Package) packages.add(event.Package);
     if (wantsJson) process.stdout.write(`${line}\n`);

@@ -3,7 +3,8 @@ const { dirname, join, resolve } = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { claim, describe, titlePattern, watch } = require("./channel.cjs");
 
-const RUNS_NO_TESTS = /^(list|bench|init|complete)( |$)|(^| )(-v|--version|-h|--help|--clearCache|--listTags)( |$)/;
+const RUNS_NO_TESTS =
+  /^(list|bench|init|complete)( |$)|(^| )(-v|--version|-h|--help|--clearCache|--listTags)( |$)/;
 const STATUS = { pass: "passed", fail: "failed" };
 const args = process.argv.slice(2);
 
