@@ -14,9 +14,11 @@ import { ControlServer } from "./control/server.ts";
 import { live } from "./live.ts";
 import { Notifier } from "./notify.ts";
 import { checkRequest, type Opening, type Request } from "./opening.ts";
+import { distrustWarnings } from "./permits.ts";
 import { keepProgressFile } from "./progress-file.ts";
 import { endAbruptly } from "./rest.ts";
 import type { Supplied } from "./run.ts";
+import { learnRunSecrets } from "./secrecy.ts";
 import { openWorktree } from "./worktree.ts";
 
 export interface Launching extends Supplied {
@@ -79,6 +81,8 @@ export class Launched {
 
   async #run(request: Request): Promise<RunState> {
     const opening = await checkRequest(this.folder, request);
+    await learnRunSecrets(opening.workspace);
+    const warnings = request.kind === "resume" ? [] : await distrustWarnings(opening.workspace);
     const lock = await claim(this.folder, opening.workspace);
     const notifier = new Notifier();
     let journal: Journal | undefined;
@@ -88,6 +92,7 @@ export class Launched {
       notifier.follow(journal);
       this.#open(journal, opening);
       await openWorktree(journal.state);
+      for (const message of warnings) journal.record({ type: "run.warned", message });
       await this.#live(journal, opening);
       return journal.state;
     } catch (error) {

@@ -82,8 +82,6 @@ async function wrapUp(site: Site, end: End): Promise<End & { abrupt?: true }> {
     if (site.journal.state.startTree !== null) await takeSnapshot(site, "end");
     return end;
   } catch (error) {
-    // After a switch of branch there is no snapshot to take, and nothing has gone wrong.
-    if (error instanceof Paused) return end.outcome === "done" ? { outcome: "paused", error } : end;
     return { outcome: "failed", error: end.outcome === "failed" ? end.error : error, abrupt: true };
   }
 }

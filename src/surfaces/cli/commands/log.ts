@@ -3,6 +3,7 @@ import { findRun } from "../../../runtime/catalog.ts";
 import { isLive } from "../../../runtime/status.ts";
 import { followJournal } from "../../../store/follow.ts";
 import { narrate } from "../../text/narrate.ts";
+import { spelledOut } from "../../text/plain.ts";
 import type { Invocation } from "../action.ts";
 import { print } from "../print.ts";
 
@@ -12,7 +13,7 @@ export async function log({ here, args, flags }: Invocation<{ follow?: boolean }
   let state = EMPTY_STATE;
   for await (const { event, line } of followJournal(folder.journal, goesOn)) {
     if (flags.json) {
-      process.stdout.write(`${line}\n`);
+      process.stdout.write(`${spelledOut(line)}\n`);
     } else {
       state = fold(state, event);
       print(narrate(event, state));
