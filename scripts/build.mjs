@@ -34,7 +34,16 @@ await build({
 cpSync(join(root, "src/verify/reports/probes"), join(root, "dist/probes"), { recursive: true });
 
 if (!process.argv.includes("--no-types")) {
-  await execa("tsc", { cwd: root, preferLocal: true, localDir: root, stdio: "inherit" });
+  const tsc = await execa("tsc", {
+    cwd: root,
+    preferLocal: true,
+    localDir: root,
+    stdio: "inherit",
+    reject: false,
+  });
+  // With an exit code it has printed its own errors, which a stack trace would only bury.
+  if (tsc.exitCode === undefined) throw tsc;
+  process.exitCode = tsc.exitCode;
 }
 
 function hashOf(folder) {
