@@ -3,8 +3,8 @@ import * as z from "zod";
 import { UsageError } from "../config/errors.ts";
 import { oneLine } from "../config/format.ts";
 import { MAIN_THREAD } from "../events/conversation.ts";
-import { type ApprovalsState, awaited, type Question, unanswered } from "../events/fold/approvals.ts";
-import type { Recorder } from "../events/fold/state.ts";
+import { awaited, type Question, unanswered } from "../events/fold/approvals.ts";
+import type { Recorder, RunState } from "../events/fold/state.ts";
 import { Answer, Scope } from "../events/tool-use.ts";
 import type { Site } from "./run.ts";
 
@@ -78,8 +78,8 @@ export function answerApproval(recorder: Recorder, { id, answer, scope, note }: 
 }
 
 /** The open question with this id or prefix; without one, that which the run waits on, or else the only one. */
-export function findQuestion(state: ApprovalsState & { id: string }, prefix?: string): Question {
-  const open = unanswered(state);
+export function findQuestion(state: RunState, prefix?: string): Question {
+  const open = state.ending?.outcome === "done" ? [] : unanswered(state);
   if (open.length === 0) throw new UsageError(`Run ${state.id} has nothing to approve or deny.`);
   const matches = open.filter(({ id }) => id.startsWith(prefix ?? awaited(state)?.id ?? ""));
   const [match, other] = matches;

@@ -46,22 +46,18 @@ export async function callTool(toolbox: Toolbox, call: ToolCall, scope: CallScop
   const summary = oneLine(maskSecrets(admission.summary), 200);
   recorder.record({ type: "tool.started", ...identity, output, summary });
 
-  let result: ToolResult;
-  if ("valid" in admission) {
-    result = await run(admission.valid, { ...context, output });
-  } else if (typeof admission.refusal === "string") {
-    result = { ok: false, text: admission.refusal };
-  } else {
-    const { reason, advice, remedy } = admission.refusal;
-    recorder.record({ type: "tool.refused", ...identity, summary, reason, remedy });
-    result = { ok: false, text: `Refused, and nothing was run: ${reason}\n${advice}` };
-  }
+  const result =
+    "valid" in admission ? await run(admission.valid, { ...context, output }) : resultOf(admission.refusal);
 
   // Masked first: a cut could leave half a secret, which nothing would recognise.
   const text = maskSecrets(result.text);
   const shown = excerpt(text, scope.maxBytes, output);
   if (shown !== text) outputs.keep(output, text);
   recorder.record({ type: "tool.finished", ...identity, output, ok: result.ok, text: shown });
+  if ("refusal" in admission && typeof admission.refusal !== "string") {
+    const { reason, remedy } = admission.refusal;
+    recorder.record({ type: "tool.refused", ...identity, summary, reason, remedy });
+  }
 }
 
 async function admit(call: ToolCall, context: Toolbox & Omit<ToolContext, "output">): Promise<Admission> {
@@ -91,4 +87,12 @@ async function run({ tool, input }: ValidCall, context: ToolContext): Promise<To
     context.signal.throwIfAborted();
     return { ok: false, text: messageOf(error) };
   }
+}
+
+function resultOf(refusal: Refused | string): ToolResult {
+  const text =
+    typeof refusal === "string"
+      ? refusal
+      : `Refused, and nothing was run: ${refusal.reason}\n${refusal.advice}`;
+  return { ok: false, text };
 }

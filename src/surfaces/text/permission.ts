@@ -25,14 +25,19 @@ export function questionLines({ subject, detail }: Question): Line[] {
 }
 
 /** The calls that were refused, and how each could be let through. */
-export function refusalLines({ id, refusals = [] }: RunState): Line[] {
+export function refusalLines({ id, ending, refusals = [] }: RunState): Line[] {
+  // A run that is done takes no more answers.
+  const isOver = ending?.outcome === "done";
   const earlier =
     refusals.length > MAX_LISTED ? [line(`  The earlier ones: untildone log ${id}`, "quiet")] : [];
   const listed = refusals
     .slice(-MAX_LISTED)
     .flatMap(({ name, summary, reason, remedy, times }) => [
       line(`  ${name} ${oneLine(summary)}${times > 1 ? ` (${times} times)` : ""}`),
-      line(`    ${reason}${remedy ? ` To allow it: ${remedy}` : ""}`, "quiet"),
+      line(
+        `    ${reason}${remedy && !(isOver && remedy.includes(id)) ? ` To allow it: ${remedy}` : ""}`,
+        "quiet",
+      ),
     ]);
   return refusals.length > 0 ? [line("Refused", "warning"), ...listed, ...earlier] : [];
 }
