@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Settings } from "../config/settings/schema.ts";
+import type { Settings } from "../config/settings/schema.ts";
 import { Budget, Goal } from "../goal/goal.ts";
 import { event } from "./envelope.ts";
 import { Worktree } from "./snapshots.ts";
@@ -26,6 +26,9 @@ export const Spent = z.object({
 });
 export type Spent = z.infer<typeof Spent>;
 
+/** Checked when they were given. Their own schema reads what people type, such as `90s`, and not the 90 that we store. */
+const StoredSettings = z.record(z.string(), z.unknown()) as z.ZodType<Settings>;
+
 /** What a process works under. A resume states them anew, so that every change is on the record. */
 const terms = {
   pid: z.number(),
@@ -33,7 +36,7 @@ const terms = {
   supervised: z.boolean().optional(),
   goal: Goal.nullable(),
   budget: Budget,
-  settings: Settings,
+  settings: StoredSettings,
 };
 
 export const lifecycleEvents = [
