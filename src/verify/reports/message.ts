@@ -4,14 +4,15 @@ export const MAX_MESSAGE = 2000;
 /** What is kept of a failure's text while it is read. Its place may come long after its start. */
 export const MAX_FAILURE_TEXT = 16_000;
 
-const RUNNER_FRAME = /^\s+at .*(node:|node_modules\/|<anonymous>\)?$|org\.junit\.|java\.base\/).*\n?/gm;
+const RUNNER_FRAME = /^[ \t]+at .*(node:|node_modules\/|<anonymous>\)?$|org\.junit\.|java\.base\/).*\n?/gm;
+const RUST_FRAME = /^ +\d+: .*\n +at \/rustc\/.*\n?/gm;
 const PLACE = /File "([^"\n]+)", line (\d+)|(?:^|[\s(])(?:file:\/\/)?([^\s():"']+\.[a-z]\w{0,5}):(\d+)/gm;
 /** A stack frame, whose path may hold spaces. */
-const FRAME = /^\s*at:? (?:[^(\n]*\()?(?:file:\/\/)?(\/[^\n]+?):(\d+):\d+\)?$/gm;
+const FRAME = /^[ \t]*at:? (?:[^(\n]*\()?(?:file:\/\/)?(\/[^\n]+?):(\d+):\d+\)?$/gm;
 
 /** A failure's text without the runner's own frames, cut in the middle if it is long. */
 export function tidy(text: string, limit = MAX_MESSAGE): string {
-  const plain = stripVTControlCharacters(text).replace(RUNNER_FRAME, "").trim();
+  const plain = stripVTControlCharacters(text).replace(RUST_FRAME, "").replace(RUNNER_FRAME, "").trim();
   if (plain.length <= limit) return detached(plain);
   const tail = Math.floor(limit / 4);
   const cut = "\n[…]\n";

@@ -4,10 +4,8 @@ import { delimiter, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { TestResult } from "./report.ts";
 
-const SOURCE =
-  ["./probes", "../src/verify/reports/probes"]
-    .map((path) => fileURLToPath(new URL(path, import.meta.url)))
-    .find(existsSync) ?? "";
+/** The build copies this folder next to the bundle. */
+const SOURCE = fileURLToPath(new URL("./probes", import.meta.url));
 
 /** Programs that get a stand-in on PATH, and the script in probes/shims that stands in. */
 const SHIMS = {
@@ -18,12 +16,16 @@ const SHIMS = {
   go: "go",
   cargo: "cargo",
   mvn: "mvn",
+  cmake: "step-aside",
+  meson: "step-aside",
 };
 
 /** A task that is replayed from a cache runs no test, and so proves nothing. */
 const NO_REPLAY = { TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" };
 
-const SETS_PYTHONPATH = /((?:^|[;&|(\n])\s*(?:(?:export|env|\w+=[^\s"']*)\s+)*PYTHONPATH=)(?![\s;]|$)/g;
+const COMMAND_START = /(?<=(?:^|[;&|(\n])\s*(?:(?:export|env|\w+=[^\s"']*)\s+)*)/.source;
+const SETS_PYTHONPATH = new RegExp(`${COMMAND_START}PYTHONPATH=(?![\\s;]|$)`, "g");
+const BY_WHOLE_PATH = new RegExp(`${COMMAND_START}([~/$][\\w./$-]*)/(go|cargo)(?= test\\b)`, "g");
 
 interface Placing {
   command: string;
@@ -43,16 +45,19 @@ export async function placeProbes(placing: Placing): Promise<{ line: string; env
   const preload = `--require "${join(scratch, "node/preload.cjs").replace(/["\\]/g, "\\$&")}"`;
   const alone = only && { title: only.title, file: only.file && resolve(cwd, only.file) };
   const variables = { bin, python, preload, node: process.execPath, only: only?.title ?? "" };
+  const named = [...command.matchAll(BY_WHOLE_PATH)].map(([, , program = ""]) => program);
 
   await Promise.all([
     cp(join(SOURCE, "node"), join(scratch, "node"), { recursive: true }),
     cp(join(SOURCE, "python"), python, { recursive: true }),
     writeFile(join(scratch, "watch.json"), JSON.stringify({ bin, python, preload, only: alone })),
-    writeShims(bin, variables),
+    writeShims(bin, variables, named),
   ]);
   const { PATH, PYTHONPATH, NODE_OPTIONS } = process.env;
   return {
-    line: command.replace(SETS_PYTHONPATH, (start) => `${start}${quoted(python)}${delimiter}`),
+    line: command
+      .replace(SETS_PYTHONPATH, (start) => `${start}${quoted(python)}${delimiter}`)
+      .replace(BY_WHOLE_PATH, (_, folder, program) => `PATH=${folder}:"$PATH" ${quoted(join(bin, program))}`),
     env: {
       ...NO_REPLAY,
       PATH: [bin, PATH].filter(Boolean).join(delimiter),
@@ -62,14 +67,14 @@ export async function placeProbes(placing: Placing): Promise<{ line: string; env
   };
 }
 
-async function writeShims(bin: string, variables: Record<string, string>): Promise<void> {
+async function writeShims(bin: string, variables: Record<string, string>, named: string[]): Promise<void> {
   const script = (name: string): Promise<string> => readFile(join(SOURCE, "shims", `${name}.sh`), "utf8");
   const assignments = Object.entries(variables).map(([name, value]) => `watch_${name}=${quoted(value)}`);
   const head = ["#!/bin/sh", ...assignments, await script("prelude")].join("\n");
   const folders = (process.env.PATH ?? "").split(delimiter);
   // A program that is missing must go on looking missing.
-  const present = Object.entries(SHIMS).filter(([name]) =>
-    folders.some((each) => existsSync(join(each, name))),
+  const present = Object.entries(SHIMS).filter(
+    ([name]) => named.includes(name) || folders.some((each) => existsSync(join(each, name))),
   );
   await mkdir(bin, { recursive: true });
   await Promise.all(

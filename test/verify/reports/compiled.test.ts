@@ -56,6 +56,19 @@ func TestTable(t *testing.T) {
     expect(ran.output).toContain('"Action":"pass"');
   });
 
+  test("is read when it is called by its whole path", async (context) => {
+    needs(context, "go");
+    const cwd = scratch({ ...module, "sum/sum_test.go": sum });
+    const ran = await watched(cwd, "ROOT=$(go env GOROOT); CGO_ENABLED=0 $ROOT/bin/go test ./sum -run Adds");
+    expect(ran.statuses).toEqual({ "sum::TestAdds": "failed" });
+  });
+
+  test("gives no report when it is asked only to build", async (context) => {
+    needs(context, "go");
+    const ran = await watched(scratch({ ...module, "sum/sum_test.go": sum }), "go test -run '^$' ./...");
+    expect(ran).toMatchObject({ exitCode: 0, report: undefined });
+  });
+
   test("never answers from its cache", async (context) => {
     needs(context, "go");
     const source = 'package m\nimport "testing"\nfunc TestA(t *testing.T) {}\n';
@@ -167,6 +180,8 @@ class SumTest {
 
   const alone = await watched(cwd, "mvn -o test", { only: ran.test("app.SumTest > fine") });
   expect(alone).toMatchObject({ exitCode: 0, report: { tests: [{ id: "app.SumTest > fine" }] } });
+
+  expect(await watched(cwd, "mvn -o test -DskipTests")).toMatchObject({ exitCode: 0, report: undefined });
 
   writeFiles(cwd, { [file]: readFileSync(join(cwd, file), "utf8").replace("1 + 1", "missing") });
   expect(await watched(cwd, "mvn -o -q test")).toMatchObject({ report: { tests: [] }, broken: [file] });

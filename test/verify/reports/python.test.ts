@@ -87,6 +87,11 @@ describe("pytest", () => {
     expect((await run(context, PYTEST, "VENV/pytest", { only })).statuses).toEqual({ [only.id]: "passed" });
   });
 
+  test("gives no report when it is asked only to collect", async (context) => {
+    const ran = await run(context, { "test_a.py": "def test_a(): pass" }, "VENV/pytest --collect-only");
+    expect(ran).toMatchObject({ exitCode: 0, report: undefined });
+  });
+
   test("leaves alone the runners that a test starts, in its process or another", async (context) => {
     const files = {
       "inner.py": "def test_inner(): pass\n",

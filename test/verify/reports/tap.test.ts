@@ -63,6 +63,12 @@ test("a huge failure is cut to a bounded message", async () => {
   expect(report.tests[0].message.length).toBeLessThanOrEqual(2000);
 });
 
+test("an endless stream of assertions is read only so far", () => {
+  expect(
+    read(`TAP version 13\n${`ok ${" ".repeat(60_000)}\n`.repeat(2100)}`, 65_536).tests.length,
+  ).toBeLessThan(2100);
+});
+
 const name = fc.constantFrom("a", "a (2)", "é ✓", "ok 1", "x \\# skip", "1..2");
 const point = fc.record({
   name,

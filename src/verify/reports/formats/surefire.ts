@@ -10,6 +10,7 @@ const REPORTS = "**/{surefire,failsafe}-reports/TEST-*.xml";
 const PLUGIN = /^\[INFO\] --- (maven-)?(surefire|failsafe)/;
 const COMPILE_ERROR = /^\[ERROR\] (\/.+\.(?:java|kt)):\[\d+,\d+\] (.*)/;
 const TEST_PHASES = /\bmvn[wd]?\s.*\b(test|package|verify|install)\b/;
+const NO_TESTS_WANTED = /-D(skipTests|maven\.test\.skip)(=true)?(\s|$)/;
 const MAX_BROKEN_FILES = 1000;
 
 /** The XML that Maven's test plugins leave in each module. */
@@ -18,9 +19,11 @@ export const surefire: Format = async ({ command, cwd, results }) => {
   const started = (await stat(results)).ctimeMs;
   const broken = new Map<string, string>();
   let announced = false;
+  let skipped = NO_TESTS_WANTED.test(command);
   return {
     onLine(line) {
       announced ||= PLUGIN.test(line);
+      skipped ||= line === "[INFO] Tests are skipped.";
       const [, file, error = ""] = COMPILE_ERROR.exec(line) ?? [];
       if (!file || broken.size >= MAX_BROKEN_FILES || broken.get(file)?.includes(error)) return;
       broken.set(file, extended(broken.get(file), line));
@@ -34,6 +37,7 @@ export const surefire: Format = async ({ command, cwd, results }) => {
         const written = (await stat(path).catch(() => undefined))?.mtimeMs ?? 0;
         if (written > started && written <= Date.now() + 1000) await readClass(path, findings);
       }
+      if (skipped) return;
       if (announced || (broken.size > 0 && TEST_PHASES.test(command))) findings.runners.add("surefire");
       for (const [file, message] of broken) findings.loadError(file, message);
     },

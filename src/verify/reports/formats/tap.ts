@@ -4,6 +4,10 @@ import { TapDocument } from "./tap-document.ts";
 
 const OPENING = /^(TAP version \d+$|1\.\.\d+\s*(#|$)|(not )?ok 1( |$))/;
 const MOCHA_HOOK = /"(before|after) (all|each)" hook/;
+/** An endless stream must not fill the memory. This is room for about half a million assertions. */
+const ROOM = 120_000_000;
+const COST_OF_A_LINE = 200;
+const KEPT = /^\s*(ok|not ok|Bail out!)/;
 /** Where pytest and vitest repeat what a test printed, and where that ends. */
 const QUOTES = [
   { from: /^-+ Captured std/, to: /^(=+ .* =+|\d+ \w+.* in [\d.]+s.*)$/ },
@@ -14,6 +18,7 @@ const QUOTES = [
 export const tap: Format = () => {
   const documents: TapDocument[] = [];
   let quote: (typeof QUOTES)[number] | undefined;
+  let room = ROOM;
   return {
     onLine(line) {
       if (quote) {
@@ -25,6 +30,8 @@ export const tap: Format = () => {
         if (!isTap(documents.at(-1))) documents.pop();
         documents.push(new TapDocument());
       }
+      if (documents.length === 0 || room < 0) return;
+      if (KEPT.test(line)) room -= line.length + COST_OF_A_LINE;
       documents.at(-1)?.write(line);
     },
     read(findings) {

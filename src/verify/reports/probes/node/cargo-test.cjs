@@ -1,11 +1,8 @@
 // Runs `cargo test` and keeps its output, since stable Rust has no other report.
 const { spawn, spawnSync } = require("node:child_process");
-const { openSync, writeSync } = require("node:fs");
 const { dirname } = require("node:path");
-const { resultPath, watch } = require("./channel.cjs");
+const { keeper, watch } = require("./channel.cjs");
 const { relay } = require("./relay.cjs");
-
-const MAX_KEPT = 256 * 1024 * 1024;
 
 const args = process.argv.slice(2);
 const split = args.includes("--") ? args.indexOf("--") : args.length;
@@ -24,8 +21,8 @@ function runTests() {
   if (watch.only?.file?.endsWith(".rs") && !watch.only.title.endsWith("(doctest)")) {
     forTests.push(watch.only.title, ...(forTests.includes("--exact") ? [] : ["--exact"]));
   }
-  const file = openSync(resultPath("cargo"), "a");
-  writeSync(file, `${JSON.stringify(layout(forCargo))}\n`);
+  const keep = keeper("cargo");
+  keep(`${JSON.stringify(layout(forCargo))}\n`);
 
   // Cargo names each test program on one stream and the program answers on the other. One pipe keeps their order.
   const line = [...forCargo, "--no-fail-fast", "--", ...forTests];
@@ -33,9 +30,8 @@ function runTests() {
     stdio: ["inherit", "pipe", "inherit"],
     env: { ...process.env, CARGO_TERM_QUIET: "false" },
   });
-  let room = MAX_KEPT;
   cargo.stdout.on("data", (chunk) => {
-    if (room > 0) room -= writeSync(file, chunk);
+    keep(chunk);
     process.stdout.write(chunk);
   });
   relay(cargo);

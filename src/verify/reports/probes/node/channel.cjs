@@ -5,6 +5,8 @@ const { inspect } = require("node:util");
 const watch = require("../watch.json");
 
 const MAX_TEXT = 8000;
+/** A test that asserts in an endless loop must not fill the disk. */
+const MAX_KEPT = 256 * 1024 * 1024;
 const results = join(__dirname, "../results");
 let claimed = false;
 
@@ -17,10 +19,8 @@ function claim(name) {
 }
 
 function recorder(name) {
-  const file = openSync(resultPath("records"), "a");
-  // Unbuffered, as the process may be killed or may call exit.
-  const write = (record) =>
-    writeSync(file, `${JSON.stringify({ ...record, message: cut(record.message) })}\n`);
+  const keep = keeper("records");
+  const write = (record) => keep(`${JSON.stringify({ ...record, message: cut(record.message) })}\n`);
   write({ is: "runner", name });
   return {
     test: (test) => write({ is: "test", ...test }),
@@ -29,8 +29,13 @@ function recorder(name) {
   };
 }
 
-function resultPath(kind) {
-  return join(results, `${Date.now()}-${process.pid}.${kind}`);
+/** Gives a writer to a new file of results. It is unbuffered, as the process may be killed or may call exit. */
+function keeper(kind) {
+  const file = openSync(join(results, `${Date.now()}-${process.pid}.${kind}`), "a");
+  let room = MAX_KEPT;
+  return (data, { always } = {}) => {
+    if (room > 0 || always) room -= writeSync(file, data);
+  };
 }
 
 /** Hides the probes from the tests, which may start runners of their own. */
@@ -72,4 +77,4 @@ function titlePattern(title) {
   return `(^| )${title.split(" > ").map(escaped).join(" (> )?")}$`;
 }
 
-module.exports = { claim, describe, escaped, recorder, resultPath, results, titlePattern, watch, withdraw };
+module.exports = { claim, describe, escaped, keeper, recorder, results, titlePattern, watch, withdraw };

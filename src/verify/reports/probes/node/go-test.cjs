@@ -1,13 +1,11 @@
 // Runs `go test` with -json, keeps the events, and prints what the command would have printed.
 const { spawn, spawnSync } = require("node:child_process");
-const { openSync, writeSync } = require("node:fs");
 const { dirname, resolve } = require("node:path");
 const { createInterface } = require("node:readline");
-const { escaped, resultPath, watch } = require("./channel.cjs");
+const { escaped, keeper, watch } = require("./channel.cjs");
 const { relay } = require("./relay.cjs");
 
 const MAX_HELD = 200_000;
-const MAX_KEPT = 256 * 1024 * 1024;
 const FRAMING = /^=== (RUN|PAUSE|CONT|NAME) /;
 
 const args = process.argv.slice(2);
@@ -18,7 +16,9 @@ const end = args.includes("-args") ? args.indexOf("-args") : args.length;
 const own = args.slice(1, end);
 const has = (names) => own.some((arg) => new RegExp(`^--?(test\\.)?(${names})(=(?!false)|$)`).test(arg));
 
-if (has("c|n|h|help|list")) relay(spawn("go", [...moveTo, ...args], { stdio: "inherit" }));
+const onlyBuilds = /(^| )--?run[= ]\^\$( |$)/.test(own.join(" "));
+
+if (onlyBuilds || has("c|n|h|help|list")) relay(spawn("go", [...moveTo, ...args], { stdio: "inherit" }));
 else runTests();
 
 function runTests() {
@@ -30,11 +30,10 @@ function runTests() {
   const go = spawn("go", [...moveTo, "test", ...first, ...kept, ...last, ...args.slice(end)], {
     stdio: ["inherit", "pipe", "inherit"],
   });
-  const file = openSync(resultPath("go"), "a");
+  const keep = keeper("go");
   const print = has("v|bench|fuzz") ? (event) => event.Output : quietly();
   const wantsJson = has("json");
   const packages = new Set();
-  let room = MAX_KEPT;
 
   createInterface({ input: go.stdout }).on("line", (line) => {
     const event = parse(line) ?? { Output: `${line}\n` };
@@ -42,15 +41,15 @@ function runTests() {
     const unbuilt = /^FAIL\t(\S+) \[(build|setup) failed\]$/.exec(line)?.[1];
     if (unbuilt) {
       packages.add(unbuilt);
-      writeSync(file, `${JSON.stringify({ Action: "fail", Package: unbuilt, Output: line })}\n`);
+      keep(`${JSON.stringify({ Action: "fail", Package: unbuilt, Output: line })}\n`);
     }
-    if (event.Action !== "output" || room > 0) room -= writeSync(file, `${line}\n`);
+    keep(`${line}\n`, { always: event.Action !== "output" });
     if (event.Package) packages.add(event.Package);
     if (wantsJson) process.stdout.write(`${line}\n`);
     else if (event.Action === "build-output") process.stderr.write(event.Output);
     else process.stdout.write(print(event) ?? "");
   });
-  relay(go, () => writeSync(file, foldersOf(packages)));
+  relay(go, () => keep(foldersOf(packages), { always: true }));
 }
 
 /** Like `go test` without -v, it shows a test's output only if the test fails or never ends. */

@@ -1,8 +1,11 @@
 """A pytest plugin. PYTEST_DONT_REWRITE"""
 
 import os
+import sys
 
 from untildone_channel import ONLY, claim
+
+RUNS_NO_TESTS = {"-h", "--help", "-V", "--version", "--co", "--collect-only", "--fixtures", "--markers"}
 
 
 def attach(config_module):
@@ -11,7 +14,7 @@ def attach(config_module):
 
 
 def pytest_addoption(pluginmanager):
-    record = claim("pytest")
+    record = RUNS_NO_TESTS.isdisjoint(sys.argv) and claim("pytest")
     if record:
         pluginmanager.register(_plugin(record), "untildone")
 
@@ -33,7 +36,7 @@ def _plugin(record):
 
         @pytest.hookimpl(tryfirst=True)
         def pytest_configure(self, config):
-            self.root = str(config.rootpath)
+            self.root = str(getattr(config, "rootpath", None) or config.rootdir)
             # The workers of xdist read the arguments and the configuration afresh.
             if config.option.maxfail and "--" not in config.invocation_params.args:
                 arguments = (*config.invocation_params.args, "--maxfail=0")
