@@ -1,8 +1,8 @@
 // The one way in which a surface reaches runs. Runs are named by id, and all that passes is plain data.
 
 import { RunFolder } from "../store/run-folder.ts";
-import { findRun } from "./catalog.ts";
-import { type Observed, observe } from "./status.ts";
+import { findRun, runsAt } from "./catalog.ts";
+import { isLive, type Observed, observe } from "./status.ts";
 
 export { list } from "./catalog.ts";
 export { resume, revive, start } from "./client/detach.ts";
@@ -10,9 +10,10 @@ export { send } from "./client/send.ts";
 export { pause, say } from "./client/steer.ts";
 export { subscribe, type Update } from "./client/subscribe.ts";
 
-/** The id of the run with this prefix, or else of the newest one at `here`. */
+/** The id of the run with this prefix, or else of the one that is live at `here`, or else of the newest. */
 export function find(here: string, prefix?: string): string {
-  return findRun(here, prefix).id;
+  const live = prefix === undefined ? runsAt(here).find(({ folder }) => isLive(folder)) : undefined;
+  return (live?.folder ?? findRun(here, prefix)).id;
 }
 
 export function status(run: string): Observed {

@@ -15,9 +15,8 @@ import { type End, endingOf } from "./ending.ts";
 import { equip, workbenchOf } from "./equip.ts";
 import { snapshotsOf, takeSnapshot } from "./files.ts";
 import { whenDiskFills } from "./full-disk.ts";
+import { startHeartbeat } from "./heartbeat.ts";
 import type { Site, Supplied } from "./run.ts";
-
-const HEARTBEAT_MS = 30_000;
 
 interface Surroundings {
   supplied: Supplied;
@@ -33,7 +32,7 @@ export async function live(journal: Journal, model: Model, surroundings: Surroun
   const pausing = AbortSignal.any([surroundings.pausing, whenDiskFills(journal)]);
   const clock = new Clock(state.spent.seconds, state.budget.time);
   journal.elapsed = () => clock.seconds();
-  const heartbeat = setInterval(() => beat(journal), HEARTBEAT_MS);
+  const stopHeartbeat = startHeartbeat(journal);
   const freeReserve = reserveSpace(journal.folder);
   const stopCapping = capOutputs(journal);
   const allowSleep = keepAwake();
@@ -57,7 +56,7 @@ export async function live(journal: Journal, model: Model, surroundings: Surroun
   } finally {
     allowSleep();
     stopCapping();
-    clearInterval(heartbeat);
+    stopHeartbeat();
     clock.stop();
   }
 }
@@ -83,14 +82,5 @@ async function wrapUp(site: Site, end: End): Promise<End & { abrupt?: true }> {
     return end;
   } catch (error) {
     return { outcome: "failed", error: end.outcome === "failed" ? end.error : error, abrupt: true };
-  }
-}
-
-function beat(journal: Journal): void {
-  try {
-    if (Date.now() - Date.parse(journal.state.time) > HEARTBEAT_MS / 2)
-      journal.record({ type: "run.ticked" });
-  } catch {
-    // The next event that matters meets the same fault, and ends the run.
   }
 }
