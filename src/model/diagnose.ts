@@ -15,6 +15,7 @@ export interface Refusal {
 interface Mistake {
   statuses?: number[];
   words?: RegExp;
+  evenAs500?: true;
   fix(endpoint: Endpoint): string;
 }
 
@@ -46,8 +47,13 @@ const MISTAKES: Mistake[] = [
     fix: ({ keyVariable }) =>
       keyVariable ? `Check the key in ${keyVariable}.` : "Give the provider a key_variable in your settings.",
   },
+  { statuses: [407], fix: () => "Give the proxy its user and password in HTTPS_PROXY or HTTP_PROXY." },
   { words: /v1\\?\/responses/, fix: () => "Use --wire responses." },
-  { words: /--jinja|--enable-auto-tool-choice/, fix: () => "Start the server again with that flag." },
+  {
+    words: /--jinja|--enable-auto-tool-choice/,
+    evenAs500: true,
+    fix: () => "Start the server again with that flag.",
+  },
   {
     words: /model_not_found|(invalid|unknown|not a valid) model|model.{0,100}(not found|not exist)/i,
     fix: () => "Check the name given to --model.",
@@ -77,15 +83,13 @@ export function diagnose(refusal: Refusal, endpoint: Endpoint): ModelFailure {
   const isLimit = retrySeconds !== undefined && (status === 429 || /usage.limit/i.test(text));
   if (headers["x-should-retry"] === "true" || (isLimit && !NO_CREDIT.test(text))) return outage;
 
-  // A gateway in trouble says all sorts of things, such as that it has no such model.
-  const mistake = [502, 503, 504].includes(status ?? 0)
-    ? undefined
-    : MISTAKES.find(({ statuses, words }) => statuses?.includes(status ?? 0) || words?.test(text));
+  // A server in trouble says all sorts of things, such as that it has no such model.
+  const isBelieved = (status ?? 0) < 500;
+  const mistake = MISTAKES.find(
+    ({ statuses, words, evenAs500 }) =>
+      statuses?.includes(status ?? 0) || ((isBelieved || evenAs500) && words?.test(text)),
+  );
   if (mistake) return failed({ kind: "fatal" }, mistake.fix(endpoint));
-  if (status === undefined && !/"(error|code|type|message)"/.test(text)) {
-    const what = `${endpoint.name} does not answer at ${endpoint.baseUrl}: what came is no stream of events.`;
-    return new ModelFailure(what, { kind: "unreachable" });
-  }
   const passes = status === undefined || status >= 500 || [408, 409, 425, 429].includes(status);
   return passes && headers["x-should-retry"] !== "false" ? outage : failed({ kind: "fatal" });
 }

@@ -1,6 +1,16 @@
 import { expect, test } from "vitest";
+import { writeFiles } from "../support/files.ts";
+import { KEYS, presetsAt } from "../support/inner-loop.ts";
 import { acting, bash, call, say } from "../support/script.ts";
-import { FIX, RUN_TINY, world } from "../support/world.ts";
+import { FIX, RUN_TINY, until, world } from "../support/world.ts";
+
+/** A world in which every preset, and no ambient base URL, leads to the scripted server. */
+async function presetWorld(options, settings = {}) {
+  const w = await world({ ...options, env: { ...KEYS, OPENAI_BASE_URL: "" } });
+  const text = JSON.stringify({ providers: presetsAt(w.server.url), ...settings });
+  writeFiles(w.env.XDG_CONFIG_HOME, { "untildone/settings.json": text });
+  return w;
+}
 
 test("429, 5xx and a cut stream are retried, and a cut reply is never acted on", async () => {
   const now = { "retry-after": "0" };
@@ -34,7 +44,9 @@ test.for([
   "in a small window that it %s, compaction keeps the goal, plan and failures word for word",
   async ([, flags, mayRefuse]) => {
     const plan = call("update_plan", { steps: ["Read every number twice"] });
-    const reading = Array.from({ length: 30 }, (_, index) => bash(`seq ${index}000 ${index}400 | tee seen.txt`));
+    const reading = Array.from({ length: 30 }, (_, index) =>
+      bash(`seq ${index}000 ${index}400 | tee seen.txt`),
+    );
     const w = await world({ window: 8000, mayRefuse, script: acting([plan, ...reading, FIX, say("Done.")]) });
     expect((await w.cli(...RUN_TINY, ...flags)).exitCode).toBe(0);
     expect((await w.events()).some(({ type }) => type.startsWith("context."))).toBe(true);
@@ -45,3 +57,71 @@ test.for([
     }
   },
 );
+
+test("a server that is not there ends the run as failed, with its address", async () => {
+  const w = await world();
+  w.server.close();
+  const { exitCode, stdout } = await w.cli(...RUN_TINY);
+  expect([exitCode, stdout]).toEqual([
+    1,
+    expect.stringContaining(`${w.server.url}: ECONNREFUSED. It has never`),
+  ]);
+});
+
+test("under a usage limit, status says why and until when, and a resume asks again at once", async () => {
+  const limit = {
+    status: 429,
+    body: { error: { message: "Usage limit reached", resets_in_seconds: 10_800 } },
+  };
+  const w = await world({ script: acting([limit, FIX]) });
+  const running = w.cli(...RUN_TINY);
+  await until(async () => w.server.requests.length === 2 && (await w.status()).status === "waiting");
+  const { waiting } = await w.status();
+  expect(waiting.reason).toContain("Usage limit reached");
+  expect(Math.round((Date.parse(waiting.until) - Date.now()) / 3600_000)).toBe(3);
+  running.kill("SIGTERM");
+  await running;
+  expect((await w.cli("resume")).exitCode).toBe(0);
+});
+
+test("a run resumes on another provider and wire, each with its own key", async () => {
+  const w = await presetWorld({ script: acting([bash("ls"), bash("pwd"), FIX]) });
+  const start = ["--model", "own", "--base-url", w.server.url, "--max-steps", "2"];
+  expect((await w.cli(...RUN_TINY, ...start)).exitCode).toBe(3);
+  expect((await w.status()).budget.cost).toBeUndefined();
+  expect((await w.cli("resume", "--model", "anthropic/claude-sonnet-4-5", "--max-steps", "3")).exitCode).toBe(
+    3,
+  );
+  expect((await w.cli("resume", "--model", "openai/gpt-5", "--max-steps", "9")).exitCode).toBe(0);
+
+  const sent = w.server.requests
+    .slice(1, 4)
+    .map(({ url, body, headers }) => [url, body.model, headers.authorization, headers["x-api-key"]]);
+  expect(sent).toEqual([
+    ["/v1/chat/completions", "own", "Bearer the-key-of-openai", undefined],
+    ["/v1/messages", "claude-sonnet-4-5", undefined, "the-key-of-anthropic"],
+    ["/v1/responses", "gpt-5", "Bearer the-key-of-openai", undefined],
+  ]);
+  expect((await w.status()).budget.cost).toBe(20);
+  expect(JSON.stringify(await w.events())).not.toContain("the-key-of");
+});
+
+test("the cost limit is passed by one reply at most, and the ending shows the share from cache", async () => {
+  const usage = { input: 1000, cached: 800, output: 100 };
+  const script = ({ messages }) => ({ ...bash(`echo ${messages.length}`), usage });
+  const prices = { "ollama/m": { input: 1000, cached: 250, output: 1000 } };
+  const w = await presetWorld({ script }, { prices });
+  const { exitCode, stdout } = await w.cli(...RUN_TINY, "--model", "ollama/m", "--max-cost", "1.20");
+  expect([exitCode, stdout]).toEqual([3, expect.stringContaining("(80% of input from cache), $1.50")]);
+  expect((await w.status()).spent).toMatchObject({ steps: 3, cost: 1.5, cached_share: 0.8 });
+});
+
+test("a cost limit with no price starts no run, and says how to give one", async () => {
+  const w = await world();
+  const { exitCode, stderr } = await w.cli(...RUN_TINY, "--max-cost", "5");
+  expect([exitCode, stderr, w.server.requests]).toEqual([
+    2,
+    expect.stringContaining('prices:\n  "scripted":'),
+    [],
+  ]);
+});

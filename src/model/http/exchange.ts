@@ -92,9 +92,13 @@ export class Exchange {
       return new Response(this.#chunks(response));
     }
     const text = await new Response(this.#chunks(response)).text();
-    // A few servers stream under the wrong type.
+    // A few servers stream under the wrong type, and a few send the whole reply at once.
     if (status < 300 && /^(data|event):/m.test(text)) return new Response(text);
-    throw this.#refused(text, status, response.headers);
+    if (status < 300 && text.includes('"choices"'))
+      return new Response(`data: ${text.replace(/[\r\n]/g, "")}\n\n`);
+    if (status >= 300 || text.includes('"error"')) throw this.#refused(text, status, response.headers);
+    // Such as a hotel's sign-in page, or a URL that lacks its /v1.
+    throw this.#unreachable("what came is no stream of events", false);
   }
 
   async *#chunks(response: IncomingMessage): AsyncGenerator<Uint8Array> {
@@ -127,12 +131,15 @@ export class Exchange {
   }
 
   #lost(why: string, billed: boolean): ModelFailure {
-    return this.#response
-      ? this.#failure(`broke off its reply: ${why}.`, { kind: "outage", billed })
-      : this.#failure(`does not answer at ${this.connection.baseUrl}: ${why}.`, {
-          kind: "unreachable",
-          billed,
-        });
+    if (!this.#response) return this.#unreachable(why, billed);
+    return this.#failure(`broke off its reply: ${why}.`, { kind: "outage", billed });
+  }
+
+  #unreachable(why: string, billed: boolean): ModelFailure {
+    return this.#failure(`does not answer at ${this.connection.baseUrl}: ${why}.`, {
+      kind: "unreachable",
+      billed,
+    });
   }
 
   #failure(what: string, failure: Failure): ModelFailure {

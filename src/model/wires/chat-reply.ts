@@ -40,7 +40,14 @@ const ChatUsage = z.object({
 
 const Chunk = z.object({
   choices: maybe(
-    z.array(z.object({ delta: maybe(Delta), finish_reason: Text, error: z.unknown().optional() })),
+    z.array(
+      z.object({
+        delta: maybe(Delta),
+        message: maybe(Delta),
+        finish_reason: Text,
+        error: z.unknown().optional(),
+      }),
+    ),
   ),
   usage: maybe(ChatUsage),
   object: Text,
@@ -75,7 +82,7 @@ export class ChatReply {
   /** Gives true once no more should be read. */
   take(raw: unknown): boolean {
     const { choices, usage, object, timings } = Chunk.safeParse(raw).data ?? {};
-    const { delta, finish_reason: finish, error } = choices?.[0] ?? {};
+    const { message, delta = message, finish_reason: finish, error } = choices?.[0] ?? {};
     if (error || object === "error") {
       throw diagnose({ status: 200, headers: {}, text: JSON.stringify(error ?? raw) }, this.endpoint);
     }

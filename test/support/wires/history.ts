@@ -12,7 +12,8 @@ export function refuseHistory({ messages, text }) {
     if (unanswered.length > 0) return `Tool calls have no result: ${unanswered}`;
     if (role === "assistant" && !text && calls.length === 0) return "An assistant message is empty";
     for (const { id, name, args } of calls) {
-      if (args?.constructor !== Object) return "Arguments in the history are not a JSON object";
+      if (typeof args !== "object" || args === null || Array.isArray(args))
+        return "Arguments in the history are not a JSON object";
       if (!/^[\w-]{1,64}$/.test(name)) return `"${name}" is not the name of a function`;
       if (!/^[\w-]{1,40}$/.test(id) || seen.has(id)) return `The call id "${id}" is malformed or used twice`;
       seen.add(id);
