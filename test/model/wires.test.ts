@@ -252,6 +252,13 @@ test("a server that counts far fewer tokens than it was sent gets one warning", 
   ]);
 });
 
+test("a reply whose stream stays open after its end is taken, without its usage", async () => {
+  const events = [{ choices: [{ delta: { content: "Done." }, finish_reason: "stop" }] }];
+  const loop = await loopOf("vllm", [{ events, stall: true }]);
+  await loop.converse();
+  expect(loop.all("reply.received")).toMatchObject([{ text: "Done.", usage: { estimated: true } }]);
+});
+
 test("calls with no id, or with one used before, get their own", async () => {
   const withId = (id) => ({ calls: both.calls.map((one) => ({ ...one, id })) });
   const loop = await loopOf("vllm", [withId(""), withId("call_0"), withId("call_0")]);

@@ -4,10 +4,13 @@ import { codeOf, messageOf } from "../../config/errors.ts";
 import { withoutCredentials } from "../credentials.ts";
 import { diagnose } from "../diagnose.ts";
 import { type Failure, ModelFailure, type ModelRequest } from "../model.ts";
+import type { Draft } from "../wires/draft.ts";
 import type { Connection } from "../wires/wire.ts";
 import { post } from "./post.ts";
 import { SilenceWatch } from "./silence.ts";
 
+/** How long to wait, after the end of a reply, for usage that may never come. */
+const USAGE_SECONDS = 5;
 const MAX_EVENT_BYTES = 8e6;
 const MAX_STREAM_BYTES = 128e6;
 /** An SDK adds its own provider's ambient key and ids, which must not reach another. Only these are kept. */
@@ -33,6 +36,7 @@ export class Exchange {
   constructor(
     private readonly connection: Connection,
     private readonly request: ModelRequest,
+    private readonly draft: Draft,
   ) {
     this.#signal = AbortSignal.any([request.signal, this.#failed.signal]);
     this.#watch = new SilenceWatch(connection.idleSeconds, (reason) =>
@@ -40,10 +44,10 @@ export class Exchange {
     );
   }
 
-  /** Gives each event to `take`, until the stream ends or `take` returns true. */
+  /** Gives each event to `take`, which adds it to the draft, until the stream ends or the draft is too long. */
   async read(
     open: (options: ClientOptions) => Promise<AsyncIterable<unknown>>,
-    take: (event: unknown) => boolean,
+    take: (event: unknown) => void,
   ): Promise<void> {
     const fetch: ClientOptions["fetch"] = (url, init) =>
       this.#fetch(new URL(String(url)), init).catch((error) => {
@@ -62,11 +66,15 @@ export class Exchange {
       for await (const event of await open(options)) {
         this.#watch.heardEvent();
         this.#eventBytes = 0;
-        if (take(event)) return;
+        take(event);
+        if (this.draft.isTooLong) return;
+        if (this.draft.end) this.#watch.shorten(USAGE_SECONDS);
       }
       // The SDKs end an aborted stream as if it were whole.
       this.#signal.throwIfAborted();
     } catch (error) {
+      // Whatever goes wrong after a reply's end costs only its usage.
+      if (this.draft.end && !this.request.signal.aborted) return;
       this.#signal.throwIfAborted();
       throw this.#explain(error);
     } finally {

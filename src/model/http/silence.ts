@@ -10,7 +10,7 @@ const KEEP_ALIVE_PATIENCE = 3;
 /** Calls `giveUp`, with the reason, when a request has stopped getting anywhere. */
 export class SilenceWatch {
   readonly #timer: NodeJS.Timeout;
-  readonly #limit: number;
+  #limit: number;
   #tickedAt = Date.now();
   #sinceByte = 0;
   #sinceEvent = 0;
@@ -33,6 +33,10 @@ export class SilenceWatch {
   /** A part of the reply came. */
   heardEvent(): void {
     this.#sinceEvent = 0;
+  }
+
+  shorten(limitSeconds: number): void {
+    this.#limit = Math.min(this.#limit, limitSeconds * 1000);
   }
 
   stop(): void {

@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { withoutUndefined } from "../../config/settings/load.ts";
 import type { ToolCall } from "../../events/conversation.ts";
-import type { Endpoint } from "../endpoint.ts";
-import type { ModelRequest, Reply } from "../model.ts";
-import { Draft, type Placed } from "./draft.ts";
+import type { Reply } from "../model.ts";
+import type { Draft, Placed } from "./draft.ts";
 import { maybe, Tokens } from "./wire.ts";
 
 const Text = maybe(z.string());
@@ -51,17 +50,15 @@ export class AnthropicReply {
   readonly #thinking = new Map<number, Extract<Block, { type: "thinking" }>>();
   #counts: z.infer<typeof Counts> = {};
 
-  constructor(endpoint: Endpoint, request: ModelRequest) {
-    this.#draft = new Draft(endpoint, request);
+  constructor(draft: Draft) {
+    this.#draft = draft;
   }
 
-  /** Gives true once no more should be read. */
-  take(raw: unknown): boolean {
+  take(raw: unknown): void {
     const { index = 0, content_block, delta, message, usage } = Event.safeParse(raw).data ?? {};
     if (content_block) this.#begin(index, content_block);
     if (delta) this.#extend(index, delta);
     this.#counts = { ...this.#counts, ...withoutUndefined(message?.usage ?? usage ?? {}) };
-    return this.#draft.isTooLong;
   }
 
   finish(): Reply {

@@ -5,7 +5,7 @@ import type { Endpoint } from "../endpoint.ts";
 import { Exchange } from "../http/exchange.ts";
 import type { ModelRequest } from "../model.ts";
 import { AnthropicReply } from "./anthropic-reply.ts";
-import { type Placed, weave } from "./draft.ts";
+import { Draft, type Placed, weave } from "./draft.ts";
 import { historyFor, wellFormed } from "./history.ts";
 import type { Speak } from "./wire.ts";
 
@@ -28,8 +28,9 @@ const BUDGETS = { minimal: 1024, low: 2048, medium: 8192, high: 16_384, xhigh: 2
 export const speakAnthropic: Speak = async (connection, request) => {
   const body = bodyOf(connection, request);
   const baseURL = connection.baseUrl.replace(/\/v1$/, "");
-  const reply = new AnthropicReply(connection, request);
-  await new Exchange(connection, request).read(
+  const draft = new Draft(connection, request);
+  const reply = new AnthropicReply(draft);
+  await new Exchange(connection, request, draft).read(
     // Not `messages.create`, which prints notices about old models over our own output.
     (options) =>
       new Anthropic({ ...options, baseURL, authToken: null }).post<AsyncIterable<unknown>>("/v1/messages", {

@@ -2,8 +2,8 @@ import * as z from "zod";
 import type { ToolCall } from "../../events/conversation.ts";
 import { diagnose } from "../diagnose.ts";
 import type { Endpoint } from "../endpoint.ts";
-import type { ModelRequest, Reply } from "../model.ts";
-import { Draft } from "./draft.ts";
+import type { Reply } from "../model.ts";
+import type { Draft } from "./draft.ts";
 import { maybe, Tokens } from "./wire.ts";
 
 const Text = maybe(z.string());
@@ -74,13 +74,12 @@ export class ChatReply {
 
   constructor(
     private readonly endpoint: Endpoint,
-    request: ModelRequest,
+    draft: Draft,
   ) {
-    this.#draft = new Draft(endpoint, request);
+    this.#draft = draft;
   }
 
-  /** Gives true once no more should be read. */
-  take(raw: unknown): boolean {
+  take(raw: unknown): void {
     const { choices, usage, object, timings } = Chunk.safeParse(raw).data ?? {};
     const { message, delta = message, finish_reason: finish, error } = choices?.[0] ?? {};
     if (error || object === "error") {
@@ -90,7 +89,6 @@ export class ChatReply {
     if (finish) this.#draft.end = CUT_FINISH.test(finish) ? "cut off" : "whole";
     if (delta) this.#takeDelta(delta);
     if (usage) this.#takeUsage(usage, timings?.cache_n);
-    return this.#draft.isTooLong;
   }
 
   finish(): Reply {

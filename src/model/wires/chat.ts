@@ -5,6 +5,7 @@ import { Exchange } from "../http/exchange.ts";
 import type { ModelRequest } from "../model.ts";
 import type { Dialect } from "../presets.ts";
 import { type ChatReasoning, ChatReply } from "./chat-reply.ts";
+import { Draft } from "./draft.ts";
 import { historyFor, wellFormed } from "./history.ts";
 import type { Speak } from "./wire.ts";
 
@@ -13,8 +14,9 @@ type WireMessage = OpenAI.ChatCompletionMessageParam;
 /** Streaming Chat Completions, as OpenAI and the many compatible servers speak it. */
 export const speakChat: Speak = async (connection, request) => {
   const body = bodyOf(connection, request);
-  const reply = new ChatReply(connection, request);
-  await new Exchange(connection, request).read(
+  const draft = new Draft(connection, request);
+  const reply = new ChatReply(connection, draft);
+  await new Exchange(connection, request, draft).read(
     (options) => new OpenAI({ ...options, baseURL: connection.baseUrl }).chat.completions.create(body),
     (chunk) => reply.take(chunk),
   );

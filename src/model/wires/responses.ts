@@ -57,7 +57,7 @@ export const speakResponses: Speak = async (connection, request) => {
   const draft = new Draft(connection, request);
   const reasoning: ResponsesReasoning = { items: [] };
 
-  const take = (raw: unknown): boolean => {
+  const take = (raw: unknown): void => {
     const { type = "", delta, item, response } = Event.safeParse(raw).data ?? {};
     if (type === "error" || type === "response.failed") {
       throw diagnose({ status: 200, headers: {}, text: JSON.stringify(response?.error ?? raw) }, connection);
@@ -67,9 +67,8 @@ export const speakResponses: Speak = async (connection, request) => {
     if (type === "response.output_item.done" && item) takeItem(item, draft, reasoning);
     if (response && (type === "response.completed" || type === "response.incomplete"))
       takeEnd(response, draft);
-    return draft.isTooLong;
   };
-  await new Exchange(connection, request).read(
+  await new Exchange(connection, request, draft).read(
     (options) => new OpenAI({ ...options, baseURL: connection.baseUrl }).responses.create(body),
     take,
   );

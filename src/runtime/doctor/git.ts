@@ -1,8 +1,14 @@
 import { execa } from "execa";
+import { withoutProviderKeys } from "../../config/secrets.ts";
 import type { Probe } from "./probe.ts";
 
 export const gitProbe: Probe = async () => {
-  const { failed, stdout } = await execa("git", ["--version"], { reject: false, stdin: "ignore" });
+  const { failed, stdout } = await execa("git", ["--version"], {
+    reject: false,
+    stdin: "ignore",
+    env: withoutProviderKeys(),
+    extendEnv: false,
+  });
   return [
     failed
       ? { name: "git", status: "problem", detail: "Not found, and snapshots need it. Install git." }
