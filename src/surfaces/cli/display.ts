@@ -45,8 +45,8 @@ export class Display {
   #draw(above: string): void {
     if (this.#prompt?.isAsking) return;
     const live = this.#state && !this.#state.ending ? liveText(this.#state, this.#action) : "";
-    // A line that wrapped could not be cleared.
-    const fitted = cliTruncate(plain(live).replace(/\s+/g, " "), (this.stream.columns || 80) - 1);
+    // A line that wrapped could not be cleared, so there is room for the ^C that a terminal echoes.
+    const fitted = cliTruncate(plain(live).replace(/\s+/g, " "), (this.stream.columns || 80) - 3);
     this.stream.write(CLEAR_LINE + above + paint([line(fitted, "quiet")], this.stream).replace(/\n$/, ""));
   }
 }

@@ -14,9 +14,9 @@ export async function gc({ flags }: Invocation<{ olderThan: string; dryRun?: boo
   const { removed, kept } = await collectGarbage({ olderThanSeconds, dryRun });
   if (flags.json) return printJson({ removed, kept, dry_run: dryRun });
 
-  const total = megabytes(removed.reduce((sum, { bytes }) => sum + bytes, 0));
+  const total = sizeText(removed.reduce((sum, { bytes }) => sum + bytes, 0));
   print([
-    ...removed.map(({ run, bytes }) => line(`  ${run}  ${megabytes(bytes)}`)),
+    ...removed.map(({ run, bytes }) => line(`  ${run}  ${sizeText(bytes)}`)),
     ...kept.map(({ run, reason }) => line(`Kept ${run}: ${reason}`, "warning")),
     removed.length > 0
       ? line(`${dryRun ? "Would remove" : "Removed"} ${plural(removed.length, "run")}, ${total}.`)
@@ -24,6 +24,6 @@ export async function gc({ flags }: Invocation<{ olderThan: string; dryRun?: boo
   ]);
 }
 
-function megabytes(bytes: number): string {
-  return `${(bytes / 1e6).toFixed(1)} MB`;
+function sizeText(bytes: number): string {
+  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
