@@ -150,10 +150,10 @@ describe("behind other commands", () => {
 
   test("a command that is no runner gives no report, and finds the workspace and its programs as they are", async () => {
     const cwd = scratch({ "a.js": 'console.log("ok 1 is not TAP", process.argv.length)' });
-    const ran = await watched(
-      cwd,
-      "node a.js 'x y' && node --permission -e 0 2>&1 | grep -c preload; exit 3",
+    const confined = ["--permission", "--experimental-permission"].find((flag) =>
+      process.allowedNodeEnvironmentFlags.has(flag),
     );
+    const ran = await watched(cwd, `node a.js 'x y' && node ${confined} --no-warnings -p 0; exit 3`);
     expect(ran).toMatchObject({ report: undefined, exitCode: 3, output: "ok 1 is not TAP 3\n0\n" });
     expect(readdirSync(cwd)).toEqual(["a.js"]);
   });
