@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseEvents } from "../support/command.ts";
 import { scratch } from "../support/scratch.ts";
-import { acting, bash, call } from "../support/script.ts";
+import { acting, bash, call, write } from "../support/script.ts";
 import { FIX, RUN_TINY, until, world } from "../support/world.ts";
 
 /** Holds the run in mid-command until the test makes the file `go`. */
@@ -126,4 +126,17 @@ test("a kill in a long command does not give its time back", async () => {
   running.kill("SIGKILL");
   await running;
   expect((await w.status()).spent.seconds).toBeGreaterThan(seconds);
+});
+
+test("what was said is still there, word for word, after the older messages are replaced", async () => {
+  const chatter = (_, step) => ({
+    ...write("notes.txt", `${step}`),
+    text: "I am thinking aloud. ".repeat(300),
+  });
+  const w = await world({ script: acting([...Array.from({ length: 8 }, chatter), FIX]) });
+  await w.cli(...RUN_TINY, "--max-steps", "1", "--context-window", "8k");
+  await w.cli("say", "Never touch the lexer");
+  expect((await w.cli("resume", "--max-steps", "30")).exitCode).toBe(0);
+  expect((await w.events()).map(({ type }) => type)).toContain("context.replaced");
+  expect(w.server.requests.at(-1).text).toContain("Never touch the lexer");
 });
