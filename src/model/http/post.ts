@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import { codeOf } from "../../config/errors.ts";
 import { proxyFor } from "./proxy.ts";
 
 const CONNECT_TIMEOUT_MS = 15_000;
@@ -24,7 +25,17 @@ export async function post(url: URL, { headers, body, signal }: Post): Promise<I
       outgoing.destroy();
     }, CONNECT_TIMEOUT_MS).unref();
     outgoing.on("close", () => clearTimeout(timer));
-    outgoing.on("error", reject);
+    let isAnswered = false;
+    outgoing.on("response", () => {
+      isAnswered = true;
+    });
+    outgoing.on("error", (error) => {
+      // llama.cpp closes a connection just after it has offered to keep it. That is no outage.
+      const wasStale =
+        outgoing.reusedSocket && !isAnswered && /^(ECONNRESET|EPIPE)$/.test(codeOf(error) ?? "");
+      if (wasStale) resolve(post(url, { headers, body, signal }));
+      else reject(error);
+    });
     outgoing.end(body);
   });
 }
