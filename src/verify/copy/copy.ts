@@ -12,7 +12,7 @@ import { giveRepository } from "./repository.ts";
 import { type CopySite, intoCopy, runIn } from "./site.ts";
 import type { StartingState } from "./start.ts";
 
-export { StartingState, surveyStart } from "./start.ts";
+export { StartingState, surveyAgain, surveyStart } from "./start.ts";
 
 const MAX_NAMED = 5;
 
@@ -39,7 +39,7 @@ export interface CopyOrder {
   signal: AbortSignal;
 }
 
-/** Makes a fresh copy of a snapshot in which the checks can run, with nothing in it that the snapshot lacks but what was there at the start. */
+/** A place for the checks that holds a snapshot, the user's own ignored files, and nothing else. */
 export async function makeCopy(order: CopyOrder): Promise<Copy> {
   const holder = mkdtempSync(join(order.shell.temp, "copy-"));
   const dispose = (): Promise<void> => rm(holder, { recursive: true, force: true, maxRetries: 3 });

@@ -20,7 +20,7 @@ export function missingDependencies({ workspace, path, files, start }: CopySite)
     ["node_modules", ".venv", "venv"].map((name) => join(folder, name)),
   );
   const holdsAny = (folder: string): boolean =>
-    namesIn(join(workspace, folder)).some((name) => /^[^.]/.test(name));
+    namesIn(join(workspace, folder)).some((name) => /^([^.]|\.pnpm$)/.test(name));
   return [...new Set([...Object.keys(start.dependencies), ...usual])]
     .filter(
       (folder) => kindOf(join(workspace, folder)) && holdsAny(folder) && !existsSync(join(path, folder)),

@@ -12,10 +12,10 @@ import {
 import { basename, dirname, join, resolve } from "node:path";
 import { unlessMissing } from "../../config/errors.ts";
 import { type CopySite, intoCopy } from "./site.ts";
-import { CACHE, namesIn } from "./start.ts";
+import { CACHE, isUsers, kindOf, namesIn, withoutSlash } from "./start.ts";
 
 const BUILD_FOLDER =
-  /(^|\/)(target|dist|build|out|obj|coverage|\.next|\.nuxt|\.svelte-kit|\.turbo|\.gradle)\//;
+  /(^|\/)(target|dist|build|out|obj|coverage|\.next|\.nuxt|\.svelte-kit|\.turbo|\.gradle|[^/]+\.egg-info)\//;
 const CODE = /\.([cm]?[jt]sx?|py|pyc|go|rs|java|class|rb|sh|o|so|node|wasm)$/;
 /** Compilers replace these and never write into them, so a link is safe. They are the bulk of a build folder. */
 const LIBRARY = /\/deps\/[^/]+\.(rlib|rmeta|so|dylib)$/;
@@ -38,9 +38,7 @@ export interface Reuse {
 export async function reuseIgnored(site: CopySite): Promise<Reuse> {
   const { workspace, start } = site;
   const reuse: Reuse = { changed: [], leftOut: [] };
-  const roots = start.ignored
-    .map((path) => path.replace(/\/$/, ""))
-    .filter((path) => !start.dependencies[path]);
+  const roots = start.ignored.map(withoutSlash).filter((path) => !kindOf(join(workspace, path)));
   const paths = [...roots];
   for (const [index, path] of paths.entries()) {
     const [from, to] = [join(workspace, path), join(site.path, path)];
@@ -53,9 +51,9 @@ export async function reuseIgnored(site: CopySite): Promise<Reuse> {
       site.signal.throwIfAborted();
       continue;
     }
-    const changed = stats.ctimeMs > start.at;
+    const changed = !isUsers(start, stats.ctimeMs);
     // An editor may have replaced a file that is known by name, such as .env.
-    const isNew = index >= roots.length && stats.birthtimeMs > start.at;
+    const isNew = index >= roots.length && !isUsers(start, stats.birthtimeMs);
     if (changed && (isNew || CODE.test(path) || BUILD_FOLDER.test(path) || stats.isSymbolicLink())) {
       reuse.leftOut.push(path);
     } else if (!existsSync(to)) {

@@ -2,27 +2,30 @@ import { lstatSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "
 import { basename, dirname, join } from "node:path";
 import { relink } from "./ignored.ts";
 import type { CopySite } from "./site.ts";
-import { CACHE, namesIn } from "./start.ts";
+import { CACHE, isUsers, namesIn } from "./start.ts";
 
 /** Folders that hold packages or commands, as against being a package. */
-const HOLDER = /(^|\/)(@[^/]+|\.bin|\.pnpm)$|^(bin|lib|lib\/[^/]+|lib\/[^/]+\/site-packages)$/;
+const HOLDER = /(^|\/)(@[^/]+|\.bin|\.pnpm)$/;
 /** Small files that may name the workspace, or that an installer rewrites. */
-const OWN = /^(bin\/[^/]+|\.[^/]+|\.bin\/.*|pyvenv\.cfg)$|\.(pth|egg-link)$|\/__editable__[^/]*\.py$/;
+const OWN =
+  /^(bin\/[^/]+|\.[^/]+|\.bin\/.*|pyvenv\.cfg)$|\.(pth|egg-link)$|\/(__editable__[^/]*\.py|direct_url\.json)$/;
 const MAX_OWN_BYTES = 2 ** 20;
 
 /**
- * Reuses a node_modules or a virtual environment as a real folder with one link for each package. So an installer
- * that empties it removes only links, and a monorepo's links and editable installs can lead into the copy.
+ * Reuses a node_modules or a virtual environment as real folders that hold links. So an installer removes only
+ * links, and a monorepo's links and editable installs can lead into the copy. Node's installers replace whole
+ * packages, so one link serves for each. Python's work file by file, so each file gets its own.
  */
 export function linkDependencies(site: CopySite, root: string, inner = ""): void {
   mkdirSync(join(site.path, root, inner), { recursive: true });
   const isNode = basename(root) === "node_modules";
-  for (const name of namesIn(join(site.workspace, root, inner)).filter((each) => !CACHE.test(each))) {
+  for (const name of namesIn(join(site.workspace, root, inner))) {
+    if (CACHE.test(name) && name !== "__pycache__") continue;
     const path = join(inner, name);
-    const holds = HOLDER.test(path) && !(isNode && /^\w/.test(path));
-    if (holds && lstatSync(join(site.workspace, root, path)).isDirectory())
-      linkDependencies(site, root, path);
-    else linkInstalled(site, root, path);
+    const stats = lstatSync(join(site.workspace, root, path));
+    if (stats.isDirectory() && (!isNode || HOLDER.test(path))) linkDependencies(site, root, path);
+    // The fingerprint leaves bytecode out, so only the user's own is trusted.
+    else if (!name.endsWith(".pyc") || isUsers(site.start, stats.ctimeMs)) linkInstalled(site, root, path);
   }
 }
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { foldersAbove, type Reference } from "./reference.ts";
 
 const TEST_NAME =
-  /[._-](test|spec)(-d)?\.[cm]?[jt]sx?$|^test(-.*)?\.[cm]?[jt]s$|^test_.*\.(py|sh|c|cc|cpp|rb)$|_(test|spec)\.\w+$|^tests?\.(py|rs|sh)$|_tests\.(py|rs)$|\.bats$/;
+  /[._-](test|spec)(-d)?\.[cm]?[jt]sx?$|^test(-.*)?\.[cm]?[jt]s$|^test_.*\.(py|sh|c|cc|cpp|rb)$|_test\.\w+$|_spec\.(rb|[jt]s)$|^tests?\.(py|rs|sh)$|_tests\.(py|rs)$|\.bats$/;
 const SUPPORT_NAME =
   /^conftest\.py$|^(vitest|jest|mocha)[.-]setup\.|^(setup-?tests?|tests?[._-]?(setup|helpers?|utils?))\.|\.(snap|snapshot|golden|expected|ambr)$/i;
 const EXPECTED_NAME = /^(expected|golden)\b|[._-](expected|golden)\.\w+$/i;
@@ -15,6 +15,10 @@ const MANIFEST = /^(package\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|
 const NOT_THE_PROJECTS =
   /(^|\/)(node_modules|site-packages|\.?venv|__pycache__|\.pytest_cache)\/|^(vendor|target)\//;
 const DECLARES_TESTS = /^(async )?def test|^class (Test|.*TestCase\))|^(test|it|describe)(\.\w+)?\(|@Test\b/m;
+/** Source may be called this too, as ab_test.py or commands/test.ts are. */
+const DOUBTFUL_NAME = /\.(py|rs)$|^test(-.*)?\.[cm]?[jt]s$/;
+const AMONG_TESTS = /(^|\/)(tests?|__tests__)\//;
+const SPEAKS_OF_TESTS = /\b(assert|expect|unittest|pytest|def test|class Test)|\b(test|it|describe)\(|test\]/;
 
 export interface TestFiles {
   /** The files that declare tests. */
@@ -26,9 +30,13 @@ export interface TestFiles {
 /** Finds the tests by their names and places, and by what the runner reported. */
 export async function findTestFiles(reference: Reference, reported: readonly string[]): Promise<TestFiles> {
   const paths = reference.paths.filter(isTheProjects);
-  const tests = new Set(paths.filter(hasTestName));
-  for (const path of reported.map(posix.normalize))
-    if (!tests.has(path) && (await isOnlyTests(reference, path))) tests.add(path);
+  const ran = new Set(reported.map(posix.normalize));
+  const tests = new Set<string>();
+  for (const path of paths.filter(hasTestName)) {
+    const isSure = ran.has(path) || AMONG_TESTS.test(path) || !DOUBTFUL_NAME.test(posix.basename(path));
+    if (isSure || SPEAKS_OF_TESTS.test(await reference.text(path))) tests.add(path);
+  }
+  for (const path of ran) if (!tests.has(path) && (await isOnlyTests(reference, path))) tests.add(path);
 
   const roots = new Set(paths.filter((path) => MANIFEST.test(posix.basename(path))).map(posix.dirname));
   const holdsTests = new Set([...tests].flatMap(foldersAbove));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Shell } from "../../../src/process/shell.ts";
-import { makeCopy, surveyStart } from "../../../src/verify/copy/copy.ts";
+import { makeCopy, surveyAgain, surveyStart } from "../../../src/verify/copy/copy.ts";
 import { Snapshots } from "../../../src/workspace/snapshots.ts";
 import { monorepo, nodeWithDependency, rust } from "../../e2e/tables/projects.ts";
 import { commitAll, git, writeFiles } from "../../support/files.ts";
@@ -18,14 +18,20 @@ async function started({ files, prepare = ":" }) {
   await sh(workspace, prepare);
   const snapshots = new Snapshots(join(scratch(), "store"), workspace);
   const survey = await surveyStart({ workspace, snapshots, tree: await snapshots.take() });
-  const start = JSON.parse(JSON.stringify(survey));
+  let start = JSON.parse(JSON.stringify(survey));
   const { signal } = new AbortController();
   const copy = async (setup) => {
     const shell = new Shell();
     onTestFinished(() => shell.close());
     return makeCopy({ workspace, snapshots, tree: await snapshots.take(), start, setup, shell, signal });
   };
-  return { workspace, copy };
+  /** The user runs `line` while the run lies still. */
+  const meanwhile = async (line) => {
+    const since = Date.now() + 1;
+    await sh(workspace, `sleep 0.05; ${line}`);
+    start = await surveyAgain({ workspace, snapshots, tree: await snapshots.take() }, start, since);
+  };
+  return { workspace, copy, meanwhile };
 }
 
 const listing = (folder) => sh(folder, "find . -type f ! -path './.git/*' -exec cksum {} + | sort");
@@ -51,6 +57,20 @@ test("an ignored setting that changed is reused as a weakness, and ignored code 
   const { path, weaknesses } = await copy();
   expect(weaknesses).toEqual([expect.stringContaining(".env")]);
   expect(existsSync(join(path, "local.js"))).toBe(false);
+});
+
+test("what the user ignores or installs between two sittings is theirs, and the model's files still are not", async () => {
+  const { workspace, copy, meanwhile } = await started({
+    files: { ".gitignore": ".env\n*.tmp\nnode_modules\n", "a/b": "" },
+  });
+  writeFiles(workspace, { "a/model.tmp": "" });
+  await meanwhile("echo A=1 > a/.env; mkdir -p node_modules/p; echo > node_modules/p/index.js");
+  const { path, dependencies, weaknesses } = await copy();
+  expect([readdirSync(join(path, "a")).sort(), dependencies, weaknesses]).toEqual([
+    [".env", "b"],
+    "reused",
+    [],
+  ]);
 });
 
 test("what a check writes into reused folders stays in the copy", async () => {
@@ -85,7 +105,7 @@ test("untouched dependencies are reused whatever caches appear, and `npm ci` in 
     "reused",
     false,
   ]);
-  await sh(reused.path, "npm ci --offline");
+  await sh(reused.path, "npm install --offline && npm ci --offline");
   expect((await copy("npm ci --offline")).dependencies).toBe("setup");
   expect(await listing(workspace)).toBe(before);
 });

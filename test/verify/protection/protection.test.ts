@@ -53,6 +53,9 @@ describe("what is protected", () => {
       "tests/data/a.txt",
     ];
     const free = [
+      "ab_test.py",
+      "container_spec.go",
+      "src/commands/test.ts",
       "django/test/client.py",
       "spec/openapi.yaml",
       "src/contest.js",
