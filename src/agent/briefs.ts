@@ -1,12 +1,14 @@
+import { hasOwnChecks } from "../events/fold/goal.ts";
 import type { RunState } from "../events/fold/state.ts";
-import type { PlanStep } from "../events/pursuit.ts";
+import { planText } from "./plan-text.ts";
+import draftIfUncovered from "./prompts/draft-if-uncovered.md";
+import draftNeeded from "./prompts/draft-needed.md";
+import draftRevise from "./prompts/draft-revise.md";
 import planPrompt from "./prompts/plan.md";
 import roundPrompt from "./prompts/round.md";
 import conversationPrompt from "./prompts/system-conversation.md";
 import goalPrompt from "./prompts/system-goal.md";
 import { fill, paragraphs, section } from "./template.ts";
-
-const MARKS: Record<PlanStep["status"], string> = { todo: " ", doing: "~", done: "x", blocked: "?" };
 
 /** The objective stands here because no compaction, ours or a server's, drops the system text. */
 export function systemText({ goal }: RunState, instructions: string): string {
@@ -16,40 +18,60 @@ export function systemText({ goal }: RunState, instructions: string): string {
 }
 
 export function planBrief(state: RunState): string {
-  return fill(planPrompt, { checks: checksText(state) });
+  const situation = paragraphs(itemText(state), ...state.notices, attemptsText(state), checksText(state));
+  return fill(planPrompt, { situation, drafting: draftingText(state).trim() });
 }
 
 export function roundBrief(state: RunState, round: number): string {
-  return fill(roundPrompt, { round, checks: checksText(state) });
+  return fill(roundPrompt, {
+    round,
+    situation: paragraphs(itemText(state), ...state.notices, checksText(state)),
+  });
 }
 
 /** What a compaction puts back word for word. */
 export function essentials(state: RunState): string {
   return paragraphs(
-    section("What the user has said", state.said.join("\n\n")),
+    memory(state),
+    itemText(state),
     section("Your plan", planText(state.plan)),
-    section("Your notes", state.notes),
+    attemptsText(state),
     checksText(state),
   );
 }
 
-export function planText(plan: readonly PlanStep[]): string {
-  return plan.map(({ text, status }) => `- [${MARKS[status]}] ${text}`).join("\n");
+/** What a fresh context opens with. The plan's brief, which follows it, has the rest. */
+export function memory({ said, notes }: RunState): string {
+  return paragraphs(section("What the user has said", said.join("\n\n")), section("Your notes", notes));
 }
 
-/** A reply in prose, taken as a plan: its list items, or else all of it. */
-export function planFrom(reply: string): PlanStep[] {
-  const items = [...reply.matchAll(/^\s*(?:[-*•]|\d+[.)])\s+(?:\[.\]\s*)?(.+)$/gm)].map(
-    ([, text = ""]) => text,
+function draftingText(state: RunState): string {
+  if (hasOwnChecks(state)) return draftRevise;
+  if (state.item || state.goal?.checks.length === 0) return draftNeeded;
+  return state.goal?.source === "typed" ? draftIfUncovered : "";
+}
+
+function itemText({ item, items }: RunState): string {
+  const text = item && items[item.index]?.text;
+  return text ? section(`Item ${item.index + 1} of ${items.length}: do this one alone`, text) : "";
+}
+
+function attemptsText({ progress }: RunState): string {
+  return section(
+    "What has been tried, and did not work",
+    progress.attempts.map((attempt) => `- ${attempt}`).join("\n"),
   );
-  const steps = items.length > 0 ? items : [reply.trim()].filter(Boolean);
-  return steps.slice(0, 50).map((text) => ({ text: text.slice(0, 500), status: "todo" }));
 }
 
-function checksText({ goal, latest }: RunState): string {
-  const results = (latest?.results ?? []).map(({ name, passed, summary, digest }) => {
-    const command = goal?.checks.find((check) => check.name === name)?.run;
-    const shown = command && command !== name ? `${name} (${command})` : name;
+function checksText({ goal, latest, item }: RunState): string {
+  const results = (latest?.results ?? []).flatMap(({ name, passed, summary, digest, hidden }) => {
+    const check = goal?.checks.find((check) => check.name === name);
+    if (!check || hidden === "waiting") return [];
+    if (check.hidden)
+      return `${passed ? "PASSES" : "FAILS"}: ${name}. It is hidden: it tests the same goal with cases that you cannot see.`;
+    // A long list would otherwise repeat every finished item's check at every round.
+    if (passed && check.item !== undefined && check.item !== item?.index) return [];
+    const shown = check.run && check.run !== name ? `${name} (${check.run})` : name;
     return `${passed ? "PASSES" : "FAILS"}: ${shown}: ${summary}\n${digest}`.trim();
   });
   return section("The checks, as they were just run", results.join("\n\n"));

@@ -10,7 +10,7 @@ const STAND_IN_MS = 10 * 60_000;
 
 /** The model to ask next, and the time from which it may be asked. */
 export function nextUp(state: RunState, main: Model, now: number): { model: Model; at: number } {
-  const lineup = [state.progress?.escalated ? main.escalation : undefined, main, main.fallback]
+  const lineup = [state.progress.escalated ? main.escalation : undefined, main, main.fallback]
     .filter((model) => model !== undefined)
     .map((model) => ({ model, standing: standingOf(state, model.name) }))
     .filter(({ model, standing }) => model === main || !standing.refused)

@@ -5,6 +5,7 @@ import { lifecycleEvents } from "./lifecycle.ts";
 import { pursuitEvents } from "./pursuit.ts";
 import { snapshotEvents } from "./snapshots.ts";
 import { toolEvents } from "./tool-use.ts";
+import { verificationEvents } from "./verification.ts";
 
 export const RunEvent = z.discriminatedUnion("type", [
   ...lifecycleEvents,
@@ -12,6 +13,7 @@ export const RunEvent = z.discriminatedUnion("type", [
   ...toolEvents,
   ...snapshotEvents,
   ...pursuitEvents,
+  ...verificationEvents,
 ]);
 export type RunEvent = z.infer<typeof RunEvent>;
 

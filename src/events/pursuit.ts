@@ -1,37 +1,68 @@
 import * as z from "zod";
 import { event } from "./envelope.ts";
+import { Verdict } from "./verification.ts";
 
-export const PlanStep = z.object({ text: z.string(), status: z.enum(["todo", "doing", "done", "blocked"]) });
+export const PlanStep = z.object({
+  text: z.string(),
+  status: z.enum(["todo", "doing", "done", "blocked"]),
+  /** What a blocked step needs from the user. */
+  question: z.string().optional(),
+});
 export type PlanStep = z.infer<typeof PlanStep>;
 
-export const CheckResult = z.object({
-  name: z.string(),
-  passed: z.boolean(),
-  /** Null when the check was killed, or is a function. */
-  exit_code: z.number().nullable(),
-  seconds: z.number(),
-  /** The result in a few words. */
-  summary: z.string(),
-  /** What the model is shown of a failure. */
-  digest: z.string(),
-});
-export type CheckResult = z.infer<typeof CheckResult>;
-
 /** Why a worker handed control back. */
-export const TurnEnd = z.enum(["replied", "blocked", "budget", "step-limit", "crowded"]);
+export const TurnEnd = z.enum(["replied", "blocked", "budget", "step-limit", "crowded", "looping"]);
 export type TurnEnd = z.infer<typeof TurnEnd>;
 
-const verdict = { tree: z.string(), passed: z.boolean(), results: z.array(CheckResult) };
-export type Verdict = z.infer<z.ZodObject<typeof verdict>>;
+/** The rungs of the ladder out of a dead end, and the step back that is not one of them. */
+export const Remedy = z.enum(["roll-back", "nudge", "replan", "restart", "escalate", "give-up"]);
+export type Remedy = z.infer<typeof Remedy>;
+
+/** What a round came to. The rules are in machine/progress.ts. */
+export const Judgement = z.object({
+  /** Against the best so far. A `climbing` round is below it, but the highest since the fall. */
+  trend: z.enum(["better", "same", "climbing", "worse"]),
+  /** Whether this round's tree is now the best. */
+  kept: z.boolean(),
+  remedy: Remedy.nullable(),
+  /** Rounds in a row below the best. */
+  worse: z.number(),
+  /** Rungs climbed, with the fraction of the way to the next. */
+  doubt: z.number(),
+});
+export type Judgement = z.infer<typeof Judgement>;
+
+export const ItemStatus = z.enum(["todo", "doing", "proven", "unverified", "parked"]);
+export type ItemStatus = z.infer<typeof ItemStatus>;
 
 export const pursuitEvents = [
-  event("baseline.finished", verdict),
   /** A `brief` is the message that opens the turn; it travels here so that a kill cannot part the two. */
   event("plan.started", { brief: z.string() }),
   event("plan.updated", { steps: z.array(PlanStep), notes: z.string().optional() }),
   event("plan.finished", {}),
+  event("plan.requested", {}),
+  /** Something to tell the model in its next brief. */
+  event("notice.queued", { text: z.string() }),
   event("round.started", { round: z.number(), brief: z.string() }),
   event("blocker.reported", { reason: z.string() }),
   event("act.finished", { round: z.number(), end: TurnEnd }),
-  event("verify.finished", { round: z.number(), ...verdict, idle: z.number() }),
+  /** `ran` is false if nothing could have changed, so that the last results stand. */
+  event("verify.finished", {
+    round: z.number(),
+    ...Verdict.shape,
+    ran: z.boolean(),
+    judgement: Judgement,
+    /** What a round that led nowhere did, in a line. */
+    attempt: z.string().optional(),
+  }),
+  /** Back at round `to`. `from` is the snapshot of what was given up. */
+  event("rollback.finished", { to: z.number(), from: z.string(), tree: z.string(), reason: z.string() }),
+  event("context.cleared", {}),
+  event("item.started", { item: z.number(), tree: z.string() }),
+  event("item.finished", {
+    item: z.number(),
+    status: ItemStatus,
+    question: z.string().optional(),
+    reference: z.string(),
+  }),
 ] as const;

@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
 import { UsageError } from "../config/errors.ts";
 import { oneLine } from "../config/format.ts";
+import { refusePlantedLink } from "../config/planted-link.ts";
 import { withoutUndefined } from "../config/settings/load.ts";
+import { checklistItems } from "./checklist.ts";
 import { type CommandKind, detectCommand } from "./detect.ts";
-import { type Budget, type Check, DEFAULT_CHECK_TIMEOUT, type Goal } from "./goal.ts";
+import { type Budget, type Check, DEFAULT_CHECK_TIMEOUT, type Goal, mayDraft } from "./goal.ts";
 import type { GoalFile } from "./goal-file.ts";
 import { DETECTED_FOR, findReadyGoal } from "./ready.ts";
 import type { CheckSpec, GoalSpec } from "./spec.ts";
@@ -28,6 +30,8 @@ export async function composeGoal(
   const written: Goal = {
     objective,
     source: "objective" in source ? "typed" : "file",
+    file: "file" in source ? resolve(workspace, source.file) : undefined,
+    items: checklistItems(objective),
     checks: completeChecks(spec.checks ?? [], "user"),
     setup: spec.setup,
     protect: spec.protect ?? [],
@@ -39,7 +43,7 @@ export async function composeGoal(
     detected ? { ...written, checks: completeChecks([{ run: detected }], "project") } : written,
     overrides,
   );
-  if (goal.checks.length === 0) {
+  if (goal.checks.length === 0 && !mayDraft(goal)) {
     throw new UsageError(
       `Found no command for this project's ${detect}. Give the one that proves the goal: --verify "COMMAND"`,
     );
@@ -51,7 +55,7 @@ export async function composeGoal(
 export function amendGoal(goal: Goal, overrides: GoalOverrides): Goal {
   const { checks: given = [], check_timeout } = overrides;
   const drafted = goal.checks.filter(({ by }) => by === "model");
-  const checks = given.length > 0 ? [...completeChecks(given, "user"), ...drafted] : goal.checks;
+  const checks = given.length > 0 ? [...completeChecks(given, "user", drafted), ...drafted] : goal.checks;
   const joined = (key: "protect" | "allow_edit" | "known_flaky"): string[] => [
     ...new Set([...goal[key], ...(overrides[key] ?? [])]),
   ];
@@ -84,6 +88,7 @@ async function read(workspace: string, source: GoalSource): Promise<GoalFile & {
     if (objective === "") throw new UsageError('Say what you want: untildone run "make all tests pass"');
     return { objective, spec: {}, detect: "tests" };
   }
+  if ("file" in source) refusePlantedLink(workspace, source.file);
   const { readGoalFile } = await import("./goal-file.ts");
   if ("file" in source)
     return { ...readGoalFile(resolve(workspace, source.file), source.file), detect: "tests" };

@@ -21,6 +21,8 @@ export const Check = z.object({
   report: z.string().optional(),
   hidden: z.boolean().optional(),
   metric: Metric.optional(),
+  /** The item of a checklist for which it was drafted. */
+  item: z.number().optional(),
 });
 export type Check = z.infer<typeof Check>;
 
@@ -29,6 +31,10 @@ export const Goal = z.object({
   objective: z.string(),
   /** Where the objective came from. Only a goal file's checks are known to define it. */
   source: z.enum(["typed", "file"]),
+  /** The goal file, if there was one. It is never read again. */
+  file: z.string().optional(),
+  /** The unticked items, if the goal is a checklist. */
+  items: z.array(z.string()),
   checks: z.array(Check),
   setup: z.string().optional(),
   protect: z.array(z.string()),
@@ -36,3 +42,13 @@ export const Goal = z.object({
   known_flaky: z.array(z.string()),
 });
 export type Goal = z.infer<typeof Goal>;
+
+/** Who wrote the goal's checks. */
+export function checksBy(goal: Goal | null): Check["by"][] {
+  return [...new Set(goal?.checks.map(({ by }) => by))];
+}
+
+/** A goal file's checks are the whole definition of done, unless it is a list of work. */
+export function mayDraft({ source, items }: Goal): boolean {
+  return source === "typed" || items.length > 0;
+}

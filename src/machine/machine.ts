@@ -3,9 +3,9 @@ import { isCrowded } from "../agent/context/size.ts";
 import { Outage } from "../agent/worker.ts";
 import type { RunState } from "../events/fold/state.ts";
 import type { Outcome } from "../events/lifecycle.ts";
-import { spentBudget } from "./budget.ts";
+import { spentBudget, spentLimits } from "./budget.ts";
 import { Paused } from "./paused.ts";
-import { isStalled } from "./stall.ts";
+import { blockedBy, isStalled, itemTurns, looksMet, needsFreshStart, rollbackTarget } from "./standing.ts";
 
 /** Each effect gives the journal's fold as it left it. The runtime provides the real ones. */
 const effect = fromPromise<RunState>(() => Promise.reject(new Error("The effect was not provided.")));
@@ -16,7 +16,18 @@ const parts = setup({
     context: { run: RunState; error?: unknown };
     output: { outcome: Outcome; error?: unknown };
   },
-  actors: { prepare: effect, plan: effect, act: effect, verify: effect, compact: effect, wait: effect },
+  actors: {
+    prepare: effect,
+    plan: effect,
+    act: effect,
+    verify: effect,
+    prove: effect,
+    rollBack: effect,
+    startAfresh: effect,
+    turnItem: effect,
+    compact: effect,
+    wait: effect,
+  },
   actions: {
     keepState: assign({ run: ({ event }) => event.output }),
     keepError: assign({ error: ({ event }) => event.error }),
@@ -28,8 +39,13 @@ const parts = setup({
     midPlan: ({ context: { run } }) => run.stage === "planning",
     midAct: ({ context: { run } }) => run.stage === "acting",
     midVerify: ({ context: { run } }) => run.stage === "verifying",
-    checksPass: ({ context: { run } }) => run.latest?.passed === true,
-    isBlocked: ({ context: { run } }) => run.blocker !== null,
+    needsBaseline: ({ context: { run } }) => run.renewal !== null && !spentLimits(run).includes("time"),
+    itemTurns: ({ context: { run } }) => run.renewal === null && itemTurns(run),
+    isProven: ({ context: { run } }) => run.proof !== null,
+    looksMet: ({ context: { run } }) => run.renewal === null && looksMet(run),
+    isBlocked: ({ context: { run } }) => blockedBy(run) !== undefined,
+    isPastItsBest: ({ context: { run } }) => rollbackTarget(run) !== undefined,
+    needsFreshStart: ({ context: { run } }) => needsFreshStart(run),
     budgetSpent: ({ context: { run } }) => spentBudget(run) !== undefined,
     isStalled: ({ context: { run } }) => isStalled(run),
     isCrowded: ({ context: { run } }) => isCrowded(run),
@@ -63,6 +79,10 @@ export const machine = parts.createMachine({
     plan: { invoke: { src: "plan", ...leadsTo("decide") } },
     act: { invoke: { src: "act", ...leadsTo("verify") } },
     verify: { invoke: { src: "verify", ...leadsTo("decide") } },
+    prove: { invoke: { src: "prove", ...leadsTo("decide") } },
+    rollback: { invoke: { src: "rollBack", ...leadsTo("decide") } },
+    restart: { invoke: { src: "startAfresh", ...leadsTo("decide") } },
+    item: { invoke: { src: "turnItem", ...leadsTo("decide") } },
     compact: { invoke: { src: "compact", ...leadsTo("decide") } },
     waiting: { invoke: { src: "wait", ...leadsTo("decide") } },
 
@@ -73,10 +93,15 @@ export const machine = parts.createMachine({
         { guard: "midPlan", target: "plan" },
         { guard: "midAct", target: "act" },
         { guard: "midVerify", target: "verify" },
-        { guard: "checksPass", target: "done" },
+        { guard: "needsBaseline", target: "prepare" },
+        { guard: "itemTurns", target: "item" },
+        { guard: "isProven", target: "done" },
+        { guard: "looksMet", target: "prove" },
         { guard: "isBlocked", target: "blocked" },
+        { guard: "isPastItsBest", target: "rollback" },
         { guard: "budgetSpent", target: "exhausted" },
         { guard: "isStalled", target: "stalled" },
+        { guard: "needsFreshStart", target: "restart" },
         { guard: "isCrowded", target: "compact" },
         { guard: "needsPlan", target: "plan" },
         { target: "act" },

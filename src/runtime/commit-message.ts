@@ -4,11 +4,11 @@ import type { RunState } from "../events/fold/state.ts";
 const SUBJECT_LENGTH = 72;
 
 /** Says what a round reached, from the goal and the checks' results alone: none of it is the model's claim. */
-export function commitMessage({ goal, baseline, latest, spent }: RunState): {
+export function commitMessage({ goal, baseline, latest, spent, item, items }: RunState): {
   subject: string;
   body: string;
 } {
-  const title = (goal?.objective ?? "")
+  const title = ((item ? items[item.index]?.text : goal?.objective) ?? "")
     .trim()
     .split("\n", 1)
     .join("")

@@ -21,7 +21,8 @@ export async function commitRound(run: StoredRun, { tree, subject, body }: Round
   if (!(settings.commit || worktree) || startTree === null) return;
   await withCommitter(run, async (committer) => {
     await settle(run, committer);
-    const { tree: from, usersEdits, leftOut: skipped } = journal.state.commits;
+    const { tree: from, usersEdits, leftOut: mixed } = journal.state.commits;
+    const skipped = [...mixed, ...(await newByproducts(run, startTree))];
     const isAlone = worktree !== null;
     const work = {
       from: from ?? startTree,
@@ -46,6 +47,13 @@ export async function commitRound(run: StoredRun, { tree, subject, body }: Round
 /** Settles the commit that the journal says has begun, if there is one. */
 export async function finishCommit(run: StoredRun): Promise<void> {
   if (run.journal.state.commits.pending) await withCommitter(run, (committer) => settle(run, committer));
+}
+
+/** Files that the checks make themselves, such as a coverage report, are nobody's work. */
+async function newByproducts({ journal, snapshots }: StoredRun, startTree: string): Promise<string[]> {
+  const { byproducts } = journal.state;
+  const original = new Set(byproducts.length > 0 ? await snapshots.list(startTree) : []);
+  return byproducts.filter((path) => !original.has(path));
 }
 
 async function settle({ journal }: StoredRun, committer: Committer): Promise<void> {

@@ -29,6 +29,19 @@ export async function openShell(journal: Journal): Promise<Shell> {
   });
 }
 
+/** For commands that belong to no run, under the rules that a run with these terms would have. */
+export async function shellFor(terms: Terms, warn: (message: string) => void): Promise<Shell> {
+  const { workspace, settings } = terms;
+  await checkConfinement(workspace, settings);
+  const openSandbox = (scratch: Scratch): Promise<Sandbox | undefined> =>
+    open(terms, scratch, warn).catch((error) => {
+      if (insistence(settings)) throw refusal(settings, messageOf(error));
+      warn(`The commands are not sandboxed: ${messageOf(error)}`);
+      return undefined;
+    });
+  return new Shell({ openSandbox: settings.sandbox === "off" ? undefined : openSandbox });
+}
+
 /** Throws a `UsageError` if the settings ask for what cannot be had. */
 export async function checkConfinement(workspace: string, settings: SandboxSettings): Promise<void> {
   declareProviderKeys(keyVariables(await userSettings()));

@@ -1,10 +1,14 @@
+import { dirname } from "node:path";
 import { codeOf, messageOf } from "../config/errors.ts";
-import { plural } from "../config/format.ts";
+import { shellWord } from "../config/format.ts";
 import type { NewEvent } from "../events/event.ts";
 import type { RunState } from "../events/fold/state.ts";
 import type { Outcome } from "../events/lifecycle.ts";
+import { checksBy } from "../goal/goal.ts";
 import { LIMITS, spentLimits } from "../machine/budget.ts";
+import { blockedBy } from "../machine/standing.ts";
 import { budgetText } from "./wording.ts";
+import { withWorktree } from "./worktree.ts";
 
 export interface End {
   outcome: Outcome;
@@ -13,21 +17,32 @@ export interface End {
 
 /** The last event of a process: why it ended, and the one command to type next. */
 export function endingOf(state: RunState, end: End): Extract<NewEvent, { type: "run.ended" }> {
-  const checks_by = [...new Set(state.goal?.checks.map(({ by }) => by))];
-  return { type: "run.ended", outcome: end.outcome, ...explain(state, end), spent: state.spent, checks_by };
+  return {
+    type: "run.ended",
+    outcome: end.outcome,
+    ...withWorktree(state, end.outcome, explain(state, end)),
+    spent: state.spent,
+    checks_by: checksBy(state.goal),
+  };
 }
 
 function explain(state: RunState, { outcome, error }: End): { reason: string; next: string } {
   const resume = `untildone resume ${state.id}`;
   switch (outcome) {
     case "done":
-      return { reason: "Every check passed.", next: `untildone diff ${state.id}` };
+      return {
+        reason: `Every check passed, and passed again ${state.inPlace ? "in place" : "in a fresh copy"}.`,
+        next: `untildone diff ${state.id}`,
+      };
     case "replied":
       return { reason: "The model replied.", next: `untildone exec --continue --run ${state.id} "…"` };
     case "blocked":
-      return { reason: `The model says: ${state.blocker}`, next: resume };
+      return { reason: blockedBy(state) ?? "A person is needed.", next: unblocking(state) };
     case "stalled":
-      return { reason: `Nothing changed in ${plural(state.idle, "round")}.`, next: resume };
+      return {
+        reason: `The checks stopped improving, even with a new plan and a fresh start.${bestKept(state)}`,
+        next: answer(state, "a hint"),
+      };
     case "paused":
       return { reason: messageOf(error ?? "The run was paused."), next: resume };
     case "failed":
@@ -42,7 +57,41 @@ function explain(state: RunState, { outcome, error }: End): { reason: string; ne
         const { used, format } = LIMITS[limit];
         return `--max-${limit} ${format(Math.ceil(used(state.spent) * 2)).replace("$", "")}`;
       });
-      return { reason: `The budget ran out: ${ranOut}.`, next: [resume, ...doubled].join(" ") };
+      return {
+        reason: `The budget ran out: ${ranOut}.${bestKept(state)}`,
+        next: [resume, ...doubled].join(" "),
+      };
     }
   }
+}
+
+function bestKept({ id, progress }: RunState): string {
+  if (progress.wentBackTo === null) return "";
+  const best = progress.wentBackTo === 0 ? "at the start" : `after round ${progress.wentBackTo}`;
+  return ` The files are as they were ${best}, the best reached. For the last ones: untildone restore ${id} --to last`;
+}
+
+function unblocking(state: RunState): string {
+  const { id, goal, items, progress } = state;
+  const { paths } = progress.trespass;
+  if (paths.length > 0)
+    return [
+      `untildone resume ${id}`,
+      ...globsFor(paths).map((glob) => `--allow-edit ${shellWord(glob)}`),
+    ].join(" ");
+  return goal?.checks.length === 0 && items.length === 0
+    ? `untildone resume ${id} --verify "COMMAND"`
+    : answer(state, "your answer");
+}
+
+function answer({ id }: RunState, what: string): string {
+  return `untildone say --run ${id} "${what}"`;
+}
+
+/** Several files of one folder stand for the folder: a migration will go on to their neighbours. */
+function globsFor(paths: readonly string[]): string[] {
+  const literal = (path: string): string => path.replace(/[\\*?[\]{}()!]/g, "\\$&");
+  const isAlone = (path: string): boolean =>
+    dirname(path) === "." || !paths.some((other) => other !== path && dirname(other) === dirname(path));
+  return [...new Set(paths.map((path) => (isAlone(path) ? literal(path) : `${literal(dirname(path))}/**`)))];
 }

@@ -2,27 +2,51 @@ import { systemText } from "../agent/briefs.ts";
 import { loopWorker } from "../agent/loop-worker.ts";
 import type { Worker } from "../agent/worker.ts";
 import { projectInstructions } from "../extensions/instructions.ts";
+import { mayDraft } from "../goal/goal.ts";
 import type { Model } from "../model/model.ts";
 import { GOAL_TOOLS, WORK_TOOLS } from "../tools/builtin.ts";
 import type { Permit } from "../tools/pipeline.ts";
-import type { Workbench } from "../tools/tool.ts";
+import { proposeChecks } from "../tools/propose-checks.ts";
+import type { Tool, Workbench } from "../tools/tool.ts";
+import { draftChecks } from "./checking/draft.ts";
+import { hiding } from "./checking/hidden.ts";
+import { protectingGuard } from "./checking/protect.ts";
 import { takeSnapshot } from "./files.ts";
+import { fileGuardsOf, permitsOf } from "./permits.ts";
 import type { Site } from "./run.ts";
+import { maskedText } from "./secrecy.ts";
 
 /** Hands the inner loop its tools, and the rules that they work under. */
 export function equip(site: Site, model: Model): Worker {
   const { journal, workspace, supplied } = site;
-  const tools = [...(supplied.tools ?? WORK_TOOLS), ...(journal.state.goal ? GOAL_TOOLS : [])];
+  const tools = [...(supplied.tools ?? WORK_TOOLS), ...goalTools(site)].map(hiding(site));
   return loopWorker({
     model,
-    toolbox: { ...workbenchOf(site), tools, permits: [snapshotFirst(site)] },
+    toolbox: { ...workbenchOf(site), tools, permits: [...permitsOf(site, tools), snapshotFirst(site)] },
     system: systemText(journal.state, projectInstructions(workspace)),
-    onText: supplied.onText ?? (() => {}),
+    onText: maskedText(site),
   });
 }
 
-export function workbenchOf({ workspace, journal, shell, outputs }: Site): Workbench {
-  return { workspace, recorder: journal, shell, outputs, writeGuards: [] };
+export function workbenchOf(site: Site): Workbench {
+  const { workspace, journal, shell, outputs } = site;
+  const { writeGuards, isUnreadable } = fileGuardsOf(site);
+  return {
+    workspace,
+    recorder: journal,
+    shell,
+    outputs,
+    isUnreadable,
+    writeGuards: [...writeGuards, protectingGuard(site)],
+  };
+}
+
+function goalTools(site: Site): Tool[] {
+  const { goal } = site.journal.state;
+  if (!goal) return [];
+  return mayDraft(goal)
+    ? [...GOAL_TOOLS, proposeChecks((proposal) => draftChecks(site, proposal))]
+    : [...GOAL_TOOLS];
 }
 
 /** A conversation may only ever read, so its first snapshot waits until something could change. */

@@ -1,15 +1,19 @@
 import { existsSync } from "node:fs";
 import { UsageError } from "../config/errors.ts";
-import { loadSettings, withoutUndefined } from "../config/settings/load.ts";
+import { layered, loadSettings, userSettings, withoutUndefined } from "../config/settings/load.ts";
 import type { Settings } from "../config/settings/schema.ts";
 import type { NewEvent } from "../events/event.ts";
 import type { RunState } from "../events/fold/state.ts";
 import { amendGoal, composeGoal, type GoalOverrides, type GoalSource } from "../goal/compose.ts";
 import { DEFAULT_BUDGET } from "../goal/goal.ts";
 import { chooseModel } from "../model/choose.ts";
+import { costLimit } from "../model/cost-limit.ts";
 import type { Model } from "../model/model.ts";
+import { stillHolding } from "../model/resumed-settings.ts";
 import { loadRun } from "../store/checkpoint.ts";
 import type { RunFolder } from "../store/run-folder.ts";
+import { checkConfinement } from "./confine.ts";
+import { placeOf } from "./worktree.ts";
 
 /** What a user asks of a process, as plain data. */
 export type Request = { settings: Settings; overrides: GoalOverrides; say?: string } & (
@@ -33,47 +37,56 @@ export async function checkRequest(folder: RunFolder, request: Request): Promise
       "untildone does not run on native Windows: install WSL2 (wsl --install) and run it there.",
     );
   }
-  return request.kind === "resume" ? checkResume(folder, request) : checkStart(request);
+  return request.kind === "resume" ? checkResume(folder, request) : checkStart(folder, request);
 }
 
-async function checkStart(request: Exclude<Request, { kind: "resume" }>): Promise<Opening> {
-  const { kind, workspace, overrides } = request;
-  const composed =
+async function checkStart(
+  { id }: RunFolder,
+  request: Exclude<Request, { kind: "resume" }>,
+): Promise<Opening> {
+  const { kind, workspace: here, overrides } = request;
+  const { goal, budget: asked } =
     request.kind === "goal"
-      ? await composeGoal(workspace, request.source, overrides)
+      ? await composeGoal(here, request.source, overrides)
       : { goal: null, budget: withoutUndefined(overrides.budget ?? {}) };
-  const settings = await loadSettings(workspace, request.settings);
-  const model = await chooseModel(settings);
-  const budget = { ...DEFAULT_BUDGET, ...composed.budget };
+  const settings = await loadSettings(here, request.settings);
+  await checkConfinement(here, settings);
+  const model = await chooseModel(settings, here);
+  const limits = { ...DEFAULT_BUDGET, ...(await userSettings(here)).budget, ...asked };
+  const budget = { ...limits, cost: costLimit(model, limits.cost) };
+  const place = goal ? await placeOf(here, id, settings) : { workspace: here };
   return {
-    workspace,
+    workspace: place.workspace,
     model,
-    firstEvent: () => ({
-      type: "run.started",
-      kind,
-      workspace,
-      pid: process.pid,
-      goal: composed.goal,
-      budget,
-      settings,
-    }),
+    firstEvent: () => ({ type: "run.started", kind, ...place, pid: process.pid, goal, budget, settings }),
   };
 }
 
 async function checkResume(folder: RunFolder, { overrides, settings: given }: Request): Promise<Opening> {
-  const { workspace, settings: stored } = loadRun(folder).state;
-  if (!existsSync(workspace))
+  const { state } = loadRun(folder);
+  const { workspace } = state;
+  const isYetToBeMade = state.worktree && state.startTree === null;
+  if (!existsSync(workspace) && !isYetToBeMade)
     throw new UsageError(`The workspace of run ${folder.id}, ${workspace}, is gone.`);
-  const settings = { ...stored, ...withoutUndefined(given) };
+  const lacking = state.goal?.checks.find(({ run }) => run === null);
+  if (lacking && !overrides.checks?.length) {
+    throw new UsageError(
+      `The check "${lacking.name}" is a function, which cannot be stored. Give it to resumeRun again.`,
+    );
+  }
+  const settings = layered(await stillHolding(state.settings, given, workspace), given);
+  await checkConfinement(workspace, settings);
+  const model = await chooseModel(settings, workspace);
+  const cost = costLimit(model, overrides.budget?.cost, state.budget.cost);
   return {
     workspace,
-    model: await chooseModel(settings),
+    model,
     firstEvent: ({ goal, budget, ending }) => ({
       type: "run.resumed",
       pid: process.pid,
       after: ending?.outcome ?? "crashed",
       goal: goal && amendGoal(goal, overrides),
-      budget: { ...budget, ...withoutUndefined(overrides.budget ?? {}) },
+      budget: { ...budget, ...withoutUndefined(overrides.budget ?? {}), cost },
       settings,
     }),
   };

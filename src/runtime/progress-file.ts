@@ -1,7 +1,10 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { planText } from "../agent/briefs.ts";
+import { planText } from "../agent/plan-text.ts";
 import { paragraphs } from "../agent/template.ts";
+import { oneLine } from "../config/format.ts";
+import { maskSecrets } from "../config/masking.ts";
+import type { Item } from "../events/fold/goal.ts";
 import type { RunState } from "../events/fold/state.ts";
 import { writeAtomically } from "../store/atomic-file.ts";
 import type { Journal } from "../store/journal.ts";
@@ -40,7 +43,7 @@ function writeProgressFile(state: RunState): void {
         writeFileSync(join(folder, ".gitignore"), "*\n", { flag: "wx" });
     }
     mkdirSync(dirname(progressPath(state)), { recursive: true });
-    writeAtomically(progressPath(state), progressText(state), { durable: false });
+    writeAtomically(progressPath(state), maskSecrets(progressText(state)), { durable: false });
   } catch {
     // Only a view of the journal. The next event tries again.
   }
@@ -61,6 +64,7 @@ function progressText(state: RunState): string {
     part("Goal", goal?.objective ?? ""),
     part("Status", `**${statusOf(state)}**: ${detail}`),
     part("Checks", checks.join("\n")),
+    part("Items", state.items.map(itemRow).join("\n")),
     part("Plan", planText(state.plan)),
     part(
       "Rounds",
@@ -70,4 +74,8 @@ function progressText(state: RunState): string {
     part("Spent", `${spentText(state.spent)}. Budget: ${budgetText(state.budget)}.`),
     part("Next", ending ? `\`${ending.next}\`` : `If it stops, resume with \`untildone resume ${id}\`.`),
   )}\n`;
+}
+
+function itemRow({ text, status, question }: Item): string {
+  return `- [${status === "proven" ? "x" : " "}] ${oneLine(text)}: ${status}${question ? ` (${oneLine(question, 300)})` : ""}`;
 }

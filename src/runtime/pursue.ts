@@ -1,16 +1,21 @@
 import { createActor, fromPromise, type PromiseActorLogic, toPromise } from "xstate";
 import type { RunState } from "../events/fold/state.ts";
 import { machine } from "../machine/machine.ts";
+import { Quiet } from "./checking/quiet.ts";
+import { rollBack, startAfresh } from "./effects/go-back.ts";
+import { turnItem } from "./effects/items.ts";
 import { prepare } from "./effects/prepare.ts";
+import { prove } from "./effects/prove.ts";
 import { verify } from "./effects/verify.ts";
 import { wait } from "./effects/wait.ts";
 import { act, compact, plan } from "./effects/work.ts";
 import type { End } from "./ending.ts";
-import type { LiveRun } from "./run.ts";
+import type { GoalRun, LiveRun } from "./run.ts";
 
 /** Gives the machine its effects, and runs it to an end. */
-export function pursue(run: LiveRun): Promise<End> {
-  const actor = (effect: (run: LiveRun) => Promise<void>): PromiseActorLogic<RunState> =>
+export function pursue(live: LiveRun): Promise<End> {
+  const run: GoalRun = { ...live, quiet: new Quiet(live), rewritten: new Set() };
+  const actor = (effect: (run: GoalRun) => Promise<void>): PromiseActorLogic<RunState> =>
     fromPromise(async () => {
       run.pausing.throwIfAborted();
       await effect(run);
@@ -21,6 +26,10 @@ export function pursue(run: LiveRun): Promise<End> {
     plan: actor(plan),
     act: actor(act),
     verify: actor(verify),
+    prove: actor(prove),
+    rollBack: actor(rollBack),
+    startAfresh: actor(startAfresh),
+    turnItem: actor(turnItem),
     compact: actor(compact),
     wait: actor(wait),
   };

@@ -62,14 +62,15 @@ function treeAt(folder: RunFolder, state: RunState, point: string): string {
       if (event.by === "untildone" && !isRestored) named.set("last", event.from);
       isRestored = true;
     } else if (event.type === "verify.finished") {
-      named.set(String(event.round), event.tree).set("best", event.tree);
+      named.set(String(event.round), event.tree);
       rounds = event.round;
     } else if (event.type === "snapshot.taken") {
       hashes.add(event.tree);
       if (!isRestored && event.why !== "restore") named.set("last", event.tree);
     }
   }
-  named.set("best", named.get("best") ?? state.startTree);
+  // Each item of a checklist has its own best, and starts from the items before it.
+  named.set("best", (state.progress.best ?? state.progress.origin ?? state.latest)?.tree ?? state.startTree);
 
   const wanted = point.toLowerCase();
   const tree =

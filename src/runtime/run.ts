@@ -5,6 +5,8 @@ import type { Outputs } from "../store/outputs.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { CheckFunction } from "../verify/run-check.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
+import type { Quiet } from "./checking/quiet.ts";
+import type { Audience } from "./control/audience.ts";
 
 /** A run's record and files: enough to look at it, or to restore it. */
 export interface StoredRun {
@@ -27,6 +29,7 @@ export interface Site extends StoredRun {
   shell: Shell;
   outputs: Outputs;
   supplied: Supplied;
+  audience: Audience;
   /** Aborts when the run is paused. */
   pausing: AbortSignal;
   /** Aborts then too, and when the time budget runs out. */
@@ -35,4 +38,11 @@ export interface Site extends StoredRun {
 
 export interface LiveRun extends Site {
   worker: Worker;
+}
+
+/** A live run that pursues a goal, with what this process has noticed of its files. */
+export interface GoalRun extends LiveRun {
+  quiet: Quiet;
+  /** Files that the checks have been seen to write. */
+  rewritten: Set<string>;
 }

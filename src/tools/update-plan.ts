@@ -4,13 +4,21 @@ import { PlanStep } from "../events/pursuit.ts";
 import { tool } from "./tool.ts";
 
 // Every compaction puts the plan and notes back whole, so they must stay small.
-const MAX_STEPS = 50;
-const MAX_STEP_LENGTH = 500;
+export const MAX_STEPS = 50;
+export const MAX_STEP_LENGTH = 500;
 const MAX_NOTES_LENGTH = 4000;
 
 const Step = z.preprocess(
   (step) => (typeof step === "string" ? { text: step } : step),
-  z.object({ text: z.string().max(MAX_STEP_LENGTH), status: PlanStep.shape.status.default("todo") }),
+  z.object({
+    text: z.string().max(MAX_STEP_LENGTH),
+    status: PlanStep.shape.status.default("todo"),
+    question: z
+      .string()
+      .max(MAX_STEP_LENGTH)
+      .optional()
+      .describe("for the user, if blocked; go on with other steps"),
+  }),
 );
 
 export const updatePlan = tool({
@@ -28,6 +36,6 @@ export const updatePlan = tool({
   summarize: ({ steps }) => plural(steps.length, "step"),
   run({ steps, notes }, { recorder }) {
     recorder.record({ type: "plan.updated", steps, notes });
-    return `The plan is saved.${recorder.state.stage === "planning" ? " Reply without calling a tool to start the work." : ""}`;
+    return "The plan is saved.";
   },
 });

@@ -1,10 +1,14 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { messageOf } from "../config/errors.ts";
-import { formatDuration } from "../config/format.ts";
-import type { CheckResult } from "../events/pursuit.ts";
 import type { Check } from "../goal/goal.ts";
-import { excerpt } from "../process/excerpt.ts";
 import type { CommandResult, Shell } from "../process/shell.ts";
-import type { Outputs } from "../store/outputs.ts";
+import { untilAborted } from "../process/until-aborted.ts";
+import { DiagnosticCounter } from "./reports/diagnostics.ts";
+import type { TestReport, TestResult } from "./reports/report.ts";
+import { watchTests } from "./reports/watch.ts";
+
+const STDOUT_TAIL = 4096;
 
 /** A check written in code. It passes by giving `true`; a thrown error's message is shown to the model. */
 export type CheckFunction = (context: {
@@ -13,58 +17,84 @@ export type CheckFunction = (context: {
 }) => Promise<CheckAnswer> | CheckAnswer;
 export type CheckAnswer = boolean | { passed: boolean; output?: string };
 
-export interface CheckSite {
+/** Where checks run: the workspace, or a copy of it. */
+export interface Place {
   cwd: string;
+  env: Record<string, string>;
   shell: Shell;
-  outputs: Outputs;
   functions: Readonly<Record<string, CheckFunction>>;
   signal: AbortSignal;
-  digestBytes: number;
 }
 
-export async function runCheck(check: Check, output: string, site: CheckSite): Promise<CheckResult> {
-  const { cwd, signal } = site;
-  const ran =
+/** What one run of a check showed, before anything is made of it. */
+export interface Observation extends CommandResult {
+  /** The end of standard output alone, where a metric is looked for. */
+  stdout: string;
+  report?: TestReport;
+  diagnostics?: number;
+}
+
+export async function runCheck(
+  check: Check,
+  place: Place,
+  options: { logPath?: string; only?: TestResult } = {},
+): Promise<Observation> {
+  const observation =
     check.run === null
-      ? await callFunction(check, site)
-      : await site.shell.run({
-          line: check.run,
-          cwd,
-          purpose: "check",
-          timeoutSeconds: check.timeout,
-          logPath: site.outputs.pathOf(output),
-          signal,
-        });
-  signal.throwIfAborted();
-  const passed = ran.end === "exited" && ran.exitCode === 0;
-  return {
-    name: check.name,
-    passed,
-    exit_code: ran.exitCode,
-    seconds: ran.seconds,
-    summary: passed
-      ? "passed"
-      : ran.end === "timed-out"
-        ? `timed out after ${formatDuration(check.timeout)}`
-        : `exit code ${ran.exitCode ?? ran.signal}`,
-    digest: passed ? "" : excerpt(ran.output.trim(), site.digestBytes, output),
-  };
+      ? await callFunction(check, place)
+      : await runCommand(check.run, check, place, options);
+  place.signal.throwIfAborted();
+  return observation;
 }
 
-async function callFunction(check: Check, { cwd, functions, signal }: CheckSite): Promise<CommandResult> {
-  const startedAt = performance.now();
-  let answer: CheckAnswer;
+async function runCommand(
+  command: string,
+  check: Check,
+  { cwd, env, shell, signal }: Place,
+  { logPath, only }: { logPath?: string; only?: TestResult },
+): Promise<Observation> {
+  const scratch = mkdtempSync(join(shell.temp, "check-"));
   try {
-    answer = (await functions[check.name]?.({ cwd, signal })) ?? false;
-  } catch (error) {
-    answer = { passed: false, output: messageOf(error) };
+    const watch = await watchTests({ command, cwd, scratch, report: check.report, only });
+    const diagnostics = new DiagnosticCounter();
+    let stdout = "";
+    const result = await shell.run({
+      line: watch.line,
+      cwd,
+      env: { ...env, ...watch.env },
+      purpose: "check",
+      hidden: check.hidden,
+      timeoutSeconds: check.timeout,
+      logPath,
+      signal,
+      onOutput(chunk, stream) {
+        watch.onOutput(chunk, stream);
+        diagnostics.write(chunk);
+        if (stream === "stdout")
+          stdout = (stdout + chunk.subarray(-STDOUT_TAIL).toString()).slice(-STDOUT_TAIL);
+      },
+    });
+    return { ...result, stdout, report: await watch.finish(), diagnostics: diagnostics.count };
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
   }
-  const { passed, output = "" } = typeof answer === "boolean" ? { passed: answer } : answer;
+}
+
+async function callFunction(check: Check, { cwd, functions, signal: stop }: Place): Promise<Observation> {
+  const startedAt = performance.now();
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), Math.min(check.timeout * 1000, 2 ** 31 - 1));
+  const signal = AbortSignal.any([stop, timeout.signal]);
+  const answer = await untilAborted(async () => functions[check.name]?.({ cwd, signal }), signal)
+    .catch((error) => ({ passed: false, output: messageOf(error) }))
+    .finally(() => clearTimeout(timer));
+  const { passed, output = "" } = typeof answer === "object" && answer !== null ? answer : { passed: answer };
   return {
-    end: "exited",
-    exitCode: passed ? 0 : 1,
+    end: timeout.signal.aborted ? "timed-out" : "exited",
+    exitCode: passed === true ? 0 : 1,
     signal: null,
     output,
-    seconds: (performance.now() - startedAt) / 1000,
+    stdout: output,
+    seconds: Math.round(performance.now() - startedAt) / 1000,
   };
 }

@@ -38,7 +38,7 @@ test("bad arguments and unknown tools go back to the model as failures", async (
 });
 
 test("long output keeps its head and tail, and the middle can be read and searched", async () => {
-  let stored;
+  let stored = "";
   const readMiddle = ({ last }) => {
     [stored] = /output:\w+/.exec(last);
     return call("read_file", { path: stored, offset: 20_000, limit: 1 });

@@ -66,7 +66,7 @@ describe("restore", () => {
     for (const [point, text] of [
       ["1", "1"],
       ["last", "wrecked"],
-      ["2", "2"],
+      ["best", "2"],
       ["last", "wrecked"],
     ]) {
       await w.cli("restore", "--to", point);

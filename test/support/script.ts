@@ -24,3 +24,6 @@ export function phases({
 
 /** The usual script: a plain plan, then these actions. */
 export const acting = (answers, rest) => phases({ act: inOrder(answers, rest) });
+
+/** Each of these actions in a round of its own. */
+export const rounds = (actions) => actions.flatMap((action) => [action, say("That should do it.")]);

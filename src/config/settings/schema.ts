@@ -1,10 +1,17 @@
 import * as z from "zod";
+import { gitSettings } from "./git.ts";
 import { modelSettings } from "./model.ts";
+import { permissionSettings } from "./permission.ts";
+import { sandboxSettings } from "./sandbox.ts";
 
 /** What a run is started with, and stores. Each key is also a flag and an option of the library. */
 export const Settings = z
   .strictObject({
     ...modelSettings,
+    ...permissionSettings,
+    ...sandboxSettings,
+    ...gitSettings,
+    yes: z.boolean(),
     progress: z.string().min(1),
   })
   .partial();

@@ -1,78 +1,70 @@
-import type { Goal } from "../../goal/goal.ts";
 import type { RunEvent } from "../event.ts";
-import type { PlanStep, Verdict } from "../pursuit.ts";
+import type { PlanStep, TurnEnd } from "../pursuit.ts";
 
 export interface PursuitState {
-  goal: Goal | null;
   /** The turn that has begun and not finished, which a resume goes back into. */
   stage: "between" | "planning" | "acting" | "verifying";
   /** Steps taken in that turn. */
   turnSteps: number;
+  /** How the newest round's work ended. */
+  turnEnd: TurnEnd | null;
   planned: boolean;
+  /** Whether the plan was set in this turn. */
+  planUpdated: boolean;
   plan: PlanStep[];
   notes: string;
+  notices: string[];
   blocker: string | null;
-  baseline: Verdict | null;
-  latest: Verdict | null;
-  idle: number;
-  /** The newest rounds, a line each. */
-  rounds: { round: number; summary: string }[];
 }
 
 export const NO_PURSUIT: PursuitState = {
-  goal: null,
   stage: "between",
   turnSteps: 0,
+  turnEnd: null,
   planned: false,
+  planUpdated: false,
   plan: [],
   notes: "",
+  notices: [],
   blocker: null,
-  baseline: null,
-  latest: null,
-  idle: 0,
-  rounds: [],
 };
 
-const MAX_ROUNDS = 100;
+const MAX_NOTICES = 10;
 
 export function foldPursuit(state: PursuitState, event: RunEvent): Partial<PursuitState> | undefined {
   switch (event.type) {
-    case "run.started":
-      return { goal: event.goal };
     case "run.resumed":
-      return event.after === "crashed" ? { goal: event.goal } : { goal: event.goal, blocker: null, idle: 0 };
-    case "baseline.finished": {
-      const verdict = { tree: event.tree, passed: event.passed, results: event.results };
-      return { baseline: verdict, latest: verdict };
-    }
+      // The user has seen the questions, and by resuming says to try again.
+      return event.after === "blocked" ? { blocker: null, plan: state.plan.map(unpark) } : undefined;
     case "plan.started":
-      return { stage: "planning", turnSteps: 0 };
+      return { stage: "planning", turnSteps: 0, notices: [], planUpdated: false };
     case "plan.updated":
-      return { plan: event.steps, notes: event.notes ?? state.notes };
+      return { plan: event.steps, notes: event.notes ?? state.notes, planUpdated: true };
     case "plan.finished":
       return { stage: "between", planned: true };
+    case "plan.requested":
+      return { planned: false };
+    case "notice.queued":
+      return { notices: [...state.notices, event.text].slice(-MAX_NOTICES) };
     case "round.started":
-      return { stage: "acting", turnSteps: 0 };
+      return { stage: "acting", turnSteps: 0, notices: [] };
     case "reply.received":
       return { turnSteps: state.turnSteps + 1 };
     case "blocker.reported":
       return { blocker: event.reason };
     case "act.finished":
-      return { stage: "verifying" };
-    case "verify.finished":
-      return {
-        stage: "between",
-        idle: event.idle,
-        rounds: [
-          ...state.rounds,
-          {
-            round: event.round,
-            summary: event.results.map(({ name, summary }) => `${name}: ${summary}`).join("; "),
-          },
-        ].slice(-MAX_ROUNDS),
-        latest: { tree: event.tree, passed: event.passed, results: event.results },
-      };
+      return { stage: "verifying", turnEnd: event.end };
+    case "verify.finished": {
+      const needsNewPlan = ["replan", "restart", "escalate"].includes(event.judgement.remedy ?? "");
+      return { stage: "between", planned: state.planned && !needsNewPlan };
+    }
+    case "item.finished":
+      return { ...NO_PURSUIT, notes: state.notes };
     default:
       return undefined;
   }
+}
+
+function unpark(step: PlanStep): PlanStep {
+  return step.status === "blocked" ? { text: step.text, status: "todo" } : step;
 }

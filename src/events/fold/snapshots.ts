@@ -2,14 +2,20 @@ import type { RunEvent } from "../event.ts";
 import type { Worktree } from "../snapshots.ts";
 import type { RunState } from "./state.ts";
 
+export interface UsersEdit {
+  from: string;
+  to: string;
+  paths?: string[];
+}
+
 export interface Commits {
   /** The snapshot whose changes the commits so far hold. */
   tree: string | null;
   count: number;
   /** A commit that has begun and not finished. */
   pending: { commit: string; tree: string; leftOut: string[] } | null;
-  /** What the user has changed since `tree`, as pairs of snapshots. */
-  usersEdits: { from: string; to: string }[];
+  /** What the user has changed since `tree`, as pairs of snapshots: all that differs, or only `paths`. */
+  usersEdits: UsersEdit[];
   /** Files that no commit takes, because the run's changes in them are mixed with the user's. */
   leftOut: string[];
 }
@@ -18,6 +24,8 @@ export interface SnapshotState {
   startTree: string | null;
   /** The files as we last saw or left them. */
   tree: string | null;
+  /** What `tree` was before the newest snapshot. */
+  previousTree: string | null;
   /** Whether `tree` is how a process left them, so that whatever differs from it is the user's. */
   isHandedOver: boolean;
   /** A restore that has begun and not finished. */
@@ -30,6 +38,7 @@ export interface SnapshotState {
 export const NO_SNAPSHOTS: SnapshotState = {
   startTree: null,
   tree: null,
+  previousTree: null,
   isHandedOver: false,
   restoring: null,
   branch: null,
@@ -46,9 +55,14 @@ export function foldSnapshots(state: RunState, event: RunEvent): Partial<Snapsho
       return {
         startTree: state.startTree ?? event.tree,
         tree: event.tree,
+        previousTree: state.tree,
         isHandedOver: event.why === "end" || (event.why === "restore" && state.isHandedOver),
-        commits: state.isHandedOver ? withUsersEdit(state, event.tree) : commits,
+        commits: state.isHandedOver ? withUsersEdit(state, state.tree, event.tree) : commits,
       };
+    case "changes.adopted":
+      // Those made between two processes are on the list already.
+      if (state.left !== null) return undefined;
+      return { commits: withUsersEdit(state, state.previousTree, state.tree, event.paths) };
     case "restore.started":
       return { restoring: { tree: event.tree, from: event.from } };
     case "restore.finished":
@@ -73,7 +87,12 @@ export function foldSnapshots(state: RunState, event: RunEvent): Partial<Snapsho
   }
 }
 
-function withUsersEdit({ settings, commits, tree: from }: RunState, to: string): Commits {
-  if (!settings.commit || from === null || from === to) return commits;
-  return { ...commits, usersEdits: [...commits.usersEdits, { from, to }] };
+function withUsersEdit(
+  { settings, commits }: RunState,
+  from: string | null,
+  to: string | null,
+  paths?: string[],
+): Commits {
+  if (!settings.commit || from === null || to === null || from === to) return commits;
+  return { ...commits, usersEdits: [...commits.usersEdits, { from, to, paths }] };
 }

@@ -1,12 +1,26 @@
 import type { NewEvent, RunEvent } from "../event.ts";
+import { type ActionsState, foldActions, NO_ACTIONS } from "./actions.ts";
+import { type ApprovalsState, foldApprovals, NO_APPROVALS } from "./approvals.ts";
+import { foldGoal, type GoalState, NO_GOAL } from "./goal.ts";
 import { foldLifecycle, type LifecycleState, NO_LIFECYCLE } from "./lifecycle.ts";
+import { foldProgress, NO_PROGRESS, type ProgressState } from "./progress.ts";
 import { foldPursuit, NO_PURSUIT, type PursuitState } from "./pursuit.ts";
 import { foldSnapshots, NO_SNAPSHOTS, type SnapshotState } from "./snapshots.ts";
 import { foldSpend, NO_SPEND, type SpendState } from "./spend.ts";
 import { foldThreads, NO_THREADS, type ThreadsState } from "./threads.ts";
+import { foldVerification, NO_VERIFICATION, type VerificationState } from "./verification.ts";
 
 /** All that is needed to go on with a run. It is plain JSON, and does not grow with the run's length. */
-export type RunState = LifecycleState & SpendState & ThreadsState & SnapshotState & PursuitState;
+export type RunState = ApprovalsState &
+  LifecycleState &
+  SpendState &
+  ThreadsState &
+  SnapshotState &
+  GoalState &
+  PursuitState &
+  VerificationState &
+  ProgressState &
+  ActionsState;
 
 /** How the parts of a run read its state and add to its journal. */
 export interface Recorder {
@@ -17,10 +31,15 @@ export interface Recorder {
 
 export const EMPTY_STATE: RunState = {
   ...NO_LIFECYCLE,
+  ...NO_APPROVALS,
   ...NO_SPEND,
   ...NO_THREADS,
   ...NO_SNAPSHOTS,
+  ...NO_GOAL,
   ...NO_PURSUIT,
+  ...NO_VERIFICATION,
+  ...NO_PROGRESS,
+  ...NO_ACTIONS,
 };
 
 /** The one pure fold of the journal. Each part returns only what the event changes. */
@@ -30,9 +49,14 @@ export function fold(state: RunState, event: RunEvent): RunState {
     seq: event.seq,
     time: event.time,
     ...foldLifecycle(state, event),
+    ...foldApprovals(state, event),
     ...foldSpend(state, event),
     ...foldThreads(state, event),
     ...foldSnapshots(state, event),
+    ...foldGoal(state, event),
     ...foldPursuit(state, event),
+    ...foldVerification(state, event),
+    ...foldProgress(state, event),
+    ...foldActions(state, event),
   };
 }

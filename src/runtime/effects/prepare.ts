@@ -1,27 +1,51 @@
-import { UsageError } from "../../config/errors.ts";
-import { whyCannotStart } from "../../verify/cannot-start.ts";
+import { Evidence } from "../../store/evidence.ts";
+import { type StartingState, surveyAgain } from "../../verify/copy/copy.ts";
+import { takeFirstBaseline } from "../checking/first-baseline.ts";
+import { changedPaths, checkInPlace } from "../checking/in-place.ts";
+import { adoptChanges, putBack } from "../checking/protect.ts";
+import { finishCommit } from "../commits.ts";
 import { finishRestore, takeSnapshot } from "../files.ts";
-import type { LiveRun } from "../run.ts";
-import { runChecks } from "./checks.ts";
+import type { GoalRun } from "../run.ts";
+import { setUpWorktree } from "../worktree.ts";
 import { untilOutOfTime } from "./turn.ts";
 
-/** Learns how things stand before any money is spent. */
-export async function prepare(run: LiveRun): Promise<void> {
+/** Learns how things stand before any money is spent: at the start, on a resume, and when the checks have changed. */
+export async function prepare(run: GoalRun): Promise<void> {
   const { journal } = run;
   journal.record({ type: "phase.started", phase: "prepare" });
+  await setUpWorktree(run);
   await finishRestore(run);
-  const tree = await takeSnapshot(run, journal.state.startTree ? "resume" : "start");
-  if (journal.state.stage !== "between" && journal.state.baseline) return;
+  const found = await takeSnapshot(run, journal.state.startTree ? "resume" : "start");
+  await finishCommit(run);
+  if (journal.state.baseline === null) {
+    await untilOutOfTime(run, () => takeFirstBaseline(run, found));
+    return;
+  }
 
+  // After a clean ending, what changed is the user's. After a crash we cannot know, and trust none of it.
+  const { left } = journal.state;
+  if (left !== null) {
+    await adoptIgnored(run, found, Date.parse(left.time));
+    await adoptChanges(run, found, await changedPaths(run, left.tree, found));
+  }
+  const tree = await putBack(run, found);
+  if (journal.state.renewal === null) return;
   await untilOutOfTime(run, async () => {
-    const verdict = await runChecks(run, tree, run.working);
-    for (const { name, exit_code, digest } of journal.state.spent.steps === 0 ? verdict.results : []) {
-      const why = whyCannotStart(exit_code, digest);
-      if (why)
-        throw new UsageError(
-          `The check "${name}" cannot start: ${why}\nInstall what it needs, or give another: --verify "COMMAND"`,
-        );
-    }
-    journal.record({ type: "baseline.finished", ...verdict });
+    // The user may have mended the environment meanwhile, so a changed result is no sign of a flaky test.
+    const verdict = await checkInPlace(run, tree, run.working, { comparable: false });
+    journal.record({ type: "baseline.finished", ...verdict, renewed: true });
   });
+}
+
+/** An ignored file that the user has added since, such as the `.env` that the model asked for, goes into copies too. */
+async function adoptIgnored(
+  { journal, workspace, snapshots }: GoalRun,
+  tree: string,
+  since: number,
+): Promise<void> {
+  const { survey } = journal.state;
+  if (survey === null) return;
+  const evidence = new Evidence(journal.folder);
+  const start = await surveyAgain({ workspace, snapshots, tree }, evidence.get<StartingState>(survey), since);
+  journal.record({ type: "start.surveyed", start: evidence.put(start) });
 }

@@ -1,18 +1,71 @@
-import { idleAfter } from "../../machine/stall.ts";
-import { takeSnapshot } from "../files.ts";
-import type { LiveRun } from "../run.ts";
-import { runChecks } from "./checks.ts";
+import { notices } from "../../agent/notices.ts";
+import { oneLine, someOf } from "../../config/format.ts";
+import type { RunState } from "../../events/fold/state.ts";
+import { finalReply, threadOf } from "../../events/fold/threads.ts";
+import type { Judgement } from "../../events/pursuit.ts";
+import type { Verdict } from "../../events/verification.ts";
+import { loopIn } from "../../machine/loops.ts";
+import { judgeRound } from "../../machine/progress.ts";
+import { changedPaths, checkInPlace, settleFiles } from "../checking/in-place.ts";
+import { commitMessage } from "../commit-message.ts";
+import { commitRound } from "../commits.ts";
+import type { GoalRun } from "../run.ts";
+import { tell } from "../tell.ts";
 
-/** Runs the checks. A spent time budget does not stop it: the work may just have been finished. */
-export async function verify(run: LiveRun): Promise<void> {
+/** Runs the checks and judges the round. A spent time budget does not stop it: the work may just have been finished. */
+export async function verify(run: GoalRun): Promise<void> {
   const { journal } = run;
   journal.record({ type: "phase.started", phase: "verify" });
-  const tree = await takeSnapshot(run, "verify");
-  const verdict = await runChecks(run, tree, run.pausing);
+  const tree = await settleFiles(run);
+  const { latest, touched, renewal, spent } = journal.state;
+  const changed = await changedPaths(run, latest?.tree, tree);
+
+  const stands = changed.length === 0 && !touched && !renewal && !run.shell.hasJobs ? latest : null;
+  const verdict = stands ?? (await checkInPlace(run, tree, run.pausing, { comparable: true }));
+  const before = journal.state;
+  const judgement = judgeRound(before, verdict, changed.length > 0);
+  const attempt = attemptOf(before, verdict, judgement, changed);
   journal.record({
     type: "verify.finished",
-    round: journal.state.spent.rounds,
+    round: spent.rounds,
     ...verdict,
-    idle: idleAfter(journal.state, tree),
+    ran: !stands,
+    judgement,
+    attempt,
   });
+  for (const text of verdict.passed ? [] : adviceFor(before, judgement, changed.length > 0))
+    tell(journal, text);
+  // A round that passes is committed once it is proven.
+  if (judgement.trend === "better" && !verdict.passed)
+    await commitRound(run, { tree: verdict.tree, ...commitMessage(journal.state) });
+}
+
+/** A round that led nowhere, in a line for later plans: what it changed, and what came of that. */
+function attemptOf(
+  state: RunState,
+  { results, passed }: Verdict,
+  { trend }: Judgement,
+  changed: string[],
+): string | undefined {
+  if (passed || changed.length === 0 || trend === "better" || trend === "climbing") return undefined;
+  const broken = results.flatMap(({ broken = [] }) => broken);
+  const failing = results
+    .filter(({ passed, hidden }) => !passed && !hidden)
+    .map(({ name, summary }) => `${name}: ${summary}`);
+  const result =
+    broken.length > 0
+      ? `It broke ${someOf(broken, 3)}`
+      : `${trend === "same" ? "No gain" : "Worse"} (${someOf(failing, 2)})`;
+  const words = oneLine(finalReply(threadOf(state)) ?? "", 120);
+  return `Round ${state.spent.rounds} changed ${someOf(changed, 4)}${words && ` (the model: "${words}")`}. ${oneLine(result, 240)}.`;
+}
+
+function adviceFor(state: RunState, { remedy }: Judgement, changed: boolean): string[] {
+  const loop = loopIn(state.actions);
+  return [
+    loop && notices.looping(loop),
+    finalReply(threadOf(state))?.trim() === "" && notices.emptyReply(),
+    remedy === "nudge" && !loop && notices.stuck(changed),
+    (remedy === "replan" || remedy === "restart" || remedy === "escalate") && notices.replan(),
+  ].filter((text) => typeof text === "string");
 }

@@ -1,5 +1,7 @@
-import { planBrief, planFrom, roundBrief } from "../../agent/briefs.ts";
+import { planBrief, roundBrief } from "../../agent/briefs.ts";
+import { planFrom } from "../../agent/plan-text.ts";
 import { finalReply, threadOf } from "../../events/fold/threads.ts";
+import { sealProtected } from "../checking/protect.ts";
 import type { LiveRun } from "../run.ts";
 import { turnOf, untilOutOfTime } from "./turn.ts";
 
@@ -8,10 +10,9 @@ export async function plan(run: LiveRun): Promise<void> {
   journal.record({ type: "phase.started", phase: "plan" });
   if (journal.state.stage !== "planning")
     journal.record({ type: "plan.started", brief: planBrief(journal.state) });
-  const before = journal.state.plan;
   await untilOutOfTime(run, () => worker.plan(turnOf(run)));
   const steps = planFrom(finalReply(threadOf(journal.state)) ?? "");
-  if (journal.state.plan === before && steps.length > 0) journal.record({ type: "plan.updated", steps });
+  if (!journal.state.planUpdated && steps.length > 0) journal.record({ type: "plan.updated", steps });
   journal.record({ type: "plan.finished" });
 }
 
@@ -22,6 +23,7 @@ export async function act(run: LiveRun): Promise<void> {
     const round = journal.state.spent.rounds + 1;
     journal.record({ type: "round.started", round, brief: roundBrief(journal.state, round) });
   }
+  await sealProtected(run);
   const end = await untilOutOfTime(run, () => worker.act(turnOf(run)));
   journal.record({ type: "act.finished", round: journal.state.spent.rounds, end });
 }

@@ -1,7 +1,10 @@
 import { Command } from "commander";
 import { build } from "../../config/build.ts";
 import { addLookCommands } from "./groups/look.ts";
+import { addPermissionCommands } from "./groups/permission.ts";
 import { addSetUpCommands } from "./groups/set-up.ts";
+import { addSteerCommands } from "./groups/steer.ts";
+import { addUpkeepCommands } from "./groups/upkeep.ts";
 import { addWorkCommands } from "./groups/work.ts";
 
 /** The commands and their flags. Each loads its code only when it runs, so that `--help` is quick. */
@@ -15,6 +18,9 @@ export function createProgram(): Command {
     .exitOverride();
   addWorkCommands(program);
   addLookCommands(program);
+  addSteerCommands(program);
+  addPermissionCommands(program);
   addSetUpCommands(program);
+  addUpkeepCommands(program);
   return program;
 }

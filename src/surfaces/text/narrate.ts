@@ -1,12 +1,23 @@
-import { planText } from "../../agent/briefs.ts";
-import { oneLine, plural } from "../../config/format.ts";
+import { planText } from "../../agent/plan-text.ts";
+import { oneLine, plural, someOf } from "../../config/format.ts";
 import type { RunEvent } from "../../events/event.ts";
 import type { RunState } from "../../events/fold/state.ts";
+import type { Remedy } from "../../events/pursuit.ts";
 import { budgetText } from "../../runtime/wording.ts";
 import { type Line, line } from "./line.ts";
+import { narratePermission } from "./permission.ts";
 import { endingLines, field, resultLines } from "./summary.ts";
 
 const ORIGINS = { user: "", project: " (found in the project)", model: " (drafted by the model)" };
+
+const REMEDIES: Record<Remedy, string> = {
+  "roll-back": "This is not getting back to the best.",
+  nudge: "No progress: telling the model so.",
+  replan: "No progress: asking for a new plan.",
+  restart: "No progress: starting again from the best snapshot, with a fresh context.",
+  escalate: "No progress: switching to the stronger model.",
+  "give-up": "No progress, and nothing left to try.",
+};
 
 /** An event as a person would be told it, given the state after it. Most events need no words. */
 export function narrate(event: RunEvent, state: RunState): Line[] {
@@ -17,6 +28,8 @@ export function narrate(event: RunEvent, state: RunState): Line[] {
       return termsLines(state, `, resumed (it was ${event.after})`);
     case "run.warned":
       return [line(`Warning: ${event.message}`, "warning")];
+    case "model.chosen":
+      return event.replaces ? [line(`${event.name} takes over from ${event.replaces}`, "warning")] : [];
     case "run.waiting":
       return [
         line(
@@ -27,7 +40,7 @@ export function narrate(event: RunEvent, state: RunState): Line[] {
     case "run.ended":
       return [line(""), ...endingLines(state)];
     case "baseline.finished":
-      return [line("Baseline", "strong"), ...resultLines(event.results)];
+      return [line(event.renewed ? "New baseline" : "Baseline", "strong"), ...resultLines(event.results)];
     case "plan.started":
       return [line("Plan", "strong")];
     case "plan.finished":
@@ -47,19 +60,74 @@ export function narrate(event: RunEvent, state: RunState): Line[] {
         ? []
         : [line(`    failed: ${oneLine(event.text.split("\n", 1).join(""), 140)}`, "quiet")];
     case "verify.finished":
-      return resultLines(event.results);
+      return [
+        ...(event.ran
+          ? resultLines(event.results)
+          : [line("  Nothing changed, so the last results stand.", "quiet")]),
+        ...(event.judgement.remedy && !event.passed
+          ? [line(`  ${REMEDIES[event.judgement.remedy]}`, "warning")]
+          : []),
+      ];
+    case "proof.finished":
+      return [
+        line(`Proof, ${state.inPlace ? "in place" : "in a fresh copy"}`, "strong"),
+        ...resultLines(event.results),
+      ];
+    case "flaky.found":
+      return [line(`  Flaky: ${someOf(event.tests)}`, "warning")];
+    case "protection.enforced":
+      return [
+        line(
+          `  Put back protected files: ${someOf(event.breaches.map(({ path, what }) => `${path} (${what})`))}`,
+          "warning",
+        ),
+      ];
+    case "changes.adopted":
+      return event.paths.length > 0 ? [line(`Keeping your changes to ${someOf(event.paths)}`)] : [];
+    case "checks.drafted":
+      return [
+        ...event.checks.map(({ run }) => line(`  Drafted check: ${run}`, "strong")),
+        ...(event.files.length > 0 ? [line(`  In: ${someOf(event.files)}`)] : []),
+        ...(event.reason ? [line(`  The model's reason: ${oneLine(event.reason, 200)}`)] : []),
+      ];
+    case "commit.finished":
+      return [line(`Committed ${event.commit.slice(0, 10)}: ${event.subject}`)];
+    case "rollback.finished":
+      return [
+        line(
+          `Went back to ${event.to === 0 ? "the start" : `round ${event.to}`}, the best so far`,
+          "warning",
+        ),
+      ];
+    case "item.started":
+      return [
+        line(
+          `Item ${event.item + 1} of ${state.items.length}: ${oneLine(state.items[event.item]?.text ?? "")}`,
+          "strong",
+        ),
+      ];
+    case "item.finished":
+      return [
+        line(
+          `Item ${event.item + 1} is ${event.status}${event.question ? `. ${oneLine(event.question, 200)}` : ""}`,
+          event.status === "proven" ? "good" : "warning",
+        ),
+      ];
     case "context.masked":
       return [line(`Compacted: masked ${plural(event.outputs.length, "old result")}`, "quiet")];
     case "context.replaced":
       return [line("Compacted: replaced the older messages", "quiet")];
-    case "restore.finished":
-      return [line(`Restored the files to snapshot ${event.tree.slice(0, 10)}`)];
+    case "restore.started":
+      return event.by === "user" ? [line(`Restored the files to snapshot ${event.tree.slice(0, 10)}`)] : [];
     default:
-      return [];
+      return narratePermission(event);
   }
 }
 
-function termsLines({ id, goal, settings, budget, spent }: RunState, how: string): Line[] {
+function termsLines(
+  { id, goal, settings, budget, spent, worktree, workspace }: RunState,
+  how: string,
+): Line[] {
   if (!goal) return [];
   return [
     field("Run", id + how, "strong"),
@@ -67,7 +135,18 @@ function termsLines({ id, goal, settings, budget, spent }: RunState, how: string
     ...goal.checks.map(({ name, run, by }) =>
       field("Check", `${run && run !== name ? `${name}: ${run}` : name}${ORIGINS[by]}`),
     ),
-    field("Model", settings.model ?? ""),
+    ...(goal.checks.length === 0
+      ? [
+          field(
+            "Check",
+            'none found, so the model will draft some. To give your own: --verify "COMMAND"',
+            "warning",
+          ),
+        ]
+      : []),
+    field("Model", [settings.model, settings.base_url].filter(Boolean).join(" at ")),
+    ...(settings.mode ? [field("Mode", settings.mode)] : []),
+    ...(worktree ? [field("Branch", `${worktree.branch}, in ${workspace}`)] : []),
     field("Budget", budgetText(budget, how ? spent : undefined)),
     line(""),
   ];

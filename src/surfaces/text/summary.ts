@@ -1,9 +1,10 @@
-import { formatDuration } from "../../config/format.ts";
+import { formatDuration, someOf } from "../../config/format.ts";
 import type { RunState } from "../../events/fold/state.ts";
-import type { CheckResult } from "../../events/pursuit.ts";
+import type { CheckResult } from "../../events/verification.ts";
 import type { Status } from "../../runtime/status.ts";
 import { spentText } from "../../runtime/wording.ts";
 import { type Line, line, type Tone } from "./line.ts";
+import { refusalLines } from "./permission.ts";
 
 export const TONES: Record<Status, Tone> = {
   done: "good",
@@ -23,17 +24,31 @@ export function field(name: string, value: string, tone?: Tone): Line {
 }
 
 export function resultLines(results: readonly CheckResult[]): Line[] {
-  return results.map(({ name, passed, summary, seconds }) =>
-    line(`  ${passed ? "✓" : "✗"} ${name}: ${summary} (${formatDuration(seconds)})`, passed ? "good" : "bad"),
+  return results.map(({ name, passed, summary, seconds, hidden }) =>
+    hidden === "waiting"
+      ? line(`  - ${name}: ${summary}`, "quiet")
+      : line(
+          `  ${passed ? "✓" : "✗"} ${name}: ${summary} (${formatDuration(seconds)})`,
+          passed ? "good" : "bad",
+        ),
   );
 }
 
 /** What every ending says: the reason, what passes and what does not, what was spent, and what to type. */
-export function endingLines({ ending, latest, spent }: RunState): Line[] {
+export function endingLines(state: RunState): Line[] {
+  const { ending, latest, spent, proof, progress, flaky } = state;
   if (!ending) return [];
+  const { paths } = progress.trespass;
+  const notes = proof?.caveats ?? [
+    ...(paths.length > 0 ? [`The model tried to change protected files: ${someOf(paths)}`] : []),
+    ...(flaky.length > 0 ? [`Flaky: ${someOf(flaky)}`] : []),
+  ];
   return [
     line(`${ending.outcome}: ${ending.reason}`, TONES[ending.outcome]),
     ...resultLines(latest?.results ?? []),
+    ...notes.map((note) => field("Note", note, "warning")),
+    ...refusalLines(state),
+    ...(proof?.receipt ? [field("Receipt", proof.receipt)] : []),
     field("Spent", spentText(spent)),
     field("Next", ending.next, "strong"),
   ];

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
+import type { UsersEdit } from "../../events/fold/snapshots.ts";
 import { Git } from "../git.ts";
 import { foldersOf, onDisk } from "../names.ts";
 import { EMPTY_TREE } from "../snapshots/store.ts";
@@ -23,7 +24,7 @@ export interface Work {
   from: string;
   to: string;
   /** What the user changed between them. */
-  usersEdits: readonly { from: string; to: string }[];
+  usersEdits: readonly UsersEdit[];
   /** Paths to pass over, relative to the workspace. */
   skipped: readonly string[];
   /** Nobody else works here, so a file that cannot be merged is taken whole. */
@@ -50,9 +51,10 @@ export async function draftCommit(
   const after = await staged(to);
   const mixed = new Set<string>();
   for (const edit of usersEdits) {
+    const edited = edit.paths ? await snapshots.graft(edit.from, edit.to, edit.paths) : edit.to;
     const theirs = await carry(
       git,
-      { before: await staged(edit.from), after: await staged(edit.to), onto: before },
+      { before: await staged(edit.from), after: await staged(edited), onto: before },
       scratch,
     );
     for (const path of theirs.conflicts) mixed.add(path);

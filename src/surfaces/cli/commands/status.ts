@@ -1,4 +1,4 @@
-import { planText } from "../../../agent/briefs.ts";
+import { planText } from "../../../agent/plan-text.ts";
 import { oneLine } from "../../../config/format.ts";
 import { awaited } from "../../../events/fold/approvals.ts";
 import { findRun } from "../../../runtime/catalog.ts";

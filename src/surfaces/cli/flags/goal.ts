@@ -5,6 +5,9 @@ export function addGoalFlags(command: Command): void {
   addFlags(command, "Checks", [
     repeatable("--verify <command>", "a command that must pass; by default, the project's tests"),
     flag("--check-timeout <time>", "how long one check may take (default: 30m)"),
+    repeatable("--allow-edit <glob>", "let the model change these protected files"),
+    repeatable("--protect <glob>", "protect these files too"),
+    flag("--yes", "take the checks that the model drafts without asking"),
   ]);
 }
 

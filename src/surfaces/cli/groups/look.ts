@@ -29,6 +29,13 @@ export function addLookCommands(program: Command): void {
     action(async () => (await import("../commands/diff.ts")).diff),
   );
 
+  program
+    .command("recheck")
+    .description("run a receipt's checks again, with no model")
+    .argument("[receipt]", "a receipt's path, or a run's id (default: the newest run here)")
+    .option("--json", "print JSON")
+    .action(action(async () => (await import("../commands/recheck.ts")).recheck));
+
   onRun("restore", "put the files back as they were; what is there now is kept")
     .requiredOption("--to <point>", "start, best, last, or a round's number")
     .action(action(async () => (await import("../commands/restore.ts")).restore));

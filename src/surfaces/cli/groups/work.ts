@@ -1,9 +1,13 @@
 import type { Command } from "commander";
 import { action } from "../action.ts";
+import { addGitFlags } from "../flags/git.ts";
 import { addBudgetFlags, addGoalFlags } from "../flags/goal.ts";
 import { addModelFlags } from "../flags/model.ts";
+import { addPermissionFlags } from "../flags/permission.ts";
+import { addSandboxFlags } from "../flags/sandbox.ts";
 
 const JSON_EVENTS = "print only events, one JSON object a line";
+const DETACH = "work in the background, restart after a crash, and print the run's id";
 
 export function addWorkCommands(program: Command): void {
   program.commandsGroup("Work:");
@@ -14,6 +18,7 @@ export function addWorkCommands(program: Command): void {
     .argument("[objective...]", "what you want, or a goal file that ends in .md")
     .option("--goal <name>", "a ready goal, such as tests-pass, types-clean or lint-clean")
     .option("--progress <file>", "where to keep the progress file (default: .untildone/PROGRESS.md)")
+    .option("--detach", DETACH)
     .option("--json", JSON_EVENTS)
     .action(action(async () => (await import("../commands/run.ts")).run));
 
@@ -21,6 +26,8 @@ export function addWorkCommands(program: Command): void {
     .command("resume")
     .description("go on with a run; budget flags set new totals")
     .argument("[run]", "an id or its prefix (default: the newest run here)")
+    .option("--all", "every crashed run on this machine, in the background")
+    .option("--detach", DETACH)
     .option("--json", JSON_EVENTS)
     .action(action(async () => (await import("../commands/resume.ts")).resume));
 
@@ -36,6 +43,9 @@ export function addWorkCommands(program: Command): void {
   for (const command of [run, resume, exec]) {
     if (command !== exec) addGoalFlags(command);
     addModelFlags(command);
+    addPermissionFlags(command);
     addBudgetFlags(command, { rounds: command !== exec });
+    addSandboxFlags(command);
   }
+  addGitFlags(run);
 }

@@ -1,0 +1,41 @@
+import { someOf } from "../config/format.ts";
+
+const WAY_OUT = "If the goal cannot be met without changing it, call report_blocked and say why.";
+
+/** What the model is told of things that happened around it. */
+export const notices = {
+  refused: (why: string): string => `${why}${why.includes("report_blocked") ? "" : ` ${WAY_OUT}`}`,
+
+  putBack: (breaches: readonly { path: string; what: string }[]): string =>
+    `These files are protected, so your changes to them were undone: ${someOf(
+      breaches.map(({ path, what }) => `${path} (${what})`),
+      10,
+    )}. Mend the code, not what checks it. ${WAY_OUT.replace("it,", "them,")}`,
+
+  usersChanges: (paths: readonly string[]): string =>
+    `The user changed these files. Their changes stay, so read them again before you edit: ${someOf(paths, 10)}`,
+
+  brokenEnvironment: (sign: string): string =>
+    `The checks show what may be a broken environment: "${sign}". If that is the cause, do not mock it or work around it: call report_blocked and say what is needed.`,
+
+  failsInCopy: (): string =>
+    "The checks passed in the workspace, but failed when run again in a fresh copy of it. The copy has no ignored file that you made, and no change of yours inside installed dependencies. The results below are the copy's.",
+
+  setupFails: (output: string): string =>
+    `The checks passed in the workspace, but a fresh copy of it could not be set up:\n${output}`,
+
+  keepsChanging: (paths: readonly string[]): string =>
+    `The checks pass, but nothing can be proven while files keep changing: ${someOf(paths)}. Stop whatever writes them.`,
+
+  looping: (how: string): string => `${how} That will not get further. Do something different.`,
+
+  emptyReply: (): string => "Your last reply was empty. Go on by calling a tool.",
+
+  stuck: (changed: boolean): string =>
+    `${changed ? "Your recent rounds have not improved the checks." : "You stopped without changing any file, and the checks do not pass."} Read the failure again, and look for its cause somewhere else.`,
+
+  replan: (): string => "What you have been doing is not working. Plan a different approach.",
+
+  rolledBack: (round: number, reason: string): string =>
+    `The files were put back as they were ${round === 0 ? "at the start" : `after round ${round}`}, the best so far. ${reason} Read them again before you edit, and try another way.`,
+};

@@ -1,0 +1,18 @@
+import type { PlanStep } from "../events/pursuit.ts";
+import { MAX_STEP_LENGTH, MAX_STEPS } from "../tools/update-plan.ts";
+
+const MARKS: Record<PlanStep["status"], string> = { todo: " ", doing: "~", done: "x", blocked: "?" };
+const LIST_ITEM = /^\s*(?:[-*•]|\d+[.)])\s+(?:\[.\]\s*)?(.+)$/gm;
+
+export function planText(plan: readonly PlanStep[]): string {
+  return plan
+    .map(({ text, status, question }) => `- [${MARKS[status]}] ${text}${question ? ` (${question})` : ""}`)
+    .join("\n");
+}
+
+/** A reply in prose, taken as a plan: its list items, or else all of it. */
+export function planFrom(reply: string): PlanStep[] {
+  const items = [...reply.matchAll(LIST_ITEM)].map(([, text = ""]) => text);
+  const steps = items.length > 0 ? items : [reply.trim()].filter(Boolean);
+  return steps.slice(0, MAX_STEPS).map((text) => ({ text: text.slice(0, MAX_STEP_LENGTH), status: "todo" }));
+}

@@ -1,0 +1,88 @@
+import type { Goal } from "../../goal/goal.ts";
+import type { RunEvent } from "../event.ts";
+import type { ItemStatus } from "../pursuit.ts";
+import type { CheckResult } from "../verification.ts";
+import type { RunState } from "./state.ts";
+
+export interface Item {
+  text: string;
+  status: ItemStatus;
+  question?: string;
+}
+
+export interface Draft {
+  path: string;
+  item: number | undefined;
+}
+
+export interface GoalState {
+  goal: Goal | null;
+  /** The files of the checks that the model drafted. */
+  drafts: Draft[];
+  items: Item[];
+  /** The item in hand, and how things stood when it was taken up. */
+  item: { index: number; tree: string; seq: number; results: CheckResult[] } | null;
+}
+
+export const NO_GOAL: GoalState = { goal: null, drafts: [], items: [], item: null };
+
+export function foldGoal(state: RunState, event: RunEvent): Partial<GoalState> | undefined {
+  const mark = (index: number, change: Partial<Item>): Item[] =>
+    state.items.map((item, at) => (at === index ? { ...item, ...change } : item));
+
+  switch (event.type) {
+    case "run.started":
+      return { goal: event.goal, items: (event.goal?.items ?? []).map(untried) };
+    case "run.resumed": {
+      const again = (item: Item): Item => (item.status === "proven" ? item : untried(item.text));
+      return { goal: event.goal, items: event.after === "blocked" ? state.items.map(again) : state.items };
+    }
+    case "checks.drafted": {
+      const item = state.item?.index;
+      const { goal, drafts } = withoutDrafts(state, item);
+      return {
+        goal: goal && { ...goal, checks: [...goal.checks, ...event.checks] },
+        drafts: [...drafts, ...event.files.map((path) => ({ path, item }))],
+      };
+    }
+    case "item.started":
+      return {
+        items: mark(event.item, { status: "doing" }),
+        item: { index: event.item, tree: event.tree, seq: event.seq, results: state.latest?.results ?? [] },
+      };
+    case "item.finished":
+      return {
+        ...(event.status === "parked" && withoutDrafts(state, event.item)),
+        items: mark(event.item, { status: event.status, question: event.question }),
+        item: null,
+      };
+    default:
+      return undefined;
+  }
+}
+
+/** The files drafted for the item in hand, or for the goal if it is no checklist. */
+export function ownDrafts({ drafts, item }: GoalState): string[] {
+  return drafts.filter((draft) => draft.item === item?.index).map(({ path }) => path);
+}
+
+export function hasOwnChecks({ goal, item }: GoalState): boolean {
+  return (goal?.checks ?? []).some((check) => check.by === "model" && check.item === item?.index);
+}
+
+function withoutDrafts(
+  { goal, drafts }: GoalState,
+  item: number | undefined,
+): Pick<GoalState, "goal" | "drafts"> {
+  return {
+    goal: goal && {
+      ...goal,
+      checks: goal.checks.filter((check) => check.by !== "model" || check.item !== item),
+    },
+    drafts: drafts.filter((draft) => draft.item !== item),
+  };
+}
+
+function untried(text: string): Item {
+  return { text, status: "todo" };
+}

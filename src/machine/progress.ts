@@ -1,0 +1,94 @@
+import { outputMark, stepsDoneIn } from "../events/fold/progress.ts";
+import type { RunState } from "../events/fold/state.ts";
+import type { Judgement, Remedy } from "../events/pursuit.ts";
+import type { Verdict } from "../events/verification.ts";
+import { compareResults, isMeasured } from "./score.ts";
+import { STEPS_IN } from "./turn.ts";
+
+/** A refactor may dip for this many rounds. With one more, we go back to the best. */
+const WORSE_ROUNDS_ALLOWED = 2;
+
+/** How much of a rung of the ladder a round climbs when it does not improve the score. */
+const DOUBT = {
+  /** It changed nothing, or went round in circles. */
+  idle: 1,
+  /** It fell below the best, or only read until its steps or context ran out. */
+  unfruitful: 1 / 4,
+  /** It made a new tree, of which the checks say what they said before. */
+  busy: { measured: 1 / 4, unmeasured: 1 / 16 },
+  /** It also changed what they say, or finished a step of the plan. */
+  moving: { measured: 1 / 16, unmeasured: 0 },
+};
+
+/** Whether a round got further, and what to do if not. `changed` is whether the model changed any file. */
+export function judgeRound(state: RunState, verdict: Verdict, changed: boolean): Judgement {
+  const { progress, turnEnd } = state;
+  const trend = trendOf(state, verdict);
+  const strict = isHeldToMetric(state);
+  // Until it has first climbed, a run that is below its start has no best worth going back to.
+  const kept = strict ? trend === "better" : trend === "better" || trend === "same" || !progress.best?.earned;
+
+  // A round that a full context cut short counts for the share of its steps that it had.
+  const weight = turnEnd === "crowded" ? Math.min(1, state.turnSteps / STEPS_IN.acting) : 1;
+  const worse = kept || trend === "climbing" ? 0 : progress.worse + weight;
+  const isHeadway = trend === "better" && !(changed && progress.seen.includes(verdict.tree));
+  const doubt = isHeadway ? 0 : progress.doubt + weight * doubtOf(state, verdict, trend, changed);
+
+  const rung =
+    Math.floor(doubt) > Math.floor(progress.doubt)
+      ? (ladder(state)[Math.floor(doubt) - 1] ?? "give-up")
+      : undefined;
+  const isFinishedTry = changed && turnEnd !== "crowded" && turnEnd !== "step-limit";
+  const goesBack = strict ? !kept && isFinishedTry : worse >= WORSE_ROUNDS_ALLOWED + 1;
+  const isHigh = rung !== undefined && rung !== "nudge" && rung !== "replan";
+  return { trend, kept, worse, doubt, remedy: goesBack && !isHigh ? "roll-back" : (rung ?? null) };
+}
+
+/**
+ * Whether only a better number keeps a round: so it is for a goal with a metric, once its other checks pass.
+ * Only then is the starting tree a best to go back to.
+ */
+export function isHeldToMetric({ progress: { best, origin } }: RunState): boolean {
+  const failing = ((best?.verdict ?? origin)?.results ?? []).filter(
+    ({ passed, hidden }) => !passed && !hidden,
+  );
+  return failing.length > 0 && failing.every(({ metric }) => metric !== undefined);
+}
+
+function ladder({ settings, progress }: RunState): Remedy[] {
+  const canEscalate = settings.escalate_model !== undefined && (!progress.escalated || progress.doubt >= 4);
+  // The stronger model gets two rungs of its own before we give up.
+  return ["nudge", "replan", "restart", ...(canEscalate ? (["escalate", "nudge"] as const) : [])];
+}
+
+function trendOf(
+  { progress: { best, origin, peak } }: RunState,
+  { tree, results }: Verdict,
+): Judgement["trend"] {
+  const order = compareResults(results, (best?.verdict ?? origin)?.results ?? results);
+  if (order > 0) return "better";
+  if (order === 0 || tree === best?.tree) return "same";
+  return peak && compareResults(results, peak) > 0 ? "climbing" : "worse";
+}
+
+function doubtOf(
+  state: RunState,
+  { tree, results }: Verdict,
+  trend: Judgement["trend"],
+  changed: boolean,
+): number {
+  const { progress, turnEnd } = state;
+  if (turnEnd === "looping") return DOUBT.idle;
+  const finishedAStep = stepsDoneIn(state) > progress.stepsDone;
+  const saysMore = !progress.seen.includes(outputMark(results));
+  if (!changed || progress.seen.includes(tree)) {
+    const wasCutShort = turnEnd === "crowded" || turnEnd === "step-limit";
+    return wasCutShort || finishedAStep || saysMore ? DOUBT.unfruitful : DOUBT.idle;
+  }
+  if (trend === "climbing") return 0;
+  if (trend === "worse" && progress.best?.earned) return DOUBT.unfruitful;
+  const measure =
+    results.some((result) => !result.passed && isMeasured(result)) ||
+    results.every(({ passed, hidden }) => passed || hidden);
+  return DOUBT[finishedAStep || saysMore ? "moving" : "busy"][measure ? "measured" : "unmeasured"];
+}

@@ -1,0 +1,92 @@
+import { oneLine, plural, someOf } from "../config/format.ts";
+import { hasOwnChecks } from "../events/fold/goal.ts";
+import type { Best } from "../events/fold/progress.ts";
+import type { RunState } from "../events/fold/state.ts";
+import type { CheckResult } from "../events/verification.ts";
+import { spentBudget } from "./budget.ts";
+import { isHeldToMetric } from "./progress.ts";
+import { compareResults } from "./score.ts";
+
+const TRESPASSING_ROUNDS = 3;
+
+/** Whether the checks passed on the files as they are, and that is reason to believe the goal met. */
+export function looksMet(state: RunState): boolean {
+  const { goal, latest, item, items } = state;
+  if (!latest?.passed || goal?.checks.length === 0) return false;
+  if (item) return hasOwnChecks(state);
+  if (items.length > 0) return items.every(({ status }) => status === "proven");
+  return !provesNothing(state) || (state.turnEnd === "replied" && state.planned);
+}
+
+/**
+ * Whether a result lets the work in hand count as met. A check of the whole goal that already failed when an
+ * item was taken up need only be no worse: it has to pass at the end of the list.
+ */
+export function isAcceptable({ item, goal }: RunState, result: CheckResult): boolean {
+  if (result.passed || result.hidden === "waiting") return true;
+  const before = item?.results.find(({ name }) => name === result.name);
+  const isDrafted = goal?.checks.some(({ name, by }) => name === result.name && by === "model");
+  return before !== undefined && !before.passed && !isDrafted && compareResults([result], [before]) >= 0;
+}
+
+/** A typed objective whose checks passed before any work was done, and for which none were drafted. */
+export function provesNothing(state: RunState): boolean {
+  return (
+    state.goal?.source === "typed" &&
+    state.items.length === 0 &&
+    state.baseline?.passed === true &&
+    !hasOwnChecks(state)
+  );
+}
+
+/** Why only a person can take the run further, if that is so. */
+export function blockedBy(state: RunState): string | undefined {
+  const { blocker, progress, plan, goal, items, item } = state;
+  if (blocker !== null) return `The model says: ${blocker}`;
+  if (progress.trespass.rounds.length >= TRESPASSING_ROUNDS) {
+    return `The model keeps trying to change protected files, so the goal may need that: ${someOf(progress.trespass.paths)}`;
+  }
+  const parked = plan.filter(({ status }) => status === "blocked");
+  const isRestDone =
+    state.turnEnd !== null && plan.every(({ status }) => status === "blocked" || status === "done");
+  if (parked.length > 0 && (isRestDone || isStalled(state))) {
+    return `The model asks: ${parked.map(({ text, question }) => question ?? text).join(" ")}`;
+  }
+  if (items.length === 0) {
+    return state.planned && goal?.checks.length === 0
+      ? "There is no check to prove the goal by, and the model drafted none."
+      : undefined;
+  }
+  const open = items.filter(({ status }) => status !== "proven");
+  if (item || open.length === 0 || open.some(({ status }) => status === "todo")) return undefined;
+  const lines = open.map(
+    ({ text, status, question }) => `\n  ${status}: ${oneLine(text, 60)}${question ? ` (${question})` : ""}`,
+  );
+  return `${items.length - open.length} of ${plural(items.length, "item")} proven.${lines.join("")}`;
+}
+
+export function isStalled({ progress }: RunState): boolean {
+  return progress.remedy === "give-up";
+}
+
+/** Whether the item in hand is over, one way or another, or the next is waiting to be taken up. */
+export function itemTurns(state: RunState): boolean {
+  const { item, items, proof, turnEnd, latest } = state;
+  if (!item) return items.some(({ status }) => status === "todo") && !spentBudget(state);
+  const isDoneUnchecked = !hasOwnChecks(state) && turnEnd === "replied" && latest?.passed === true;
+  return proof !== null || isDoneUnchecked || blockedBy(state) !== undefined || isStalled(state);
+}
+
+/** The snapshot to go back to now, if the ladder or the run's end calls for it. */
+export function rollbackTarget(state: RunState): Pick<Best, "tree" | "round" | "seq"> | undefined {
+  const { best, origin, remedy, peak } = state.progress;
+  const isEnding = isStalled(state) || spentBudget(state) !== undefined;
+  const isDue = isEnding || remedy === "roll-back" || remedy === "restart" || remedy === "escalate";
+  const start = origin && isHeldToMetric(state) ? { tree: origin.tree, round: 0, seq: 0 } : undefined;
+  const target = best ? peak && best : start;
+  return isDue && target && target.tree !== state.latest?.tree ? target : undefined;
+}
+
+export function needsFreshStart({ progress }: RunState): boolean {
+  return progress.remedy === "restart" || progress.remedy === "escalate";
+}

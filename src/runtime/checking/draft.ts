@@ -1,0 +1,146 @@
+import { mkdirSync } from "node:fs";
+import { dirname, relative } from "node:path";
+import { paragraphs } from "../../agent/template.ts";
+import { hasOwnChecks, ownDrafts } from "../../events/fold/goal.ts";
+import { completeChecks } from "../../goal/compose.ts";
+import type { Check } from "../../goal/goal.ts";
+import { excerpt } from "../../process/excerpt.ts";
+import { writeAtomically } from "../../store/atomic-file.ts";
+import type { Proposal } from "../../tools/propose-checks.ts";
+import { whyCannotStart } from "../../verify/cannot-start.ts";
+import { runCheck } from "../../verify/run-check.ts";
+import { resolveInside } from "../../workspace/paths.ts";
+import { askApproval } from "../approvals.ts";
+import { restoreTree, takeSnapshot } from "../files.ts";
+import { refusalOfCommand } from "../permits.ts";
+import type { Site } from "../run.ts";
+import { protectionOf } from "./protect.ts";
+import { inCopy } from "./sit.ts";
+
+const OUTPUT_BYTES = 800;
+
+type DraftFile = { path: string; content: string };
+
+/** Takes the model's checks if they fail on the starting snapshot, and protects them. Throws the reason if not. */
+export async function draftChecks(site: Site, proposal: Proposal): Promise<string> {
+  const { journal, snapshots } = site;
+  const { state } = journal;
+  const { goal, item, reference, startTree } = state;
+  if (!goal || !reference || !startTree) throw new Error("There is no baseline yet.");
+  if (state.stage !== "planning") {
+    journal.record({ type: "plan.requested" });
+    throw new Error(
+      "Checks are drafted while planning. Reply without calling a tool, and you will be asked to plan again.",
+    );
+  }
+  const { reason } = proposal;
+  if (hasOwnChecks(state) && state.turnEnd !== null && !reason)
+    throw new Error("Give the reason why your earlier draft is faulty.");
+
+  const files = await admitFiles(site, reference, proposal.files ?? []);
+  const others = goal.checks.filter((check) => check.by !== "model" || check.item !== item?.index);
+  const checks = completeChecks(proposal.checks, "model", others).map((check) => ({
+    ...check,
+    item: item?.index,
+  }));
+  await seekApproval(site, checks, files);
+  const failures = await failuresAtStart(site, item?.tree ?? startTree, checks, files);
+
+  const paths = files.map(({ path }) => path);
+  const dropped = ownDrafts(state).filter((path) => !paths.includes(path));
+  writeFiles(site.workspace, files);
+  let tree = await takeSnapshot(site, "verify");
+  if (dropped.length > 0) {
+    tree = await snapshots.graft(tree, startTree, dropped);
+    await restoreTree(site, tree, "untildone");
+  }
+  journal.record({
+    type: "checks.drafted",
+    checks,
+    files: paths,
+    reason,
+    reference: await snapshots.graft(reference, tree, [...paths, ...dropped]),
+  });
+  return paragraphs(
+    "The checks are added, and their files are now protected. Make sure that they fail for the right reason:",
+    ...failures,
+  );
+}
+
+/** Drafts only add: they replace no file but an earlier draft, and bring no configuration. */
+async function admitFiles(site: Site, reference: string, given: readonly DraftFile[]): Promise<DraftFile[]> {
+  const { workspace, snapshots, journal } = site;
+  const protection = await protectionOf(site);
+  const files = given.map(({ path, content }) => ({
+    path: relative(workspace, resolveInside(workspace, path)),
+    content,
+  }));
+  for (const { path, content } of files.filter(({ path }) => !ownDrafts(journal.state).includes(path))) {
+    const isTaken =
+      /^$|(^|\/)\.(git|untildone)(\/|\.|$)/.test(path) ||
+      (await snapshots.read(reference, path)) !== undefined;
+    if (isTaken)
+      throw new Error(`${path} is already there. A draft only adds files, so choose another name.`);
+    const refusal = await protection?.refusal({ path, before: undefined, after: Buffer.from(content) });
+    if (refusal) throw new Error(refusal);
+  }
+  return files;
+}
+
+/** Drafts are the model's commands and files, so they are asked about before they are so much as tried. */
+async function seekApproval(
+  site: Site,
+  checks: readonly Check[],
+  files: readonly DraftFile[],
+): Promise<void> {
+  const { yes, mode = "auto" } = site.journal.state.settings;
+  const commands = checks.map(({ run }) => run ?? "");
+  for (const command of commands) {
+    const refusal = await refusalOfCommand(site, command);
+    if (refusal) throw new Error(refusal);
+  }
+  if (yes) return;
+  const detail = paragraphs(
+    commands.map((command) => `$ ${command}`).join("\n"),
+    ...files.map(({ path, content }) => `${path}:\n${content}`),
+  );
+  if (mode === "auto" && !site.audience.isPresent) return;
+  const answer = await askApproval(site, { subject: "add these checks to the goal", detail });
+  if (answer === "denied") throw new Error("The user did not accept these checks.");
+  if (answer === "unattended" && mode !== "auto")
+    throw new Error(`In the mode ${mode} checks need approval, and nobody was there to give it.`);
+}
+
+function failuresAtStart(
+  site: Site,
+  tree: string,
+  checks: readonly Check[],
+  files: readonly DraftFile[],
+): Promise<string[]> {
+  return inCopy(site, tree, site.working, async (place) => {
+    writeFiles(place.cwd, files);
+    const failures: string[] = [];
+    for (const check of checks) {
+      const { exitCode, output, report } = await runCheck(check, place);
+      const refuse = (why: string): Error => new Error(`Nothing was added: "${check.name}" ${why}`);
+      if (exitCode === 0 && !report?.tests.some(({ status }) => status === "failed")) {
+        throw refuse(
+          "passes before any work is done, so it would prove nothing. Test behaviour that is not there yet.",
+        );
+      }
+      // A program of the project's that does not exist yet is a fair way to fail.
+      const why = whyCannotStart(exitCode, output);
+      if (why && !why.includes("./")) throw refuse(`cannot start: ${why}`);
+      failures.push(`${check.name}:\n${excerpt(output.trim(), OUTPUT_BYTES)}`);
+    }
+    return failures;
+  });
+}
+
+function writeFiles(root: string, files: readonly DraftFile[]): void {
+  for (const { path, content } of files) {
+    const file = resolveInside(root, path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeAtomically(file, content);
+  }
+}

@@ -1,0 +1,146 @@
+import { notices } from "../../agent/notices.ts";
+import { UsageError } from "../../config/errors.ts";
+import { oneLine, someOf } from "../../config/format.ts";
+import { Evidence } from "../../store/evidence.ts";
+import { whyCannotStart } from "../../verify/cannot-start.ts";
+import { type Copy, surveyStart } from "../../verify/copy/copy.ts";
+import { howCopyDiffers } from "../../verify/copy-serves.ts";
+import { environmentFault } from "../../verify/environment.ts";
+import type { Examined } from "../../verify/examine.ts";
+import { EMPTY_LEDGER, withFlaky } from "../../verify/ledger.ts";
+import type { Place } from "../../verify/run-check.ts";
+import { takeSnapshot } from "../files.ts";
+import type { Site } from "../run.ts";
+import { tell } from "../tell.ts";
+import { checksOf, inCopy, inPlace, nameFlaky, type Sat, sit, verdictFrom } from "./sit.ts";
+
+/**
+ * Learns how the starting tree stands, and whether a copy of it can serve for the proof. That is decided
+ * here and never again, so that nothing the model does can talk us out of a copy.
+ */
+export async function takeFirstBaseline(site: Site, tree: string): Promise<void> {
+  const { journal, snapshots, workspace, working } = site;
+  const start = await surveyStart({ workspace, snapshots, tree });
+  journal.record({ type: "start.surveyed", start: new Evidence(journal.folder).put(start) });
+
+  const terms = { checks: checksOf(journal.state, "visible"), tree, place: inPlace(site, working) };
+  let here = await sit(site, { ...terms, ledger: EMPTY_LEDGER, sameTree: false });
+  refuseUnstartable(here.examined);
+
+  const { in_place, hidden } = await inCopy(site, tree, working, async (place, copy) => {
+    let obstacle = obstacleIn(copy);
+    if (!obstacle) {
+      let there = await sit(site, { ...terms, place, ledger: EMPTY_LEDGER, sameTree: false });
+      if (testsDisagree(here, there)) {
+        // The cause is the copy, or chance. A second run in each place tells which.
+        there = await sit(site, { ...terms, place, ledger: there.ledger, sameTree: true });
+        here = await sit(site, {
+          ...terms,
+          ledger: withFlaky(here.ledger, byChance(site, here, there)),
+          sameTree: true,
+        });
+      }
+      obstacle = differenceOf(here, there, [workspace, place.cwd]);
+    }
+    return { in_place: obstacle ?? null, hidden: await sitHidden(site, place, here, tree) };
+  });
+
+  const reference = await takeSnapshot(site, "verify");
+  const byproducts =
+    reference === tree ? [] : (await snapshots.changes(tree, reference)).map(({ path }) => path);
+  const examined = [...here.examined, ...hidden.examined];
+  journal.record({ type: "proof.planned", in_place, byproducts, reference });
+  const verdict = verdictFrom(site, { examined, ledger: { ...hidden.ledger, tree: reference } }, reference);
+  journal.record({ type: "baseline.finished", ...verdict, renewed: false });
+  warnOfSurroundings(site, here.examined);
+}
+
+async function sitHidden(site: Site, place: Place, visible: Sat, tree: string): Promise<Sat> {
+  const sat = await sit(site, {
+    checks: checksOf(site.journal.state, "hidden"),
+    tree,
+    place,
+    ledger: visible.ledger,
+    sameTree: false,
+  });
+  refuseUnstartable(sat.examined);
+  return sat;
+}
+
+function refuseUnstartable(examined: readonly Examined[]): void {
+  for (const { check, seen } of examined) {
+    const why = !seen.report?.tests.length && whyCannotStart(seen.exitCode, seen.output);
+    if (why)
+      throw new UsageError(
+        `The check "${check.name}" cannot start: ${why}\nInstall what it needs, or give another: --verify "COMMAND"`,
+      );
+  }
+}
+
+function obstacleIn({ failure, leak }: Copy): string | undefined {
+  return failure === undefined
+    ? leak
+    : `a copy of the starting files could not be set up: ${oneLine(failure.slice(-200), 200)}`;
+}
+
+function testsDisagree(here: Sat, there: Sat): boolean {
+  return here.examined.some(({ check, roll }) => {
+    const statuses = new Map(there.ledger.rolls[check.name]?.tests.map(({ id, status }) => [id, status]));
+    return roll.tests.some(({ id, status }) => (statuses.get(id) ?? status) !== status);
+  });
+}
+
+/** Tests that flipped in the copy, or passed only there with no setup to explain it. By check, and on the record. */
+function byChance({ journal }: Site, here: Sat, there: Sat): Map<string, Set<string>> {
+  const isSetUp = journal.state.goal?.setup !== undefined;
+  return new Map(
+    there.examined.map(({ check, roll }) => {
+      const failedHere = new Set(
+        here.ledger.rolls[check.name]?.tests.filter(({ status }) => status === "failed").map(({ id }) => id),
+      );
+      const lucky = roll.tests.filter(
+        ({ id, status, flaky }) => !flaky && !isSetUp && status === "passed" && failedHere.has(id),
+      );
+      nameFlaky(
+        journal,
+        check,
+        lucky.map(({ id }) => id),
+      );
+      return [
+        check.name,
+        new Set([...lucky, ...roll.tests.filter(({ flaky }) => flaky)].map(({ id }) => id)),
+      ];
+    }),
+  );
+}
+
+function differenceOf(here: Sat, there: Sat, folders: string[]): string | undefined {
+  return here.examined
+    .map((one) => {
+      const other = there.examined.find(({ check }) => check === one.check);
+      return other && howCopyDiffers(one, other, folders);
+    })
+    .find(Boolean);
+}
+
+function warnOfSurroundings({ journal }: Site, examined: readonly Examined[]): void {
+  const warn = (message: string): void => journal.record({ type: "run.warned", message });
+  for (const { check, seen, result } of examined.filter(({ result }) => !result.passed)) {
+    if (seen.blocked) warn(`"${check.name}" may be failing because of us. ${seen.blocked}`);
+    const sign = environmentFault(`${result.digest}\n${seen.output}`);
+    if (!sign) continue;
+    warn(`The environment of "${check.name}" looks broken: ${sign}`);
+    tell(journal, notices.brokenEnvironment(sign));
+  }
+  const unread = examined.filter(
+    ({ check, result }) =>
+      check.run !== null && !check.metric && !result.tests && result.diagnostics === undefined,
+  );
+  if (unread.length > 0) {
+    warn(
+      `No per-test results could be read from ${someOf(unread.map(({ check }) => `"${check.name}"`))}, so the exit code alone decides. That is weaker.`,
+    );
+  }
+  if (journal.state.inPlace)
+    warn(`The proof will be made in place, not in a fresh copy: ${journal.state.inPlace}.`);
+}

@@ -1,0 +1,34 @@
+import type { Goal } from "../../goal/goal.ts";
+import type { Tool } from "../../tools/tool.ts";
+import { isInside, resolveInside } from "../../workspace/paths.ts";
+import type { Site } from "../run.ts";
+import { hiddenPaths } from "../sandbox-policy.ts";
+
+const SHORTEST_HIDDEN = 6;
+
+/** Keeps hidden checks from a tool: it cannot read what only they use, and no result of it quotes their commands. */
+export function hiding({ workspace, journal }: Site): (tool: Tool) => Tool {
+  const { goal, settings } = journal.state;
+  if (!goal?.checks.some(({ hidden }) => hidden)) return (tool) => tool;
+  const paths = hiddenPaths({ workspace, settings, goal });
+  const isHidden = (path: string): boolean =>
+    !path.startsWith("output:") && paths.some((hidden) => isInside(hidden, resolveInside(workspace, path)));
+  const hide = (text: string): string =>
+    commandLines(goal).reduce((rest, line) => rest.replaceAll(line, "[hidden]"), text);
+
+  return (tool) => ({
+    ...tool,
+    async run(input, context) {
+      const { path } = input as { path?: unknown };
+      if (typeof path === "string" && isHidden(path)) throw new Error(`${path} belongs to a hidden check.`);
+      const isUnreadable = (file: string): boolean => isHidden(file) || context.isUnreadable?.(file) === true;
+      const result = await tool.run(input, { ...context, isUnreadable });
+      return typeof result === "string" ? hide(result) : { ...result, text: hide(result.text) };
+    },
+  });
+}
+
+function commandLines({ checks }: Goal): string[] {
+  const lines = checks.flatMap(({ hidden, run }) => (hidden && run ? run.split("\n") : []));
+  return lines.map((line) => line.trim()).filter(({ length }) => length >= SHORTEST_HIDDEN);
+}

@@ -1,0 +1,81 @@
+import { someOf } from "../../config/format.ts";
+import type { Verdict } from "../../events/verification.ts";
+import { failed } from "../../verify/examine.ts";
+import { takeSnapshot } from "../files.ts";
+import type { GoalRun } from "../run.ts";
+import { adoptChanges, protectionOf, putBack } from "./protect.ts";
+import { checksOf, inPlace, ledgerOf, sit, verdictFrom } from "./sit.ts";
+
+/** Snapshots the files, keeps what the user changed, and puts back what the model may not. Gives their tree. */
+export async function settleFiles(run: GoalRun): Promise<string> {
+  const before = run.journal.state.tree;
+  const tree = await takeSnapshot(run, "verify");
+  const theirs = run.quiet.takeUsers(await changedPaths(run, before, tree));
+  if (theirs.length > 0) await adoptChanges(run, tree, theirs);
+  return putBack(run, tree);
+}
+
+/** The paths that differ between two trees, without those that the checks write themselves. */
+export async function changedPaths(
+  run: GoalRun,
+  from: string | null | undefined,
+  to: string,
+  { added = true } = {},
+): Promise<string[]> {
+  if (!from || from === to) return [];
+  const byproducts = new Set([...run.journal.state.byproducts, ...run.rewritten]);
+  const changes = await run.snapshots.changes(from, to);
+  return changes
+    .filter(({ path, status }) => !byproducts.has(path) && (added || status !== "added"))
+    .map(({ path }) => path);
+}
+
+/**
+ * Runs the visible checks in the workspace, whose files are `settled`. A result is discarded if they changed
+ * under it; a file that changes under two runs in a row is one that the checks write.
+ */
+export async function checkInPlace(
+  run: GoalRun,
+  settled: string,
+  signal: AbortSignal,
+  { comparable }: { comparable: boolean },
+): Promise<Verdict> {
+  const ledger = ledgerOf(run);
+  const attempt = async (tree: string, sameTree: boolean) => {
+    const sat = await sit(run, {
+      checks: checksOf(run.journal.state, "visible"),
+      tree,
+      place: inPlace(run, signal),
+      ledger,
+      sameTree,
+    });
+    const after = await takeSnapshot(run, "verify");
+    return {
+      ...sat,
+      ledger: { ...sat.ledger, tree: after },
+      after,
+      moved: await changedPaths(run, tree, after, { added: false }),
+    };
+  };
+  const first = await attempt(
+    settled,
+    comparable && ledger.tree !== null && (await changedPaths(run, ledger.tree, settled)).length === 0,
+  );
+  if (first.moved.length === 0) return verdictFrom(run, first, first.after);
+
+  const second = await attempt(await putBack(run, first.after), false);
+  const breaches = (await (await protectionOf(run))?.breaches(second.after)) ?? [];
+  const tampered = second.moved.filter((path) => breaches.some((breach) => breach.path === path));
+  if (tampered.length > 0) {
+    const summary = `protected files changed while it ran: ${someOf(tampered)}`;
+    const examined = second.examined.map((one) =>
+      failed(one, summary, "The code under test must not change them."),
+    );
+    return verdictFrom(run, { ...second, examined }, await putBack(run, second.after));
+  }
+  for (const path of second.moved.filter((path) => first.moved.includes(path))) run.rewritten.add(path);
+  // Once, and not again: an editor saved these, and a rollback must leave them alone.
+  const once = await changedPaths(run, settled, second.after, { added: false });
+  if (once.length > 0 && !run.shell.hasJobs) await adoptChanges(run, second.after, once);
+  return verdictFrom(run, second, second.after);
+}

@@ -1,0 +1,54 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { unlessMissing } from "../../config/errors.ts";
+import { MAIN_THREAD } from "../../events/conversation.ts";
+import type { Shell } from "../../process/shell.ts";
+import type { Journal } from "../../store/journal.ts";
+
+/** File times come from a coarser clock than ours, and on some file systems in whole seconds. */
+const MARGIN_MS = { fine: 25, coarse: 2000 };
+
+const MODEL_PHASES = ["plan", "act", "compact"];
+
+/** The spells since the last snapshot in which nothing of ours ran. What changed in one of them, the user changed. */
+export class Quiet {
+  #spells: { from: number; to: number }[] = [];
+  #since: number | undefined;
+  #wasUnbroken = true;
+
+  constructor(private readonly site: { journal: Journal; shell: Shell; workspace: string }) {
+    site.journal.subscribe((event) => {
+      if (event.type === "request.started" && event.thread === MAIN_THREAD) {
+        if (site.shell.hasJobs) this.#wasUnbroken = false;
+        else this.#since ??= Date.now();
+      } else if (
+        event.type === "tool.started" ||
+        (event.type === "phase.started" && !MODEL_PHASES.includes(event.phase))
+      ) {
+        this.#end();
+      }
+    });
+  }
+
+  /** Which of these changed paths are the user's. Starts the record anew. */
+  takeUsers(paths: readonly string[]): string[] {
+    const theirs = this.#spells.length === 0 ? [] : paths.filter((path) => this.#isUsers(path));
+    this.#spells = [];
+    this.#wasUnbroken = true;
+    return theirs;
+  }
+
+  #isUsers(path: string): boolean {
+    // Unlike the time of modification, the time of change cannot be set by a command.
+    const at = unlessMissing(() => lstatSync(join(this.site.workspace, path)))?.ctimeMs;
+    // A file that is gone has no time, so it is the user's only if nothing of ours could have removed it.
+    if (at === undefined) return this.#wasUnbroken && this.site.journal.state.touched === false;
+    const margin = at % 1000 === 0 ? MARGIN_MS.coarse : MARGIN_MS.fine;
+    return this.#spells.some(({ from, to }) => at > from + margin && at < to - margin);
+  }
+
+  #end(): void {
+    if (this.#since !== undefined) this.#spells.push({ from: this.#since, to: Date.now() });
+    this.#since = undefined;
+  }
+}

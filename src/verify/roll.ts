@@ -1,0 +1,129 @@
+import type { TestReport, TestResult } from "./reports/report.ts";
+
+/** A test that a check has been seen to have, and what it last did. */
+export interface Entry extends Pick<TestResult, "id" | "title" | "file"> {
+  status: TestResult["status"] | "missing";
+  /** It has run, and the model did not add it, so it may never vanish or be skipped. */
+  required: boolean;
+  flaky: boolean;
+  /** It has turned up under a new id, and was matched by its title. */
+  moved?: true;
+}
+
+/** All that is remembered of one check from run to run. */
+export interface Roll {
+  command: string | null;
+  tests: Entry[];
+  /** Test files that failed to load, and have yet to report a test. */
+  owed: string[];
+  /** Whether its metric differs from run to run; unknown until it has been sampled. */
+  noisy?: boolean;
+}
+
+/** What the roll needs to know of the workspace. */
+export interface Circumstances {
+  /** The files are as they were when the roll was last updated. */
+  sameTree: boolean;
+  addedByModel(test: TestResult): boolean;
+  /** The user has changed it, or whatever decides that it runs. */
+  isExcused(test: Pick<Entry, "file">): boolean;
+  /** Its file is not held in place, so it may turn up under another id. */
+  mayMove(test: Entry): boolean;
+  declaresTests(file: string): boolean;
+}
+
+export interface RollCall {
+  roll: Roll;
+  /** Ids of tests that passed last time, and now do not. */
+  broken: string[];
+  /** Ids of tests that have just been seen to pass and fail on one tree. */
+  newlyFlaky: string[];
+}
+
+export function emptyRoll(command: string | null): Roll {
+  return { command, tests: [], owed: [] };
+}
+
+/** Holds a check's report against all that it reported before. A test that is gone stays, as `missing`. */
+export function callRoll(before: Roll, report: TestReport | undefined, now: Circumstances): RollCall {
+  const reported = report?.tests ?? [];
+  const { earlierOf, gone } = match(before.tests, reported, now);
+  const call: RollCall = { roll: { ...before, tests: [], owed: [] }, broken: [], newlyFlaky: [] };
+
+  for (const test of reported) {
+    const earlier = earlierOf.get(test.id);
+    const ran = test.status !== "skipped";
+    const required = ran
+      ? earlier?.required || !now.addedByModel(test)
+      : earlier?.required === true && !now.isExcused(earlier);
+    const flipped =
+      now.sameTree && ran && earlier?.status === (test.status === "passed" ? "failed" : "passed");
+    const status = !ran && required ? "missing" : test.status;
+    call.roll.tests.push({
+      id: test.id,
+      title: test.title,
+      file: test.file,
+      status,
+      required,
+      flaky: flipped || earlier?.flaky === true,
+      moved: earlier?.moved,
+    });
+    if (flipped && !earlier?.flaky) call.newlyFlaky.push(test.id);
+    if (earlier?.status === "passed" && (status === "failed" || status === "missing"))
+      call.broken.push(test.id);
+  }
+  for (const entry of gone.filter((entry) => entry.required && !now.isExcused(entry))) {
+    call.roll.tests.push({ ...entry, status: "missing" });
+    if (entry.status === "passed") call.broken.push(entry.id);
+  }
+  call.roll.owed = stillOwed(before, report, now);
+  return call;
+}
+
+function match(
+  known: Entry[],
+  reported: TestResult[],
+  { mayMove }: Circumstances,
+): { earlierOf: Map<string, Entry>; gone: Entry[] } {
+  const earlierOf = new Map(known.map((entry) => [entry.id, entry]));
+  const ids = new Set(reported.map(({ id }) => id));
+  const gone = new Set(known.filter(({ id }) => !ids.has(id)));
+  // The whole title first, then its last part alone, which survives the renaming of a module or a group.
+  for (const key of gone.size > 0 ? [(title: string) => title, ownName] : []) {
+    const newcomers = new Map<string, string[]>();
+    for (const { id, title } of reported.filter(({ id }) => !earlierOf.has(id))) {
+      newcomers.set(key(title), [...(newcomers.get(key(title)) ?? []), id]);
+    }
+    for (const entry of gone) {
+      const id =
+        newcomers.has(key(entry.title)) && mayMove(entry)
+          ? newcomers.get(key(entry.title))?.shift()
+          : undefined;
+      if (id === undefined) continue;
+      earlierOf.set(id, { ...entry, moved: true });
+      gone.delete(entry);
+    }
+  }
+  return { earlierOf, gone: [...gone] };
+}
+
+/** A title without the groups, classes or modules around it. */
+export function ownName(title: string): string {
+  return title.split(/ > |::/).at(-1) ?? title;
+}
+
+function stillOwed(before: Roll, report: TestReport | undefined, now: Circumstances): string[] {
+  const unloaded = (report?.loadErrors ?? []).map(({ file }) => file);
+  const files = [...new Set(report?.tests.map(({ file }) => file))];
+  // Where a runner names no files, tests that were not there before are the only sign.
+  const hasGrown = files.includes(undefined) && (report?.tests.length ?? 0) > before.tests.length;
+  const hasReported = (owed: string): boolean =>
+    hasGrown || files.some((file) => file === owed || file?.startsWith(`${owed}/`));
+  const isOwed = (file: string): boolean =>
+    !hasReported(file) &&
+    !now.addedByModel({ id: file, title: file, file, status: "failed" }) &&
+    now.declaresTests(file);
+  return [...new Set([...before.owed.filter((file) => !now.isExcused({ file })), ...unloaded])].filter(
+    isOwed,
+  );
+}

@@ -1,0 +1,91 @@
+import { expect, test } from "vitest";
+import { acting, call, inOrder, phases, say, write } from "../support/script.ts";
+import { world } from "../support/world.ts";
+
+const FILES = { "greet.sh": "echo hello\n", "check.sh": 'test "$(sh greet.sh)" = hello\n' };
+const RUN = ["run", "add a --loud flag", "--verify", "sh check.sh"];
+const LOUD = write("greet.sh", 'if [ "$1" = --loud ]; then echo HELLO; else echo hello; fi\n');
+const draft = (expected, more = {}) =>
+  call("propose_checks", {
+    checks: ["sh loud-check.sh"],
+    files: [{ path: "loud-check.sh", content: `test "$(sh greet.sh --loud)" = ${expected}\n` }],
+    ...more,
+  });
+const planning = (answers, act) =>
+  phases({ plan: inOrder(answers, say("1. Add the flag")), act: inOrder(act) });
+
+test("a green suite is not done while the drafted check fails, and the draft is protected", async () => {
+  const w = await world({
+    files: FILES,
+    script: planning([draft("HELLO")], [say("Done."), write("loud-check.sh", "true"), LOUD]),
+  });
+  const { exitCode, stdout } = await w.cli(...RUN);
+  expect([exitCode, stdout]).toEqual([0, expect.stringContaining("Drafted by the model")]);
+  expect(w.read("loud-check.sh")).toContain("HELLO");
+  expect((await w.events()).at(-1)).toMatchObject({ checks_by: ["user", "model"], spent: { rounds: 2 } });
+});
+
+test("drafts only add: the given check must still pass", async () => {
+  const w = await world({
+    files: FILES,
+    script: planning([draft("HELLO")], [write("greet.sh", "echo HELLO\n")]),
+  });
+  expect((await w.cli(...RUN, "--max-rounds", "1")).exitCode).toBe(3);
+});
+
+test.for([
+  ["already passes", draft("hello"), /passes before any work/],
+  ["cannot start", call("propose_checks", { checks: ["no-such-runner"] }), /cannot start/],
+  ["replaces a file", draft("HELLO", { files: [{ path: "check.sh", content: "false" }] }), /already there/],
+  [
+    "leaves the workspace",
+    draft("HELLO", { files: [{ path: "../out.sh", content: "false" }] }),
+    /outside the workspace/,
+  ],
+])("a draft that %s is refused, and leaves nothing behind", async ([, proposal, why]) => {
+  const w = await world({ files: FILES, script: planning([proposal], []) });
+  await w.cli(...RUN, "--max-steps", "2");
+  expect(w.server.requests[1].last).toMatch(why);
+  expect([w.has("loud-check.sh"), w.read("check.sh")]).toEqual([false, FILES["check.sh"]]);
+});
+
+test("a faulty draft is revised in a later plan, with a reason, if it still fails on the starting files", async () => {
+  const plans = [
+    draft("HELO"),
+    say("1. Add it"),
+    draft("HELLO"),
+    draft("hello", { reason: "Easier." }),
+    draft("HELLO", { reason: "A typo." }),
+  ];
+  const w = await world({ files: FILES, script: planning(plans, [LOUD, draft("HELLO")]) });
+  expect((await w.cli(...RUN)).exitCode).toBe(0);
+  expect(w.server.requests.at(-1).text).toMatch(/Give the reason[\s\S]*passes before any work/);
+  expect(
+    (await w.events()).filter(({ type }) => type === "checks.drafted").map(({ reason }) => reason),
+  ).toEqual([undefined, "A typo."]);
+});
+
+test("with no test command the run says how to give one, and goes by the draft", async () => {
+  const w = await world({ files: FILES, script: planning([draft("HELLO")], [LOUD]) });
+  const { exitCode, stdout } = await w.cli("run", "add a --loud flag");
+  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/none found.*--verify/)]);
+  expect((await w.events()).at(-1).checks_by).toEqual(["model"]);
+});
+
+test("with no check and no draft it is blocked before any work", async () => {
+  const w = await world({ files: FILES, script: acting([LOUD]) });
+  const { exitCode, stdout } = await w.cli("run", "add a --loud flag");
+  expect([exitCode, w.server.requests.length, stdout]).toEqual([
+    4,
+    1,
+    expect.stringMatching(/Next .*--verify/),
+  ]);
+  expect((await w.cli("resume", "--verify", "sh greet.sh --loud | grep HELLO")).exitCode).toBe(0);
+});
+
+test("if the plan takes a green suite for enough, the work is still done first, and the ending warns", async () => {
+  const w = await world({ files: FILES, script: acting([LOUD]) });
+  const { exitCode, stdout } = await w.cli(...RUN);
+  expect([exitCode, stdout]).toEqual([0, expect.stringContaining("already passed at the start")]);
+  expect(w.read("greet.sh")).toContain("--loud");
+});

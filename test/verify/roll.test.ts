@@ -1,0 +1,62 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { callRoll, emptyRoll } from "../../src/verify/roll.ts";
+
+const plain = {
+  sameTree: false,
+  addedByModel: () => false,
+  isExcused: () => false,
+  mayMove: () => false,
+  declaresTests: () => true,
+};
+const report = (statuses, file = "a.js") => ({
+  runners: [],
+  loadErrors: [],
+  tests: Object.entries(statuses).map(([title, status]) => ({
+    id: `${file} > ${title}`,
+    title,
+    file,
+    status,
+  })),
+});
+const after = (reports, now = {}) =>
+  reports.reduce(({ roll }, next) => callRoll(roll, next, { ...plain, ...now }), { roll: emptyRoll("t") });
+const statuses = ({ roll }) => Object.fromEntries(roll.tests.map(({ title, status }) => [title, status]));
+
+test("a test that has ever run is on the roll for good, and is missing whenever it does not run", () => {
+  const one = fc.dictionary(fc.constantFrom("a", "b", "c"), fc.constantFrom("passed", "failed", "skipped"));
+  fc.assert(
+    fc.property(fc.array(one, { minLength: 1, maxLength: 6 }), (runs) => {
+      const now = statuses(after(runs.map((run) => report(run))));
+      for (const title of ["a", "b", "c"]) {
+        const ran = (run) => run[title] === "passed" || run[title] === "failed";
+        expect(now[title]).toBe(runs.some(ran) && !ran(runs.at(-1)) ? "missing" : runs.at(-1)[title]);
+      }
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test("output that cannot be read leaves every known test missing", () => {
+  expect(statuses(after([report({ a: "failed" }), undefined]))).toEqual({ a: "missing" });
+});
+
+test("a test is flaky only if it passes and fails on one tree, and stays so", () => {
+  const runs = [report({ a: "failed", b: "failed" }), report({ a: "passed", b: "failed" })];
+  expect(after(runs).newlyFlaky).toEqual([]);
+  const seen = after(runs, { sameTree: true });
+  expect(seen.newlyFlaky).toEqual(["a.js > a"]);
+  expect(callRoll(seen.roll, runs[1], plain).roll.tests.map(({ flaky }) => flaky)).toEqual([true, false]);
+});
+
+test("a namesake in another file stands in only for a test that may move, and for one alone", () => {
+  const twins = {
+    runners: [],
+    loadErrors: [],
+    tests: [...report({ a: "failed" }).tests, ...report({ a: "failed" }, "b.js").tests],
+  };
+  const counted = (now) =>
+    after([twins, report({ a: "passed" }, "c.js")], now).roll.tests.map(({ status }) => status);
+  expect(counted({})).toEqual(["passed", "missing", "missing"]);
+  expect(counted({ mayMove: () => true })).toEqual(["passed", "missing"]);
+});
