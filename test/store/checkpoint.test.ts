@@ -32,8 +32,8 @@ test("a checkpoint taken after any event of a real run is the fold up to it, and
     const checkpoint = loadRun(folder);
     expect(checkpoint.state).toEqual(folded);
     writeFileSync(folder.journal, whole);
-    saveCheckpoint(folder, { ...checkpoint, state: { ...checkpoint.state, proof: "of use" } });
-    expect(loadRun(folder)).toMatchObject({ state: { proof: "of use" } });
+    saveCheckpoint(folder, { ...checkpoint, state: { ...checkpoint.state, wasRead: true } });
+    expect(loadRun(folder)).toMatchObject({ state: { wasRead: true } });
     saveCheckpoint(folder, checkpoint);
     expect(loadRun(folder).state).toEqual(end);
   }
