@@ -19,6 +19,8 @@ await main(async () => {
       gguf: { type: "string" },
       threads: { type: "string", default: "-1" },
       "max-steps": { type: "string", default: "12" },
+      // Left alone, a small model can repeat one line until the window is full.
+      "max-reply": { type: "string", default: "200" },
       serve: { type: "boolean" },
     },
   });
@@ -31,14 +33,11 @@ await main(async () => {
   const model = options.gguf ?? (await fetchModel(`SmolLM2-${options.size}-Instruct`));
   const template = join(ROOT, "scripts/local-model/chat-template.jinja");
   const smolFlags = ["--chat-template-file", template, "--temp", "0.2", "--seed", "1"];
+  const limits = ["--threads", options.threads, "--predict", options["max-reply"]];
 
   const scratch = new Scratch("local-model");
   const log = join(scratch.folder, "llama-server.log");
-  const server = await startServer(model, log, [
-    "--threads",
-    options.threads,
-    ...(options.gguf ? [] : smolFlags),
-  ]);
+  const server = await startServer(model, log, [...limits, ...(options.gguf ? [] : smolFlags)]);
   const flags = ["--model", parse(model).name, "--base-url", server.url, "--context-window", String(WINDOW)];
   if (options.serve) {
     console.log(

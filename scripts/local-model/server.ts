@@ -5,9 +5,6 @@ import { execa } from "execa";
 
 export const WINDOW = 8192;
 
-// Left alone, a small model can repeat one line until the window is full.
-const MAX_REPLY_TOKENS = 200;
-
 export interface LlamaServer {
   url: string;
   /** How many prompt tokens the server has had to compute, by its own count. The rest came from its cache. */
@@ -25,7 +22,6 @@ export async function startServer(model: string, log: string, flags: string[]): 
     model,
     "ctx-size": WINDOW,
     parallel: 1,
-    predict: MAX_REPLY_TOKENS,
   };
   const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]);
   const server = execa("llama-server", [...args, "--jinja", "--metrics", ...flags], {
