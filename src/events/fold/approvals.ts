@@ -27,7 +27,7 @@ export const NO_APPROVALS: ApprovalsState = { questions: [], standing: {}, refus
 const MAX_KEPT = 20;
 
 /** The question that the run is waiting on. */
-export function awaited({ questions = [] }: ApprovalsState): Question | undefined {
+export function awaited({ questions }: ApprovalsState): Question | undefined {
   return questions.find(({ status }) => status === "waiting");
 }
 

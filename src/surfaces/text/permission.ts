@@ -25,7 +25,7 @@ export function questionLines({ subject, detail }: Question): Line[] {
 }
 
 /** The calls that were refused, and how each could be let through. */
-export function refusalLines({ id, ending, refusals = [] }: RunState): Line[] {
+export function refusalLines({ id, ending, refusals }: RunState): Line[] {
   // A run that is done takes no more answers.
   const isOver = ending?.outcome === "done";
   const earlier =
