@@ -15,8 +15,9 @@ await main(async () => {
   const width = Math.max(...tasks.map(({ name }) => name.length));
 
   const attempts: Attempt[] = [];
-  for (const task of tasks) {
-    for (const arm of ARMS) {
+  // An arm's tasks share the start of their prompts, so a local server's cache serves them best in a row.
+  for (const arm of ARMS) {
+    for (const task of tasks) {
       const result = await attempt(task, arm, [...DEFAULT_FLAGS, ...flags], kept);
       const verdict = result.solved ? "solved" : result.claimed ? 'false "done"' : "unsolved";
       const columns = [task.name.padEnd(width), arm.padEnd(4), result.status.padEnd(9), verdict.padEnd(12)];
