@@ -29,6 +29,10 @@ export function addLookCommands(program: Command): void {
     action(async () => (await import("../commands/diff.ts")).diff),
   );
 
+  onRun("report", "sum up a run, in Markdown for a pull request")
+    .option("--html <file>", "write a page with charts and the diff instead")
+    .action(action(async () => (await import("../commands/report.ts")).report));
+
   program
     .command("recheck")
     .description("run a receipt's checks again, with no model")

@@ -1,0 +1,152 @@
+import { unanswered } from "../../events/fold/approvals.ts";
+import type { Item } from "../../events/fold/goal.ts";
+import type { RunState } from "../../events/fold/state.ts";
+import type { CheckResult } from "../../events/verification.ts";
+import type { Check } from "../../goal/goal.ts";
+import type { Status } from "../../runtime/status.ts";
+import type { Change } from "../../workspace/snapshots.ts";
+import type { Tally } from "./tally.ts";
+import type { TestChanges } from "./test-changes.ts";
+
+export type Result = Pick<CheckResult, "passed" | "summary" | "hidden" | "tests" | "metric" | "diagnostics">;
+
+export interface ChangedFile extends Change {
+  added: number;
+  removed: number;
+}
+
+/** What the journal only names, read from the run's folder. Each is null if that has been removed. */
+export interface Stored {
+  tests: TestChanges | null;
+  files: ChangedFile[] | null;
+}
+
+export interface OpenQuestion {
+  by: "model" | "untildone";
+  about?: string;
+  text: string;
+  /** The command that answers it, if it has one of its own. */
+  answer?: string;
+}
+
+/** All that a report says, as `report --json` prints it. */
+export interface Report
+  extends Stored,
+    Pick<RunState, "kind" | "started" | "spent" | "budget" | "flaky" | "refusals">,
+    Pick<
+      Tally,
+      "models" | "resumes" | "rounds" | "series" | "rollbacks" | "commits" | "warnings" | "phases"
+    > {
+  run: string;
+  status: Status;
+  reason: string;
+  next: string;
+  objective: string;
+  updated: string;
+  checks: {
+    name: string;
+    /** Null for a hidden check, or a function. */
+    command: string | null;
+    by: Check["by"];
+    hidden: boolean;
+    before: Result | null;
+    after: Result | null;
+  }[];
+  /** The files have changed since the checks last ran. */
+  stale: boolean;
+  proof: { where: "fresh copy" | "in place"; caveats: string[] } | null;
+  items: (Item & { rounds: number; checks: string[] })[];
+  questions: OpenQuestion[];
+  protected: Tally["trespasses"];
+  /** All of them. `refusals` holds the newest distinct ones. */
+  refused_calls: number;
+  /** Files that the user changed meanwhile. */
+  users_files: string[];
+  spend: Tally["curve"];
+  model_said: string;
+}
+
+export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
+  const { run, models, resumes, rounds, series, rollbacks, commits, warnings, phases } = tally;
+  const { id, kind, goal, started, spent, budget, flaky, latest, proof } = run;
+  const checks = goal?.checks ?? [];
+  return {
+    run: id,
+    kind,
+    status,
+    ...standing(run, status),
+    objective: goal?.objective ?? run.said[0] ?? "",
+    ...{ started, updated: run.time, models, resumes, spent, budget, phases },
+    checks: checks.map(({ name, run: command, by, hidden = false }) => ({
+      name,
+      command: hidden ? null : command,
+      by,
+      hidden,
+      before: shown(tally.firsts.find(({ result }) => result.name === name)?.result),
+      after: shown(latest?.results.find((result) => result.name === name)),
+    })),
+    stale: latest !== null && (tally.isRestored || (run.touched && run.tree !== latest.tree)),
+    // An item's proof has no receipt, and is not the goal's.
+    proof: proof?.receipt ? { where: run.inPlace ? "in place" : "fresh copy", caveats: proof.caveats } : null,
+    items: run.items.map((item, index) => ({
+      ...item,
+      rounds: rounds.filter((round) => round.item === index).length,
+      checks: checks.filter((check) => check.item === index).map(({ name }) => name),
+    })),
+    questions: status === "done" ? [] : questionsOf(run),
+    ...stored,
+    ...{ flaky, rounds, series, rollbacks, commits, warnings },
+    protected: tally.trespasses,
+    // A run that is done takes no more answers.
+    refusals: run.refusals.map((refusal) =>
+      status === "done" && refusal.remedy?.includes(id) ? { ...refusal, remedy: undefined } : refusal,
+    ),
+    refused_calls: tally.refusedCalls,
+    users_files: Object.keys(run.usersFiles),
+    spend: tally.curve,
+    model_said: tally.lastWords,
+  };
+}
+
+function standing({ id, ending, phase, waiting }: RunState, status: Status): Pick<Report, "reason" | "next"> {
+  if (ending) return { reason: ending.reason, next: ending.next };
+  if (status === "crashed")
+    return { reason: `Its process died during ${phase}.`, next: `untildone resume ${id}` };
+  const wait = waiting
+    ? `It is waiting until ${waiting.until}: ${waiting.reason}`
+    : "It is waiting for approval.";
+  return {
+    reason: status === "waiting" ? wait : `It is still at work, in ${phase}. This is how it stands so far.`,
+    next: `untildone attach ${id}`,
+  };
+}
+
+function shown(result: CheckResult | undefined): Result | null {
+  if (!result) return null;
+  const { passed, summary, hidden, tests, metric, diagnostics } = result;
+  return { passed, summary, hidden, tests, metric, diagnostics };
+}
+
+function questionsOf(run: RunState): OpenQuestion[] {
+  const { id, blocker, plan, items } = run;
+  return [
+    ...(blocker === null ? [] : [{ by: "model", text: blocker } as const]),
+    ...plan
+      .filter(({ status }) => status === "blocked")
+      .map(({ text, question }): OpenQuestion => {
+        return question ? { by: "model", about: text, text: question } : { by: "model", text };
+      }),
+    ...items.flatMap(({ text: about, question }): OpenQuestion[] => {
+      if (!question) return [];
+      const text = question.replace(/^The model (says|asks): /, "");
+      return [{ by: text === question ? "untildone" : "model", about, text }];
+    }),
+    ...unanswered(run).map(
+      (question): OpenQuestion => ({
+        by: "untildone",
+        text: `It needs approval to ${question.subject}`,
+        answer: `untildone approve ${question.id} --run ${id}`,
+      }),
+    ),
+  ];
+}

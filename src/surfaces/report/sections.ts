@@ -1,0 +1,215 @@
+import { formatCount, formatDuration, oneLine, plural, someOf } from "../../config/format.ts";
+import { Phase } from "../../events/lifecycle.ts";
+import type { ItemStatus } from "../../events/pursuit.ts";
+import { budgetText } from "../../runtime/wording.ts";
+import type { Tone } from "../text/line.ts";
+import { type Block, code, list, note, paragraph, type Section, type Text, table, toned } from "./blocks.ts";
+import { costText, titleOf } from "./headline.ts";
+import type { Report, Result } from "./report.ts";
+import type { Share } from "./spending.ts";
+
+const MOST_QUOTED = 3000;
+const ORIGINS = { user: "", project: " (found in the project)", model: " (drafted by the model)" };
+const ITEM_TONES: Record<ItemStatus, Tone> = {
+  proven: "good",
+  unverified: "warning",
+  parked: "warning",
+  doing: "plain",
+  todo: "quiet",
+};
+const TEST_GROUPS = [
+  ["broken", "passed at the start and now failing"],
+  ["missing", "vanished or skipped"],
+  ["failing", "still failing"],
+  ["fixed", "fixed"],
+  ["added", "passing, and not seen at the start"],
+] as const;
+
+/** What a report says below its headline, most urgent first. A section with nothing to say is left out. */
+export function sectionsOf(report: Report): Section[] {
+  const sections: [string, Block[]][] = [
+    ["Open questions", questions(report)],
+    ["Checklist", checklist(report)],
+    ["Checks", checks(report)],
+    ["Proof", proof(report)],
+    ["What changed", changes(report)],
+    ["Rolled back", rollbacks(report)],
+    ["Attempts on protected files", trespasses(report)],
+    ["Refused calls", refusals(report)],
+    ["Warnings", list(report.warnings.map((warning) => oneLine(warning, 400)))],
+    ["Time and cost", spending(report)],
+    ["The model's own words", lastWords(report)],
+    [report.kind === "goal" ? "The goal in full" : "The task in full", objective(report)],
+  ];
+  return sections.flatMap(([title, blocks]) => (blocks.length > 0 ? { title, blocks } : []));
+}
+
+function questions({ questions }: Report): Block[] {
+  return list(
+    questions.map(({ by, about, text, answer }) => [
+      ...(about ? [toned(oneLine(about), "strong"), " – "] : []),
+      by === "model" ? `The model asks: “${oneLine(text, 1000)}”` : oneLine(text, 1000),
+      ...(answer ? [". To allow it: ", code(answer)] : []),
+    ]),
+  );
+}
+
+function checklist({ items }: Report): Block[] {
+  const rows = items.map(({ text, status, rounds, checks }, index) => [
+    `${index + 1}`,
+    oneLine(text, 160),
+    toned(status, ITEM_TONES[status]),
+    checks.length > 0 ? code(someOf(checks, 2)) : "–",
+    `${rounds}`,
+  ]);
+  return table(["No.", "Item", "Status", "Check", "Rounds"], rows, { figures: ["Rounds"], most: Infinity });
+}
+
+function checks({ checks, tests, flaky, stale }: Report): Block[] {
+  const rows = checks.map(({ name, by, hidden, before, after }) => [
+    [code(name), toned(hidden ? " (hidden)" : ORIGINS[by], "quiet")],
+    resultText(before),
+    resultText(after),
+  ]);
+  const group = (ids: string[], what: string, isBad: boolean): Block[] => {
+    const blocks = list(ids.map((id) => code(oneLine(id, 160))));
+    const summary = `${plural(ids.length, "test")} ${what}`;
+    return ids.length > 0 ? [{ kind: "folded", summary, isOpen: isBad && ids.length <= 10, blocks }] : [];
+  };
+  return [
+    ...table(["Check", "Before", "After"], rows),
+    ...(stale ? [paragraph(toned("The files have changed since the checks last ran.", "warning"))] : []),
+    ...TEST_GROUPS.flatMap(([key, what]) =>
+      group(tests?.[key] ?? [], what, key !== "fixed" && key !== "added"),
+    ),
+    ...group(flaky, "found flaky", true),
+    ...(tests === null ? [note("The results of single tests are no longer stored.")] : []),
+  ];
+}
+
+function resultText(result: Result | null): Text {
+  if (!result || result.hidden === "waiting") return toned("not run", "quiet");
+  return [result.passed ? toned("✓", "good") : toned("✗", "bad"), ` ${oneLine(result.summary, 200)}`];
+}
+
+function proof({ kind, proof, run }: Report): Block[] {
+  if (kind === "conversation") return [paragraph("None. A conversation has no checks.")];
+  if (!proof) return [paragraph("The goal has not been proven.")];
+  const where = proof.where === "in place" ? "in place" : "in a fresh copy of the files";
+  return [
+    paragraph(
+      `untildone ran every check ${where}, and all passed. To repeat that: `,
+      code(`untildone recheck ${run}`),
+    ),
+    paragraph(
+      proof.caveats.length > 0
+        ? toned("Before you rely on it:", "warning")
+        : "It found no weakness in this proof.",
+    ),
+    ...list(proof.caveats.map((caveat) => oneLine(caveat, 500))),
+  ];
+}
+
+function changes({ files, commits, users_files, status }: Report): Block[] {
+  if (!files) return [note("The snapshots can no longer be read, so the changes cannot be shown.")];
+  const rows = files.map(({ path, status, added, removed }) => [
+    code(path),
+    status,
+    added + removed > 0 ? [toned(`+${added}`, "good"), " ", toned(`−${removed}`, "bad")] : "–",
+  ]);
+  const subjects = commits.map(({ commit, subject }) => [code(commit.slice(0, 10)), ` ${subject}`]);
+  const isUnfinished = ["running", "waiting", "crashed"].includes(status);
+  return [
+    ...(rows.length > 0
+      ? table(["File", "Change", "Lines"], rows, { figures: ["Lines"] })
+      : [paragraph("No file has changed.")]),
+    ...(isUnfinished ? [note("This is as of the newest snapshot. Later edits are not counted.")] : []),
+    ...(users_files.length > 0 ? [note(`Changed by the user during the run: ${someOf(users_files)}`)] : []),
+    ...(commits.length > 0
+      ? [
+          {
+            kind: "folded",
+            summary: plural(commits.length, "commit"),
+            isOpen: false,
+            blocks: list(subjects),
+          } as const,
+        ]
+      : []),
+  ];
+}
+
+function rollbacks({ rollbacks }: Report): Block[] {
+  const items = rollbacks
+    .toReversed()
+    .map(({ after, to, reason }) => [
+      toned(`After round ${after}, back to ${to === 0 ? "the start" : `round ${to}`}.`, "strong"),
+      ` ${oneLine(reason, 900)}`,
+    ]);
+  return list(items, 5);
+}
+
+function trespasses(report: Report): Block[] {
+  const rows = report.protected.map(({ path, refused, put_back, why }) => [
+    code(path),
+    [
+      refused > 0 && `refused ${plural(refused, "time")}`,
+      put_back > 0 && `put back ${plural(put_back, "time")}`,
+    ]
+      .filter(Boolean)
+      .join(", ") + (why ? ` (${oneLine(why, 200)})` : ""),
+  ]);
+  return table(["File", "What came of it"], rows);
+}
+
+function refusals({ refusals, refused_calls, run }: Report): Block[] {
+  const earlier = refused_calls - refusals.reduce((sum, { times }) => sum + times, 0);
+  const items = refusals.map(({ name, summary, reason, remedy, times }) => [
+    code(`${name} ${oneLine(summary, 200)}`),
+    `${times > 1 ? ` (${times} times)` : ""} – ${oneLine(reason, 300)}`,
+    ...(remedy ? [" To allow it: ", code(remedy)] : []),
+  ]);
+  return [
+    ...list(items),
+    ...(earlier > 0 ? [note(`And ${plural(earlier, "earlier call")}: `, code(`untildone log ${run}`))] : []),
+  ];
+}
+
+function spending({ phases, spent, budget }: Report): Block[] {
+  const cells = (share: Share): string[] => [
+    formatDuration(share.seconds),
+    share.tokens > 0 ? formatCount(share.tokens) : "–",
+    share.input_tokens > 0 ? `${Math.round((100 * share.cached_tokens) / share.input_tokens)}%` : "–",
+    costText(share, spent.estimated),
+  ];
+  const rows = [...Phase.options, "waiting" as const].flatMap((phase) => {
+    const share = phases[phase];
+    return share && share.seconds + share.tokens > 0 ? [[phase, ...cells(share)]] : [];
+  });
+  const total = ["total", ...cells(spent)].map((cell) => toned(cell, "strong"));
+  const figures = ["Time", "Tokens", "Cached", "Cost"];
+  const notes = [
+    "Cached is the share of input that the provider served from its cache.",
+    spent.estimated && "Some requests went uncounted or unpriced, so tokens and cost are estimates.",
+    spent.cost === null && spent.tokens > 0 && "The model's price is not known.",
+    budgetText(budget) && `Budget: ${budgetText(budget)}.`,
+  ];
+  return [
+    ...table(["Phase", ...figures], [...rows, total], { figures }),
+    note(notes.filter(Boolean).join(" ")),
+  ];
+}
+
+function lastWords({ model_said }: Report): Block[] {
+  return model_said ? [note("Its last reply, which nothing has checked:"), ...quoted(model_said)] : [];
+}
+
+function objective(report: Report): Block[] {
+  const text = report.objective.trim();
+  return text === "" || text === titleOf(report) || report.items.length > 0 ? [] : quoted(text);
+}
+
+function quoted(text: string): Block[] {
+  const over = text.length - MOST_QUOTED;
+  const cut = over > 0 ? [note(`And ${over} more characters, which `, code("report --json"), " holds.")] : [];
+  return [{ kind: "quote", text: text.slice(0, MOST_QUOTED) }, ...cut];
+}

@@ -1,0 +1,175 @@
+import { MAIN_THREAD } from "../../events/conversation.ts";
+import type { EventOf, RunEvent } from "../../events/event.ts";
+import { EMPTY_STATE, fold, type RunState } from "../../events/fold/state.ts";
+import type { Judgement } from "../../events/pursuit.ts";
+import type { CheckResult } from "../../events/verification.ts";
+import { type Series, withReadings } from "./series.ts";
+import { NO_SPENDING, type Spending, tallySpending } from "./spending.ts";
+
+/** Times are in seconds charged to the run. `trend` is null until the round is judged. */
+export interface Round extends Pick<Judgement, "remedy"> {
+  round: number;
+  item: number | undefined;
+  from: number;
+  to: number;
+  steps: number;
+  trend: Judgement["trend"] | null;
+  result: string;
+}
+
+export interface Rollback {
+  after: number;
+  to: number;
+  at: number;
+  reason: string;
+}
+
+/** Attempts on one protected file: those stopped at the tool, and those undone afterwards. */
+export interface Trespass {
+  path: string;
+  refused: number;
+  put_back: number;
+  why?: string;
+}
+
+/** The run's state, and the history that the state forgets. It is plain JSON. */
+export interface Tally extends Spending {
+  run: RunState;
+  /** What each check first said, and the ledger that holds its tests then. */
+  firsts: { command: string | null; result: CheckResult; ledger: string }[];
+  rounds: Round[];
+  series: Series[];
+  rollbacks: Rollback[];
+  trespasses: Trespass[];
+  commits: { commit: string; subject: string }[];
+  models: string[];
+  warnings: string[];
+  /** Of every goal that the run has had, so that they can be kept out of the report. */
+  hiddenCommands: string[];
+  refusedCalls: number;
+  resumes: number;
+  lastWords: string;
+  /** The user has put other files in place since the checks ran. */
+  isRestored: boolean;
+}
+
+export const EMPTY_TALLY: Tally = {
+  ...NO_SPENDING,
+  run: EMPTY_STATE,
+  firsts: [],
+  rounds: [],
+  series: [],
+  rollbacks: [],
+  trespasses: [],
+  commits: [],
+  models: [],
+  warnings: [],
+  hiddenCommands: [],
+  refusedCalls: 0,
+  resumes: 0,
+  lastWords: "",
+  isRestored: false,
+};
+
+/** The pure reducer behind every report. */
+export function tally(before: Tally, event: RunEvent): Tally {
+  const run = fold(before.run, event);
+  const now = { ...before, ...tallySpending(before, before.run, run, event), run };
+  return { ...now, ...historyAfter(now, event) };
+}
+
+function historyAfter(now: Tally, event: RunEvent): Partial<Tally> | undefined {
+  const { run, rounds } = now;
+  const at = event.elapsed;
+  const read = (): Partial<Tally> => ({ series: withReadings(now.series, run), isRestored: false });
+  const inRound = (change: (round: Round) => Partial<Round>): Round[] => {
+    const last = rounds.at(-1);
+    return last?.trend === null ? rounds.with(-1, { ...last, to: at, ...change(last) }) : rounds;
+  };
+
+  switch (event.type) {
+    case "run.started":
+    case "run.resumed": {
+      const hidden = event.goal?.checks.flatMap((check) => (check.hidden && check.run) || []) ?? [];
+      return {
+        hiddenCommands: including(now.hiddenCommands, ...hidden),
+        resumes: now.resumes + Number(event.type === "run.resumed"),
+      };
+    }
+    case "run.warned":
+      return { warnings: including(now.warnings, event.message) };
+    case "model.chosen":
+      return { models: including(now.models, event.name) };
+    case "baseline.finished":
+      return { ...read(), firsts: firstsAfter(now, event) };
+    case "round.started": {
+      const unjudged = { steps: 0, trend: null, remedy: null, result: "" };
+      const round = { round: event.round, item: run.item?.index, from: at, to: at, ...unjudged };
+      return { rounds: [...rounds, round] };
+    }
+    case "reply.received":
+      return {
+        rounds: inRound(({ steps }) => ({ steps: steps + 1 })),
+        ...(event.thread === MAIN_THREAD && event.calls.length === 0 && run.stage !== "planning"
+          ? { lastWords: event.text.trim() }
+          : {}),
+      };
+    case "verify.finished": {
+      const { trend, remedy } = event.judgement;
+      const judged = { trend, remedy: event.passed ? null : remedy, result: resultOf(event) };
+      return { ...read(), rounds: inRound(() => judged) };
+    }
+    case "proof.finished": {
+      const last = rounds.at(-1);
+      if (event.passed || !last) return read();
+      return { ...read(), rounds: rounds.with(-1, { ...last, result: `Not proven. ${resultOf(event)}` }) };
+    }
+    case "rollback.finished": {
+      const rollback = { after: run.spent.rounds, to: event.to, at, reason: event.reason };
+      return { ...read(), rollbacks: [...now.rollbacks, rollback] };
+    }
+    case "restore.started":
+      return event.by === "user" ? { isRestored: event.tree !== run.latest?.tree } : undefined;
+    case "protection.refused":
+      return { trespasses: counting(now.trespasses, "refused", event.path) };
+    case "protection.enforced":
+      return {
+        trespasses: event.breaches.reduce(
+          (all, { path, why }) => counting(all, "put_back", path, why),
+          now.trespasses,
+        ),
+      };
+    case "tool.refused":
+      return { refusedCalls: now.refusedCalls + 1 };
+    case "commit.finished":
+      return { commits: [...now.commits, { commit: event.commit, subject: event.subject }] };
+    default:
+      return undefined;
+  }
+}
+
+/** A check that is drafted or changed later is compared with its own first result. */
+function firstsAfter({ firsts, run }: Tally, event: EventOf<"baseline.finished">): Tally["firsts"] {
+  return event.results.map((result) => {
+    const command = run.goal?.checks.find(({ name }) => name === result.name)?.run ?? null;
+    const known = firsts.find((first) => first.result.name === result.name && first.command === command);
+    return known ?? { command, result, ledger: event.ledger };
+  });
+}
+
+function resultOf({ results }: { results: CheckResult[] }): string {
+  const failing = results.filter(({ passed, hidden }) => !passed && hidden !== "waiting");
+  const said = failing.map(({ name, summary }) => (results.length > 1 ? `${name}: ${summary}` : summary));
+  return said.join("; ") || "The checks pass";
+}
+
+function counting(all: Trespass[], how: "refused" | "put_back", path: string, why?: string): Trespass[] {
+  const index = all.findIndex((known) => known.path === path);
+  const known = all[index] ?? { path, refused: 0, put_back: 0 };
+  const counted = { ...known, [how]: known[how] + 1, why: why ?? known.why };
+  return index < 0 ? [...all, counted] : all.with(index, counted);
+}
+
+function including(known: string[], ...more: string[]): string[] {
+  return [...new Set([...known, ...more])];
+}
