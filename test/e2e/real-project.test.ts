@@ -48,7 +48,10 @@ test("shell-quote goes from 18 failing assertions to none, through a false claim
   expect(killed.stdout).toMatch(/101 of 119 tests pass.*All 119 assertions pass.*^Round 2/ms);
 
   const resumed = await w.cli("resume");
-  expect([resumed.exitCode, resumed.stdout]).toEqual([0, expect.stringMatching(/^done: .*✓ npm test: .*119/ms)]);
+  expect([resumed.exitCode, resumed.stdout]).toEqual([
+    0,
+    expect.stringMatching(/^done: .*✓ npm test: .*119/ms),
+  ]);
   expect(await tape()).toContain("# tests 119\n# pass  119\n");
   expect(git(w.dir, "status", "--porcelain")).toBe(" M index.js\n?? parse.js\n?? quote.js");
   expect(w.server.requests.at(-1).text).toMatch(/All 119 assertions pass[\s\S]*FAILS[\s\S]*interrupted/);
