@@ -22,6 +22,8 @@ const LIBRARY = /\/deps\/[^/]+\.(rlib|rmeta|so|dylib)$/;
 /** What cargo would make anew in any case, as the copy's sources are new to it. */
 const REBUILT = /(^|\/)target\/(.*\/)?(incremental|deps\/[^./]+)$/;
 const WRITTEN_TO = /\.(log|db|sqlite3?|tsbuildinfo|xml|out|pid|lock)$|(^|\/)(logs?|te?mp)\//;
+/** Anything this small is cloned: a setup such as `cp .env.example .env` would write through a link. */
+const SMALL_BYTES = { byItself: 2 ** 20, inFolder: 64 * 2 ** 10 };
 const MAX_CLONED_BYTES = 256 * 2 ** 20;
 
 export interface Reuse {
@@ -33,7 +35,7 @@ export interface Reuse {
 
 /**
  * Gives the copy the ignored files of the start. Folders are real and files are links, so that whatever a check
- * adds stays in the copy. Only a file that a check is likely to write into is cloned.
+ * adds stays in the copy. A file is cloned only if it is small, or a check is likely to write into it.
  */
 export async function reuseIgnored(site: CopySite): Promise<Reuse> {
   const { workspace, start } = site;
@@ -59,8 +61,9 @@ export async function reuseIgnored(site: CopySite): Promise<Reuse> {
     } else if (!existsSync(to)) {
       if (changed && !path.endsWith(".log")) reuse.changed.push(path);
       mkdirSync(dirname(to), { recursive: true });
+      const small = index < roots.length ? SMALL_BYTES.byItself : SMALL_BYTES.inFolder;
       if (stats.isSymbolicLink()) relink(site, from, to);
-      else if (needsOwn(path, stats, changed)) clone(from, to, stats);
+      else if (needsOwn(path, stats, changed || stats.size <= small)) clone(from, to, stats);
       else symlinkSync(from, to);
     }
   }
@@ -72,10 +75,10 @@ export function relink(site: CopySite, from: string, to: string): void {
   symlinkSync(intoCopy(site, resolve(dirname(from), readlinkSync(from))), to);
 }
 
-function needsOwn(path: string, stats: Stats, changed: boolean): boolean {
+function needsOwn(path: string, stats: Stats, isSmallOrChanged: boolean): boolean {
   if (!stats.isFile() || stats.size > MAX_CLONED_BYTES || LIBRARY.test(path)) return false;
   // Through a link, code would import its neighbours from the workspace.
-  return changed || BUILD_FOLDER.test(path) || WRITTEN_TO.test(path) || CODE.test(path);
+  return isSmallOrChanged || BUILD_FOLDER.test(path) || WRITTEN_TO.test(path) || CODE.test(path);
 }
 
 function clone(from: string, to: string, { atimeMs, mtimeMs }: Stats): void {

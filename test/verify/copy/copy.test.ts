@@ -10,6 +10,8 @@ import { commitAll, git, writeFiles } from "../../support/files.ts";
 import { needs } from "../../support/programs.ts";
 import { scratch } from "../../support/scratch.ts";
 
+const LARGE = "1".repeat(100_000);
+
 const sh = async (cwd, line, env) => (await execa("bash", ["-ec", line], { cwd, env })).stdout;
 
 async function started({ files, prepare = ":" }) {
@@ -36,17 +38,18 @@ async function started({ files, prepare = ":" }) {
 
 const listing = (folder) => sh(folder, "find . -type f ! -path './.git/*' -exec cksum {} + | sort");
 
-test("ignored files of the start are linked, and those made since are absent, also inside a reused folder", async () => {
-  const files = { ".gitignore": ".env\ndata\n*.tmp\n", ".env": "A=1", "data/old.csv": "1", "a.txt": "a" };
+test("ignored files of the start are reused, large ones by a link, and those made since are absent, also inside a reused folder", async () => {
+  const files = { ".gitignore": ".env\ndata\n*.tmp\n", ".env": "A=1", "data/old.csv": LARGE, "a.txt": "a" };
   const { workspace, copy } = await started({ files });
   writeFiles(workspace, { "new.tmp": "", "data/new.csv": "2", "b.txt": "b" });
   const { path, weaknesses, dependencies, dispose } = await copy();
   expect(readdirSync(path).sort()).toEqual([".env", ".git", ".gitignore", "a.txt", "b.txt", "data"]);
   expect(readdirSync(join(path, "data"))).toEqual(["old.csv"]);
-  expect(realpathSync(join(path, ".env"))).toBe(join(workspace, ".env"));
+  expect(readFileSync(join(path, ".env"), "utf8")).toBe("A=1");
+  expect(realpathSync(join(path, "data/old.csv"))).toBe(join(workspace, "data/old.csv"));
   expect([weaknesses, dependencies]).toEqual([[], "none"]);
   await dispose();
-  expect([existsSync(path), readFileSync(join(workspace, "data/old.csv"), "utf8")]).toEqual([false, "1"]);
+  expect([existsSync(path), readFileSync(join(workspace, "data/old.csv"), "utf8")]).toEqual([false, LARGE]);
 });
 
 test("an ignored setting that changed is reused as a weakness, and ignored code that changed is left out", async () => {
@@ -81,6 +84,20 @@ test("what a check writes into reused folders stays in the copy", async () => {
     (await copy()).path,
     "for f in dist/a.js dist/b.js data/b.csv debug.log; do echo secret > $f; done",
   );
+  expect(await listing(workspace)).toBe(before);
+});
+
+test("a setup that overwrites ignored files leaves the user's own alone", async () => {
+  const files = {
+    ".gitignore": ".env\ndata\n",
+    ".env": "KEY=real",
+    ".env.example": "KEY=",
+    "data/a.csv": "a",
+  };
+  const { workspace, copy } = await started({ files });
+  const before = await listing(workspace);
+  const { path } = await copy("cp .env.example .env && echo b >> data/a.csv");
+  expect(readFileSync(join(path, ".env"), "utf8")).toBe("KEY=");
   expect(await listing(workspace)).toBe(before);
 });
 
