@@ -8,7 +8,8 @@ import { execute } from "./execute.ts";
 import { Job, type JobCommand } from "./job.ts";
 import { Pipes } from "./pipes.ts";
 import { Reaper } from "./reaper.ts";
-import type { Sandbox, Scratch } from "./sandbox/sandbox.ts";
+import type { Scratch } from "./sandbox/enclosure.ts";
+import type { Sandbox } from "./sandbox/sandbox.ts";
 
 export type { Command, CommandResult } from "./command.ts";
 

@@ -6,11 +6,11 @@ import { text } from "node:stream/consumers";
 import { messageOf, unlessMissing } from "../../config/errors.ts";
 import { oneLine, shellWord } from "../../config/format.ts";
 import { BASH, type Launch } from "../command.ts";
+import type { Enclosure, Scratch, View } from "./enclosure.ts";
 import { Keeper } from "./keeper.ts";
 import { identityOf, mountArguments, PRIVATE_FOLDERS, readOnlyTable } from "./mounts.ts";
 import type { Policy } from "./policy.ts";
 import { findProgram, isWritable } from "./programs.ts";
-import type { Enclosure, Scratch, View } from "./sandbox.ts";
 
 /** Each takes a mount, of which the kernel allows 100,000. */
 const MAX_PROTECTED = 20_000;

@@ -1,36 +1,10 @@
 import type { Launch } from "../command.ts";
 import { Bubblewrap } from "./bubblewrap.ts";
+import type { Enclosure, Scratch, View } from "./enclosure.ts";
 import { type Evidence, explain } from "./explain.ts";
 import type { Policy } from "./policy.ts";
-import { protectable, type Rule, rulesOf } from "./rules.ts";
+import { protectable, rulesOf } from "./rules.ts";
 import { Seatbelt } from "./seatbelt.ts";
-
-/** `folder` is ours, and `temp`, inside it, is the commands'. */
-export interface Scratch {
-  folder: string;
-  temp: string;
-}
-
-/** The files as one command sees them. */
-export interface View {
-  rules: Rule[];
-  /** Kept apart from the rules, because there may be thousands. */
-  protectedFiles: ReadonlySet<string>;
-}
-
-/** How one system keeps commands in. */
-export interface Enclosure {
-  /** Whether any process is known to be inside. */
-  readonly isOccupied: boolean;
-  /** The folders of which commands see a private one in place of the machine's. */
-  readonly privateFolders: readonly string[];
-  readonly env: Record<string, string>;
-  /** Throws, with the reason and the remedy, if it does not work on this machine. */
-  probe(view: View): Promise<void>;
-  /** Good for a spawn that follows at once. */
-  enter(argv: Launch["argv"], cwd: string, view: View): Promise<Launch>;
-  close(): Promise<void>;
-}
 
 export interface Entry {
   cwd: string;

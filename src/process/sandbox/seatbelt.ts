@@ -4,9 +4,9 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Launch } from "../command.ts";
+import type { Enclosure, Scratch, View } from "./enclosure.ts";
 import { type Policy, realPaths } from "./policy.ts";
 import type { Rule } from "./rules.ts";
-import type { Enclosure, Scratch, View } from "./sandbox.ts";
 
 const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
 const NAME_SERVICE = "/private/var/run/mDNSResponder";
