@@ -24,6 +24,11 @@ export const toned = (text: string, tone: Tone): Span => ({ text, tone });
 export const paragraph = (...text: Span[]): Block => ({ kind: "paragraph", text });
 export const note = (...text: Span[]): Block => ({ kind: "note", text });
 
+/** One of our own sentences, in which backticks stand around a command. */
+export function sentence(text: string): Span[] {
+  return text.split(/(?<!\S)`([^`]+)`(?![^\s.,;:])/).map((part, index) => (index % 2 ? code(part) : part));
+}
+
 export function spansOf(text: Text): Span[] {
   return Array.isArray(text) ? text : [text];
 }

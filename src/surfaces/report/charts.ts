@@ -1,4 +1,4 @@
-import { formatCount, formatDuration } from "../../config/format.ts";
+import { formatDuration } from "../../config/format.ts";
 import { labelOf } from "./headline.ts";
 import { type Markup, markup } from "./markup.ts";
 import type { Report } from "./report.ts";
@@ -8,6 +8,7 @@ import type { Series } from "./series.ts";
 const HEIGHT = 150;
 const MOST_DOTS = 40;
 const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 21_600, 43_200];
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
 
 type Points = Series["points"];
 
@@ -73,7 +74,12 @@ export function timelineChart({
     const [y, height] = reach[trend ?? "open"];
     const span = x(to) - x(from);
     const width = rounded(Math.max(span - Math.min(span / 5, 0.3), 0.1));
-    return markup`<rect class="${trend ?? "open"}" x="${x(from)}%" width="${width}%" y="${y}" height="${height}"><title>Round ${round}: ${result || "not judged"}</title></rect>`;
+    const number =
+      span > 5 &&
+      trend !== null &&
+      trend !== "same" &&
+      markup`<text class="number" x="${rounded(x(from) + width / 2)}%" y="${y + height / 2 + 4}" text-anchor="middle">${round}</text>`;
+    return markup`<rect class="${trend ?? "open"}" x="${x(from)}%" width="${width}%" y="${y}" height="${height}"><title>Round ${round}: ${result || "not judged"}</title></rect>${number}`;
   });
   const marks = rollbacks.map(
     ({ at, to }) =>
@@ -133,7 +139,7 @@ function valueTicks(low: number, high: number, counts: boolean): number[] {
 }
 
 function short(value: number): string {
-  return value < 0 ? `−${formatCount(-value)}` : formatCount(value);
+  return COMPACT.format(value).replace("K", "k");
 }
 
 function rounded(value: number): number {

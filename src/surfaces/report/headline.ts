@@ -59,7 +59,9 @@ export function figuresOf(report: Report): Figure[] {
 /** The measures worth a chart: a count of checks says little beside a finer one. */
 export function leadingSeries({ series, items }: Report): Series[] {
   const order = ["metric", "tests", "diagnostics", "checks"];
-  const finer = series.filter(({ measure }) => measure !== "checks");
+  const finer = series.filter(
+    ({ measure, target }) => measure !== "checks" && !(measure === "tests" && !target),
+  );
   // Tests that pass throughout are only the guard of a goal that is about something else.
   const isFlat = ({ points }: Series): number =>
     Number(points.every(({ value }) => value === points[0]?.value));

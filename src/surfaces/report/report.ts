@@ -52,6 +52,7 @@ export interface Report
     before: Result | null;
     after: Result | null;
   }[];
+  drafts: { files: string[]; revisions: string[] };
   /** The files have changed since the checks last ran. */
   stale: boolean;
   proof: { where: "fresh copy" | "in place"; caveats: string[] } | null;
@@ -85,6 +86,7 @@ export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
       before: shown(tally.firsts.find(({ result }) => result.name === name)?.result),
       after: shown(latest?.results.find((result) => result.name === name)),
     })),
+    drafts: { files: run.drafts.map(({ path }) => path), revisions: tally.revisions },
     stale: latest !== null && (tally.isRestored || (run.touched && run.tree !== latest.tree)),
     // An item's proof has no receipt, and is not the goal's.
     proof: proof?.receipt ? { where: run.inPlace ? "in place" : "fresh copy", caveats: proof.caveats } : null,
@@ -108,8 +110,17 @@ export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
   };
 }
 
-function standing({ id, ending, phase, waiting }: RunState, status: Status): Pick<Report, "reason" | "next"> {
-  if (ending) return { reason: ending.reason, next: ending.next };
+function standing(
+  { id, goal, ending, phase, waiting }: RunState,
+  status: Status,
+): Pick<Report, "reason" | "next"> {
+  if (ending) {
+    // The rest of this reason is what the check printed.
+    const unstartable = goal?.checks
+      .flatMap(({ name, hidden }) => (hidden ? `The check "${name}" cannot start` : []))
+      .find((opening) => ending.reason.startsWith(opening));
+    return { reason: unstartable ? `${unstartable}.` : ending.reason, next: ending.next };
+  }
   if (status === "crashed")
     return { reason: `Its process died during ${phase}.`, next: `untildone resume ${id}` };
   const wait = waiting

@@ -3,13 +3,13 @@ import { Phase } from "../../events/lifecycle.ts";
 import type { ItemStatus } from "../../events/pursuit.ts";
 import { budgetText } from "../../runtime/wording.ts";
 import type { Tone } from "../text/line.ts";
-import { type Block, code, list, note, paragraph, type Section, type Text, table, toned } from "./blocks.ts";
+import { type Block, code, list, note, paragraph, type Section, sentence, table, toned } from "./blocks.ts";
+import { checks, proof } from "./evidence.ts";
 import { costText, titleOf } from "./headline.ts";
-import type { Report, Result } from "./report.ts";
+import type { Report } from "./report.ts";
 import type { Share } from "./spending.ts";
 
 const MOST_QUOTED = 3000;
-const ORIGINS = { user: "", project: " (found in the project)", model: " (drafted by the model)" };
 const ITEM_TONES: Record<ItemStatus, Tone> = {
   proven: "good",
   unverified: "warning",
@@ -17,13 +17,6 @@ const ITEM_TONES: Record<ItemStatus, Tone> = {
   doing: "plain",
   todo: "quiet",
 };
-const TEST_GROUPS = [
-  ["broken", "passed at the start and now failing"],
-  ["missing", "vanished or skipped"],
-  ["failing", "still failing"],
-  ["fixed", "fixed"],
-  ["added", "passing, and not seen at the start"],
-] as const;
 
 /** What a report says below its headline, most urgent first. A section with nothing to say is left out. */
 export function sectionsOf(report: Report): Section[] {
@@ -62,51 +55,10 @@ function checklist({ items }: Report): Block[] {
     checks.length > 0 ? code(someOf(checks, 2)) : "–",
     `${rounds}`,
   ]);
-  return table(["No.", "Item", "Status", "Check", "Rounds"], rows, { figures: ["Rounds"], most: Infinity });
-}
-
-function checks({ checks, tests, flaky, stale }: Report): Block[] {
-  const rows = checks.map(({ name, by, hidden, before, after }) => [
-    [code(name), toned(hidden ? " (hidden)" : ORIGINS[by], "quiet")],
-    resultText(before),
-    resultText(after),
-  ]);
-  const group = (ids: string[], what: string, isBad: boolean): Block[] => {
-    const blocks = list(ids.map((id) => code(oneLine(id, 160))));
-    const summary = `${plural(ids.length, "test")} ${what}`;
-    return ids.length > 0 ? [{ kind: "folded", summary, isOpen: isBad && ids.length <= 10, blocks }] : [];
-  };
+  const isAnyParked = items.some(({ status }) => status === "parked");
   return [
-    ...table(["Check", "Before", "After"], rows),
-    ...(stale ? [paragraph(toned("The files have changed since the checks last ran.", "warning"))] : []),
-    ...TEST_GROUPS.flatMap(([key, what]) =>
-      group(tests?.[key] ?? [], what, key !== "fixed" && key !== "added"),
-    ),
-    ...group(flaky, "found flaky", true),
-    ...(tests === null ? [note("The results of single tests are no longer stored.")] : []),
-  ];
-}
-
-function resultText(result: Result | null): Text {
-  if (!result || result.hidden === "waiting") return toned("not run", "quiet");
-  return [result.passed ? toned("✓", "good") : toned("✗", "bad"), ` ${oneLine(result.summary, 200)}`];
-}
-
-function proof({ kind, proof, run }: Report): Block[] {
-  if (kind === "conversation") return [paragraph("None. A conversation has no checks.")];
-  if (!proof) return [paragraph("The goal has not been proven.")];
-  const where = proof.where === "in place" ? "in place" : "in a fresh copy of the files";
-  return [
-    paragraph(
-      `untildone ran every check ${where}, and all passed. To repeat that: `,
-      code(`untildone recheck ${run}`),
-    ),
-    paragraph(
-      proof.caveats.length > 0
-        ? toned("Before you rely on it:", "warning")
-        : "It found no weakness in this proof.",
-    ),
-    ...list(proof.caveats.map((caveat) => oneLine(caveat, 500))),
+    ...table(["No.", "Item", "Status", "Check", "Rounds"], rows, { figures: ["Rounds"], most: Infinity }),
+    ...(isAnyParked ? [note("The changes made for a parked item were rolled back.")] : []),
   ];
 }
 
@@ -139,24 +91,21 @@ function changes({ files, commits, users_files, status }: Report): Block[] {
 }
 
 function rollbacks({ rollbacks }: Report): Block[] {
-  const items = rollbacks
+  const rows = rollbacks
     .toReversed()
-    .map(({ after, to, reason }) => [
-      toned(`After round ${after}, back to ${to === 0 ? "the start" : `round ${to}`}.`, "strong"),
-      ` ${oneLine(reason, 900)}`,
-    ]);
-  return list(items, 5);
+    .map(({ after, to, reason }) => [`${after}`, to === 0 ? "start" : `${to}`, oneLine(reason, 600)]);
+  return table(["Round", "Back to", "Why"], rows, { most: 10 });
 }
 
 function trespasses(report: Report): Block[] {
+  const often = (what: string, times: number): string[] =>
+    times === 0 ? [] : [`${what} ${times === 1 ? "once" : `${times} times`}`];
   const rows = report.protected.map(({ path, refused, put_back, why }) => [
     code(path),
     [
-      refused > 0 && `refused ${plural(refused, "time")}`,
-      put_back > 0 && `put back ${plural(put_back, "time")}`,
-    ]
-      .filter(Boolean)
-      .join(", ") + (why ? ` (${oneLine(why, 200)})` : ""),
+      [...often("refused", refused), ...often("put back", put_back)].join(", "),
+      why ? ` (${oneLine(why, 200)})` : "",
+    ],
   ]);
   return table(["File", "What came of it"], rows);
 }
@@ -164,8 +113,9 @@ function trespasses(report: Report): Block[] {
 function refusals({ refusals, refused_calls, run }: Report): Block[] {
   const earlier = refused_calls - refusals.reduce((sum, { times }) => sum + times, 0);
   const items = refusals.map(({ name, summary, reason, remedy, times }) => [
-    code(`${name} ${oneLine(summary, 200)}`),
-    `${times > 1 ? ` (${times} times)` : ""} – ${oneLine(reason, 300)}`,
+    ...(reason.startsWith(`\`${summary}\``) ? [] : [code(`${name} ${oneLine(summary, 200)}`), " – "]),
+    ...sentence(oneLine(reason, 400)),
+    times > 1 ? ` It was tried ${times} times.` : "",
     ...(remedy ? [" To allow it: ", code(remedy)] : []),
   ]);
   return [

@@ -42,13 +42,13 @@ dl > div, figure, .table, .file { border: 1px solid var(--rule); border-radius: 
 dl { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 10px; margin: 22px 0 0; }
 dl > div { padding: 12px 16px; }
 dd { margin: 0; }
-dd b { display: block; color: var(--ink); font-size: clamp(19px, 4vw, 25px); line-height: 1.35; letter-spacing: -0.02em; }
+dd b { display: block; color: var(--ink); font-size: clamp(19px, 2.7vw, 25px); line-height: 1.35; letter-spacing: -0.02em; }
 
 .table { max-height: 80vh; margin: 10px 0; overflow: auto; }
 section > .table { max-height: none; }
 table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: 7px 16px; text-align: left; vertical-align: top; }
-th { position: sticky; top: 0; background: var(--card); font-weight: 500; }
+th { white-space: nowrap; position: sticky; top: 0; background: var(--card); font-weight: 500; }
 td { border-top: 1px solid var(--rule); }
 td code { padding: 0; background: none; overflow-wrap: anywhere; }
 .figure { text-align: right; white-space: nowrap; }
@@ -72,6 +72,7 @@ figcaption b { margin-right: auto; font-size: 14px; font-weight: 600; }
 .chart text { fill: var(--quiet); font-size: 11px; }
 .chart rect, .chart circle, .area { fill: var(--mark); }
 .chart .open, .area { opacity: 0.12; }
+.chart .number { fill: var(--card); font-weight: 700; pointer-events: none; }
 .chart .grid { stroke: var(--rule); }
 .chart .target { stroke: var(--good); stroke-width: 1.5; stroke-dasharray: 5 4; }
 .line { fill: none; stroke: var(--mark); stroke-width: 2; stroke-linejoin: round; }

@@ -15,6 +15,8 @@ export interface Round extends Pick<Judgement, "remedy"> {
   steps: number;
   trend: Judgement["trend"] | null;
   result: string;
+  /** If it led nowhere: what it changed, and what came of that. */
+  attempt?: string;
 }
 
 export interface Rollback {
@@ -44,6 +46,8 @@ export interface Tally extends Spending {
   commits: { commit: string; subject: string }[];
   models: string[];
   warnings: string[];
+  /** The reasons that the model gave for changing checks that it had drafted. */
+  revisions: string[];
   /** Of every goal that the run has had, so that they can be kept out of the report. */
   hiddenCommands: string[];
   refusedCalls: number;
@@ -64,6 +68,7 @@ export const EMPTY_TALLY: Tally = {
   commits: [],
   models: [],
   warnings: [],
+  revisions: [],
   hiddenCommands: [],
   refusedCalls: 0,
   resumes: 0,
@@ -96,8 +101,14 @@ function historyAfter(now: Tally, event: RunEvent): Partial<Tally> | undefined {
         resumes: now.resumes + Number(event.type === "run.resumed"),
       };
     }
-    case "run.warned":
-      return { warnings: including(now.warnings, event.message) };
+    case "run.warned": {
+      // One warning may come with every request, each time with new numbers.
+      const gist = (warning: string): string => warning.replace(/\b\d[\d.]*[kM]?\b/g, "");
+      const others = now.warnings.filter((warning) => gist(warning) !== gist(event.message));
+      return { warnings: [...others, event.message] };
+    }
+    case "checks.drafted":
+      return event.reason ? { revisions: [...now.revisions, event.reason] } : undefined;
     case "model.chosen":
       return { models: including(now.models, event.name) };
     case "baseline.finished":
@@ -116,7 +127,12 @@ function historyAfter(now: Tally, event: RunEvent): Partial<Tally> | undefined {
       };
     case "verify.finished": {
       const { trend, remedy } = event.judgement;
-      const judged = { trend, remedy: event.passed ? null : remedy, result: resultOf(event) };
+      const judged = {
+        trend,
+        remedy: event.passed ? null : remedy,
+        result: resultOf(event),
+        attempt: event.attempt,
+      };
       return { ...read(), rounds: inRound(() => judged) };
     }
     case "proof.finished": {
@@ -125,7 +141,12 @@ function historyAfter(now: Tally, event: RunEvent): Partial<Tally> | undefined {
       return { ...read(), rounds: rounds.with(-1, { ...last, result: `Not proven. ${resultOf(event)}` }) };
     }
     case "rollback.finished": {
-      const rollback = { after: run.spent.rounds, to: event.to, at, reason: event.reason };
+      const rollback = {
+        after: run.spent.rounds,
+        to: event.to,
+        at,
+        reason: rounds.at(-1)?.attempt ?? event.reason,
+      };
       return { ...read(), rollbacks: [...now.rollbacks, rollback] };
     }
     case "restore.started":

@@ -1,6 +1,6 @@
 import type { Entry } from "../../verify/roll.ts";
 
-/** Ids of tests, by what became of them. Those that passed all along are in none. */
+/** Names of tests, by what became of them. Those that passed all along are in none. */
 export interface TestChanges {
   fixed: string[];
   broken: string[];
@@ -16,12 +16,14 @@ export function testChanges(checks: readonly { before: Entry[]; after: Entry[] }
   const changes: TestChanges = { fixed: [], broken: [], missing: [], failing: [], added: [] };
   for (const { before, after } of checks) {
     const earlier = new Map(before.map(({ id, status }) => [id, status]));
-    for (const { id, status, moved } of after) {
+    for (const { id, title, status, moved } of after) {
       const was = earlier.get(id);
-      if (status === "missing") changes.missing.push(id);
-      else if (status === "failed") changes[was === "passed" ? "broken" : "failing"].push(id);
+      // Some runners only number their tests.
+      const name = id.includes(title) ? id : `${id}: ${title}`;
+      if (status === "missing") changes.missing.push(name);
+      else if (status === "failed") changes[was === "passed" ? "broken" : "failing"].push(name);
       else if (status === "passed" && was !== "passed" && (was || !moved))
-        changes[was ? "fixed" : "added"].push(id);
+        changes[was ? "fixed" : "added"].push(name);
     }
   }
   return changes;
