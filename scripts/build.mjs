@@ -30,8 +30,7 @@ await build({
   logLevel: "warning",
 });
 
-// These run inside test runners, so they are shipped as they are.
-cpSync(join(root, "src/verify/reports/probes"), join(root, "dist/probes"), { recursive: true });
+await buildProbes(join(root, "src/verify/reports/probes"), join(root, "dist/probes"));
 
 if (!process.argv.includes("--no-types")) {
   const tsc = await execa("tsc", {
@@ -44,6 +43,38 @@ if (!process.argv.includes("--no-types")) {
   // With an exit code it has printed its own errors, which a stack trace would only bury.
   if (tsc.exitCode === undefined) throw tsc;
   process.exitCode = tsc.exitCode;
+  // Nothing can import the probes.
+  rmSync(join(root, "dist/types/verify/reports/probes"), { recursive: true, force: true });
+}
+
+/** Probes run inside test runners. Each stays a file of its own, so that a process loads only those it needs. */
+async function buildProbes(from, to) {
+  const node = join(from, "node");
+  cpSync(from, to, { recursive: true, filter: (path) => path !== node });
+
+  // esbuild rewrites the path of an import only when it bundles, so it bundles with everything left out.
+  const keepApart = {
+    name: "keep-apart",
+    setup: ({ onResolve }) =>
+      onResolve({ filter: /^\./ }, ({ path }) => ({ path: path.replace(/\.c?ts$/, ".cjs"), external: true })),
+  };
+  const compile = (sources, format, extension) =>
+    build({
+      absWorkingDir: root,
+      entryPoints: readdirSync(node)
+        .filter((file) => sources.test(file))
+        .map((file) => join(node, file)),
+      outdir: join(to, "node"),
+      outExtension: { ".js": extension },
+      bundle: true,
+      plugins: [keepApart],
+      format,
+      platform: "node",
+      // They run under the project's Node, which may be older than ours.
+      target: "node16",
+      logLevel: "warning",
+    });
+  await Promise.all([compile(/\.c?ts$/, "cjs", ".cjs"), compile(/\.mts$/, "esm", ".mjs")]);
 }
 
 function hashOf(folder) {

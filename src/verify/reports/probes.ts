@@ -4,8 +4,10 @@ import { delimiter, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { TestResult } from "./report.ts";
 
-/** The build copies this folder next to the bundle. */
-const SOURCE = fileURLToPath(new URL("./probes", import.meta.url));
+/** The build puts the probes next to the bundle. Tests that import this file unbundled need the built ones too. */
+const SOURCE = fileURLToPath(
+  new URL(import.meta.url.endsWith(".ts") ? "../../../dist/probes" : "./probes", import.meta.url),
+);
 
 /** Programs that get a stand-in on PATH, and the script in probes/shims that stands in. */
 const SHIMS = {

@@ -1,21 +1,34 @@
-const { claim, escaped, titlePattern, watch } = require("./channel.cjs");
+import { join } from "node:path";
+import { claim, escaped, titlePattern, type Watch, watch } from "./channel.ts";
+import JestReporter from "./jest-reporter.cts";
+
+type Argv = Record<string, unknown>;
+
+interface Configs {
+  globalConfig: { bail: number; reporters?: unknown[] };
+}
+
+interface JestConfig {
+  __esModule?: boolean;
+  readConfigs(argv: Argv, ...rest: unknown[]): Promise<Configs>;
+}
 
 /** Adds our reporter to the configuration that Jest has read. A flag would replace the project's reporters. */
-module.exports = function probeJest(jestConfig) {
-  async function readConfigs(argv, ...rest) {
+export function probe(jestConfig: JestConfig): JestConfig {
+  async function readConfigs(argv: Argv, ...rest: unknown[]): Promise<Configs> {
     const record = argv.listTests || argv.showConfig || argv.clearCache ? undefined : claim("jest");
     if (!record) return jestConfig.readConfigs(argv, ...rest);
     const configs = await jestConfig.readConfigs({ ...argv, ...alone(watch.only) }, ...rest);
     const { globalConfig } = configs;
-    const ours = [require.resolve("./jest-reporter.cjs"), {}];
+    const ours = [join(__dirname, "jest-reporter.cjs"), {}];
     const reporters = [...(globalConfig.reporters ?? [["default", {}]]), ours];
-    require("./jest-reporter.cjs").record = record;
+    JestReporter.record = record;
     return { ...configs, globalConfig: Object.freeze({ ...globalConfig, bail: 0, reporters }) };
   }
   return { __esModule: true, ...jestConfig, readConfigs };
-};
+}
 
-function alone(only) {
+function alone(only: Watch["only"]): Argv {
   if (!only?.file) return {};
   return {
     _: [`${escaped(only.file)}$`],

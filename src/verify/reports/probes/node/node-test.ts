@@ -1,23 +1,40 @@
-const { appendFileSync, existsSync, readFileSync } = require("node:fs");
-const { join, resolve } = require("node:path");
-const { fileURLToPath } = require("node:url");
-const { claim, describe, escaped, recorder, results, watch, withdraw } = require("./channel.cjs");
+import fs from "node:fs";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { claim, describe, escaped, recorder, results, watch, withdraw } from "./channel.ts";
+
+export interface TestEvent {
+  name: string;
+  nesting: number;
+  file?: string;
+  line?: number;
+  message?: string;
+  skip?: string | boolean;
+  todo?: string | boolean;
+  expectFailure?: unknown;
+  details?: { type?: string; error?: { message: string; cause?: unknown; failureType?: string } };
+}
+
+export type Listener = (stream: object, type: string, event: TestEvent) => void;
+
+// Taken now, because a test may put stubs in their place.
+const { appendFileSync, existsSync, readFileSync } = fs;
 
 const MAX_STDERR = 4000;
-const exitsOf = (pid) => join(results, `${pid}.exits`);
+const exitsOf = (pid: number): string => join(results, `${pid}.exits`);
 /** The test that is to run alone, if its file is still there. */
 const only = watch.only?.file && existsSync(watch.only.file) ? watch.only : undefined;
 
 /** Gives a listener for the events of node:test. */
-function listen() {
+export function listen(): Listener {
   const isolated =
     process.execArgv.includes("--test") && !/isolation[= ]none/.test(process.execArgv.join(" "));
   // The process of each file hides the probes itself, in `inTestFile`.
   const record = isolated ? recorder("node:test") : claim("node:test");
   if (isolated && only) filterByName(only.title);
-  const names = [];
-  const stderr = new Map();
-  let first;
+  const names: string[] = [];
+  const stderr = new Map<string | undefined, string>();
+  let first: object | undefined;
 
   return (stream, type, event) => {
     first ??= stream;
@@ -36,7 +53,7 @@ function listen() {
       else if (calledExit(file))
         record.loadError(file, "process.exit() was called before any test reported.");
     } else if (event.details?.type === "suite") {
-      if (error && error.failureType !== "subtestsFailed") record.loadError(file, message);
+      if (error && error.failureType !== "subtestsFailed") record.loadError(file ?? ".", message);
     } else {
       const excused = [event.skip, event.todo, event.expectFailure].some(
         (mark) => mark !== undefined && mark !== false,
@@ -46,18 +63,18 @@ function listen() {
         file,
         status: excused ? "skipped" : error ? "failed" : "passed",
         message,
-        place: error && event.line && `${file}:${event.line}`,
+        place: error && event.line ? `${file}:${event.line}` : undefined,
       });
     }
   };
 }
 
 /** Runs in the process that `node --test` starts for one file. */
-function inTestFile() {
+export function inTestFile(): void {
   withdraw();
   const file = process.argv[1];
   // A test may be declared in a file that another imports, so only files that are plainly unrelated are left out.
-  if (only && file !== only.file && /[._-](test|spec)\.\w+$/.test(only.file)) process.exit(0);
+  if (only?.file && file !== only.file && /[._-](test|spec)\.\w+$/.test(only.file)) process.exit(0);
   const { exit } = process;
   process.exit = (...args) => {
     if (!process.execArgv.includes("--test-force-exit")) appendFileSync(exitsOf(process.ppid), `${file}\n`);
@@ -66,19 +83,17 @@ function inTestFile() {
 }
 
 /** Picks the outermost test or suite of a title, since a subtest only runs if its parent does. */
-function filterByName(title) {
+function filterByName(title: string): void {
   const parts = title.split(" > ");
   const starts = parts.map((_, index) => escaped(parts.slice(0, index + 1).join(" > ")));
   process.execArgv.push(`--test-name-pattern=^(${starts.join("|")})$`);
 }
 
-function calledExit(file) {
+function calledExit(file: string): boolean {
   const exits = exitsOf(process.pid);
   return existsSync(exits) && readFileSync(exits, "utf8").split("\n").includes(file);
 }
 
-function pathOf(file) {
+function pathOf(file: string | undefined): string | undefined {
   return file?.startsWith("file:") ? fileURLToPath(file) : file && resolve(file);
 }
-
-module.exports = { inTestFile, listen };

@@ -1,15 +1,40 @@
-const { fileURLToPath } = require("node:url");
-const { inspect } = require("node:util");
-const { claim, describe } = require("./channel.cjs");
+import { fileURLToPath } from "node:url";
+import { inspect } from "node:util";
+import { type Assertion, claim, describe } from "./channel.ts";
+
+interface Results {
+  push(test: TapeTest, ...rest: unknown[]): unknown;
+}
+
+interface TapeTest {
+  name: string;
+  on(event: "prerun", listener: () => void): unknown;
+  on(event: "test", listener: (child: TapeTest) => void): unknown;
+  /** A string is a comment. */
+  on(event: "result", listener: (result: Result | string) => void): unknown;
+}
+
+interface Result {
+  ok: boolean;
+  name?: string;
+  skip?: unknown;
+  todo?: unknown;
+  operator?: string;
+  at?: string;
+  expected?: unknown;
+  actual?: unknown;
+}
+
+type Group = Pick<Assertion, "group" | "serial" | "file">;
 
 /** Listens to tape's tests themselves, so that neither a formatter nor a test's printing gets in the way. */
-module.exports = function probeTape(Results) {
+export function probe(Results: { prototype: Results }): { prototype: Results } {
   const record = claim("tape");
   if (!record) return Results;
   const { push } = Results.prototype;
   let serial = 0;
-  let first;
-  let running;
+  let first: Results | undefined;
+  let running: Group | undefined;
 
   Results.prototype.push = function (test, ...rest) {
     first ??= this;
@@ -17,14 +42,14 @@ module.exports = function probeTape(Results) {
     return push.call(this, test, ...rest);
   };
 
-  function follow(test, title, file) {
+  function follow(test: TapeTest, title: string, file: string | undefined): void {
     const group = { group: title, serial: serial++, file };
     test.on("prerun", () => {
       running = group;
     });
     test.on("test", (child) => follow(child, `${title} > ${child.name}`, file));
     test.on("result", (result) => {
-      if (typeof result !== "string") record.assertion({ ...group, ...outcomeOf(result) });
+      if (typeof result !== "string") record?.assertion({ ...group, ...outcomeOf(result) });
     });
   }
 
@@ -35,12 +60,12 @@ module.exports = function probeTape(Results) {
     else record.loadError(loading(error) ?? ".", message);
   });
   return Results;
-};
+}
 
-function outcomeOf(result) {
+function outcomeOf(result: Result): Omit<Assertion, keyof Group> {
   if (result.skip || result.todo) return { status: "skipped" };
   if (result.ok) return { status: "passed" };
-  const values = ["expected", "actual"].filter((key) => key in result);
+  const values = (["expected", "actual"] as const).filter((key) => key in result);
   const lines = values.map((key) => `${key}: ${inspect(result[key], { depth: 6 })}`);
   return {
     status: "failed",
@@ -50,21 +75,21 @@ function outcomeOf(result) {
 }
 
 /** The test file that was being loaded: the outermost of the project's files that the error names. */
-function loading(error) {
+function loading(error: { requireStack?: string[]; stack?: string } | undefined): string | undefined {
   return (error?.requireStack?.filter(isProjects) ?? filesIn(String(error?.stack))).at(-1);
 }
 
-function callers() {
+function callers(): string[] {
   return filesIn(String(new Error().stack));
 }
 
-function filesIn(stack) {
+function filesIn(stack: string): string[] {
   const paths = [...stack.matchAll(/(?:\(|at |^)((?:file:\/\/)?\/.*?):\d+(?::\d+\)?)?$/gm)].map(
-    (match) => match[1],
+    ([, path = ""]) => path,
   );
   return paths.map((path) => (path.startsWith("file:") ? fileURLToPath(path) : path)).filter(isProjects);
 }
 
-function isProjects(path) {
+function isProjects(path: string): boolean {
   return !path.includes("/node_modules/") && !path.startsWith(__dirname);
 }

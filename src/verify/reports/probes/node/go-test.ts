@@ -1,9 +1,19 @@
 // Runs `go test` with -json, keeps the events, and prints what the command would have printed.
-const { spawn, spawnSync } = require("node:child_process");
-const { dirname, resolve } = require("node:path");
-const { createInterface } = require("node:readline");
-const { escaped, keeper, watch } = require("./channel.cjs");
-const { relay } = require("./relay.cjs");
+import { spawn, spawnSync } from "node:child_process";
+import { dirname, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { escaped, keeper, watch } from "./channel.ts";
+import { relay } from "./relay.ts";
+
+/** A line of `go test -json`. */
+interface GoEvent {
+  Action?: string;
+  Package?: string;
+  Test?: string;
+  Output?: string;
+}
+
+type Print = (event: GoEvent) => string | undefined;
 
 const MAX_HELD = 200_000;
 const FRAMING = /^=== (RUN|PAUSE|CONT|NAME) /;
@@ -11,29 +21,30 @@ const FRAMING = /^=== (RUN|PAUSE|CONT|NAME) /;
 const args = process.argv.slice(2);
 // -C must stay the first flag, before `test` or after it.
 const folderFlag = args.slice(0, 2).findIndex((arg) => /^--?C(=|$)/.test(arg));
-const moveTo = folderFlag === -1 ? [] : args.splice(folderFlag, args[folderFlag].includes("=") ? 1 : 2);
+const moveTo = folderFlag === -1 ? [] : args.splice(folderFlag, args[folderFlag]?.includes("=") ? 1 : 2);
 const end = args.includes("-args") ? args.indexOf("-args") : args.length;
 const own = args.slice(1, end);
-const has = (names) => own.some((arg) => new RegExp(`^--?(test\\.)?(${names})(=(?!false)|$)`).test(arg));
+const has = (names: string): boolean =>
+  own.some((arg) => new RegExp(`^--?(test\\.)?(${names})(=(?!false)|$)`).test(arg));
 
 const onlyBuilds = /(^| )--?run[= ]\^\$( |$)/.test(own.join(" "));
 
 if (onlyBuilds || has("c|n|h|help|list")) relay(spawn("go", [...moveTo, ...args], { stdio: "inherit" }));
 else runTests();
 
-function runTests() {
+function runTests(): void {
   // An explicit count is what turns the cache off. The command's own count comes later, and wins.
   const first = ["-json", "-count=1", "-failfast=false"];
   const kept = own.filter((arg) => !/^--?(test\.)?(failfast|json)(=|$)/.test(arg));
   const run = watch.only?.title.split("/").map((name) => `^${escaped(name)}$`);
-  const last = run && watch.only.file?.endsWith(".go") ? [`-run=${run.join("/")}`] : [];
+  const last = run && watch.only?.file?.endsWith(".go") ? [`-run=${run.join("/")}`] : [];
   const go = spawn("go", [...moveTo, "test", ...first, ...kept, ...last, ...args.slice(end)], {
     stdio: ["inherit", "pipe", "inherit"],
   });
   const keep = keeper("go");
-  const print = has("v|bench|fuzz") ? (event) => event.Output : quietly();
+  const print: Print = has("v|bench|fuzz") ? (event) => event.Output : quietly();
   const wantsJson = has("json");
-  const packages = new Set();
+  const packages = new Set<string>();
 
   createInterface({ input: go.stdout }).on("line", (line) => {
     const event = parse(line) ?? { Output: `${line}\n` };
@@ -46,17 +57,18 @@ function runTests() {
     keep(`${line}\n`, { always: event.Action !== "output" });
     if (event.Package) packages.add(event.Package);
     if (wantsJson) process.stdout.write(`${line}\n`);
-    else if (event.Action === "build-output") process.stderr.write(event.Output);
+    else if (event.Action === "build-output") process.stderr.write(event.Output ?? "");
     else process.stdout.write(print(event) ?? "");
   });
   relay(go, () => keep(foldersOf(packages), { always: true }));
 }
 
 /** Like `go test` without -v, it shows a test's output only if the test fails or never ends. */
-function quietly() {
-  const held = new Map();
-  return ({ Action, Package, Test, Output = "" }) => {
-    const tests = held.get(Package) ?? held.set(Package, new Map()).get(Package);
+function quietly(): Print {
+  const held = new Map<string | undefined, Map<string, string>>();
+  return ({ Action = "", Package, Test, Output = "" }) => {
+    const tests = held.get(Package) ?? new Map<string, string>();
+    held.set(Package, tests);
     if (!Test) {
       const unfinished = [...tests.values()].join("");
       tests.clear();
@@ -71,17 +83,19 @@ function quietly() {
 }
 
 /** Events name a package, and we need its folder. */
-function foldersOf(packages) {
+function foldersOf(packages: Set<string>): string {
   const here = moveTo.at(-1)?.replace(/^--?C=/, "") ?? ".";
   const named = [...packages].filter((name) => name !== "command-line-arguments");
   const format = '{"Action":"folder","Package":{{printf "%q" .ImportPath}},"Folder":{{printf "%q" .Dir}}}';
   const listed =
-    named.length > 0 && spawnSync("go", [...moveTo, "list", "-e", "-find", "-f", format, ...named]);
+    named.length > 0
+      ? spawnSync("go", [...moveTo, "list", "-e", "-find", "-f", format, ...named]).stdout
+      : undefined;
   const loose = resolve(here, dirname(own.find((arg) => arg.endsWith(".go")) ?? "."));
-  return `${JSON.stringify({ Action: "folder", Package: "command-line-arguments", Folder: loose })}\n${listed.stdout ?? ""}`;
+  return `${JSON.stringify({ Action: "folder", Package: "command-line-arguments", Folder: loose })}\n${listed ?? ""}`;
 }
 
-function parse(line) {
+function parse(line: string): GoEvent | undefined {
   try {
     return line.startsWith("{") ? JSON.parse(line) : undefined;
   } catch {

@@ -1,8 +1,8 @@
 // Runs `cargo test` and keeps its output, since stable Rust has no other report.
-const { spawn, spawnSync } = require("node:child_process");
-const { dirname } = require("node:path");
-const { keeper, watch } = require("./channel.cjs");
-const { relay } = require("./relay.cjs");
+import { spawn, spawnSync } from "node:child_process";
+import { dirname } from "node:path";
+import { keeper, watch } from "./channel.ts";
+import { relay } from "./relay.ts";
 
 const args = process.argv.slice(2);
 const split = args.includes("--") ? args.indexOf("--") : args.length;
@@ -11,7 +11,7 @@ if (args.some((arg) => /^(--no-run|--list|--help|-h)$/.test(arg)))
   relay(spawn("cargo", args, { stdio: "inherit" }));
 else runTests();
 
-function runTests() {
+function runTests(): void {
   // Quiet output has dots where we need names.
   const forCargo = args.slice(0, split).filter((arg) => !/^(-q|--quiet|--no-fail-fast)$/.test(arg));
   const forTests = args
@@ -30,7 +30,7 @@ function runTests() {
     stdio: ["inherit", "pipe", "inherit"],
     env: { ...process.env, CARGO_TERM_QUIET: "false" },
   });
-  cargo.stdout.on("data", (chunk) => {
+  cargo.stdout.on("data", (chunk: Buffer) => {
     keep(chunk);
     process.stdout.write(chunk);
   });
@@ -38,10 +38,10 @@ function runTests() {
 }
 
 /** The folders that the paths in Cargo's output start from. */
-function layout(forCargo) {
-  const selectsProject = (arg, index) =>
+function layout(forCargo: string[]): { cwd: string; root?: string } {
+  const selectsProject = (arg: string, index: number): boolean =>
     /^(\+|--manifest-path)/.test(arg) || forCargo[index - 1] === "--manifest-path";
-  const [toolchain, flags] = [true, false].map((wanted) =>
+  const [toolchain = [], flags = []] = [true, false].map((wanted) =>
     forCargo.filter(selectsProject).filter((arg) => arg.startsWith("+") === wanted),
   );
   const locate = [...toolchain, "locate-project", "--workspace", "--message-format=plain", ...flags];

@@ -1,0 +1,124 @@
+// What every probe under Node shares: the way out for results, and the way to hide from the tests.
+import fs from "node:fs";
+import { delimiter, join } from "node:path";
+import { inspect } from "node:util";
+
+/** What `placeProbes` tells the probes about one check. */
+export interface Watch {
+  bin: string;
+  python: string;
+  preload: string;
+  /** The test that is to run alone. */
+  only?: { title: string; file?: string };
+}
+
+export type Status = "passed" | "failed" | "skipped";
+
+export interface Outcome {
+  status: Status;
+  file?: string;
+  variant?: string;
+  message?: string;
+  place?: string;
+}
+
+export interface Test extends Outcome {
+  title: string;
+}
+
+export interface Assertion extends Outcome {
+  group: string;
+  serial: number;
+  stray?: boolean;
+}
+
+export interface Recorder {
+  test(test: Test): void;
+  assertion(assertion: Assertion): void;
+  loadError(file: string, message: string | undefined): void;
+}
+
+type Keep = (data: string | Uint8Array, options?: { always?: boolean }) => void;
+
+// Taken now, because a test may put stubs in their place.
+const { openSync, writeSync } = fs;
+
+export const watch: Watch = require("../watch.json");
+
+const MAX_TEXT = 8000;
+/** A test that asserts in an endless loop must not fill the disk. */
+const MAX_KEPT = 256 * 1024 * 1024;
+export const results = join(__dirname, "../results");
+let claimed = false;
+
+/** Makes this process the one that reports. Gives nothing if a runner in it has done so already. */
+export function claim(name: string): Recorder | undefined {
+  if (claimed) return undefined;
+  claimed = true;
+  withdraw();
+  return recorder(name);
+}
+
+export function recorder(name: string): Recorder {
+  const keep = keeper("records");
+  const write = (record: { message?: string; [field: string]: unknown }): void =>
+    keep(`${JSON.stringify({ ...record, message: cut(record.message) })}\n`);
+  write({ is: "runner", name });
+  return {
+    test: (test) => write({ is: "test", ...test }),
+    assertion: (assertion) => write({ is: "assertion", ...assertion }),
+    loadError: (path, message) => write({ is: "load-error", file: path, message }),
+  };
+}
+
+/** Gives a writer to a new file of results. It is unbuffered, as the process may be killed or may call exit. */
+export function keeper(kind: string): Keep {
+  const file = openSync(join(results, `${Date.now()}-${process.pid}.${kind}`), "a");
+  let room = MAX_KEPT;
+  return (data, { always } = {}) => {
+    if (room > 0 || always) room -= writeSync(file, typeof data === "string" ? Buffer.from(data) : data);
+  };
+}
+
+/** Hides the probes from the tests, which may start runners of their own. */
+export function withdraw(): void {
+  const without =
+    (entry: string) =>
+    (list: string): string =>
+      list
+        .split(delimiter)
+        .filter((each) => each !== entry)
+        .join(delimiter);
+  change("PATH", without(watch.bin));
+  change("PYTHONPATH", without(watch.python));
+  change("NODE_OPTIONS", (options) => options.replace(watch.preload, "").trim());
+}
+
+function change(name: string, edit: (value: string) => string): void {
+  const value = edit(process.env[name] ?? "");
+  if (value) process.env[name] = value;
+  else delete process.env[name];
+}
+
+/** The message and stack of anything that can be thrown. */
+export function describe(error: unknown): string {
+  const { message, stack } = (error ?? {}) as { message?: unknown; stack?: unknown };
+  if (typeof message !== "string") return typeof error === "string" ? error : inspect(error);
+  if (typeof stack !== "string") return message;
+  return stack.includes(message) ? stack : `${message}\n${stack}`;
+}
+
+function cut(text: string | undefined): string | undefined {
+  return text && text.length > MAX_TEXT
+    ? `${text.slice(0, MAX_TEXT / 2)}\n${text.slice(-MAX_TEXT / 2)}`
+    : text;
+}
+
+export function escaped(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
+/** Matches a title of ours as runners spell it, with a space between a suite and its test. */
+export function titlePattern(title: string): string {
+  return `(^| )${title.split(" > ").map(escaped).join(" (> )?")}$`;
+}

@@ -1,0 +1,1 @@
+export default Reflect.get(globalThis, Symbol.for("untildone.vitest")) as unknown;
