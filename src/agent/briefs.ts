@@ -1,5 +1,6 @@
 import { hasOwnChecks } from "../events/fold/goal.ts";
 import type { RunState } from "../events/fold/state.ts";
+import { threadOf } from "../events/fold/threads.ts";
 import { planText } from "./plan-text.ts";
 import draftIfUncovered from "./prompts/draft-if-uncovered.md";
 import draftNeeded from "./prompts/draft-needed.md";
@@ -18,14 +19,24 @@ export function systemText({ goal }: RunState, instructions: string): string {
 }
 
 export function planBrief(state: RunState): string {
-  const situation = paragraphs(itemText(state), ...state.notices, attemptsText(state), checksText(state));
-  return fill(planPrompt, { situation, drafting: draftingText(state).trim() });
+  return planRequest(
+    state,
+    paragraphs(itemText(state), ...state.notices, attemptsText(state), checksText(state)),
+  );
 }
 
 export function roundBrief(state: RunState, round: number): string {
+  const checks = checksText(state);
+  const isShown =
+    state.justPlanned &&
+    threadOf(state).messages.some(({ role, text }) => role === "user" && text.includes(checks));
   return fill(roundPrompt, {
     round,
-    situation: paragraphs(itemText(state), ...state.notices, checksText(state)),
+    situation: paragraphs(
+      itemText(state),
+      ...state.notices,
+      isShown ? checksText(state, { brief: true }) : checks,
+    ),
   });
 }
 
@@ -37,12 +48,17 @@ export function essentials(state: RunState): string {
     section("Your plan", planText(state.plan)),
     attemptsText(state),
     checksText(state),
+    state.stage === "planning" ? planRequest(state, "") : "",
   );
 }
 
 /** What a fresh context opens with. The plan's brief, which follows it, has the rest. */
 export function memory({ said, notes }: RunState): string {
   return paragraphs(section("What the user has said", said.join("\n\n")), section("Your notes", notes));
+}
+
+function planRequest(state: RunState, situation: string): string {
+  return fill(planPrompt, { situation, drafting: draftingText(state).trim() });
 }
 
 function draftingText(state: RunState): string {
@@ -63,7 +79,8 @@ function attemptsText({ progress }: RunState): string {
   );
 }
 
-function checksText({ goal, latest, item }: RunState): string {
+/** If `brief`, without the output, which the model has further up. */
+function checksText({ goal, latest, item }: RunState, { brief = false } = {}): string {
   const results = (latest?.results ?? []).flatMap(({ name, passed, summary, digest, hidden }) => {
     const check = goal?.checks.find((check) => check.name === name);
     if (!check || hidden === "waiting") return [];
@@ -72,7 +89,7 @@ function checksText({ goal, latest, item }: RunState): string {
     // A long list would otherwise repeat every finished item's check at every round.
     if (passed && check.item !== undefined && check.item !== item?.index) return [];
     const shown = check.run && check.run !== name ? `${name} (${check.run})` : name;
-    return `${passed ? "PASSES" : "FAILS"}: ${shown}: ${summary}\n${digest}`.trim();
+    return `${passed ? "PASSES" : "FAILS"}: ${shown}: ${summary}\n${brief && digest ? "Its output is above." : digest}`.trim();
   });
   return section("The checks, as they were just run", results.join("\n\n"));
 }

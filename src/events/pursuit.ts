@@ -39,7 +39,8 @@ export const pursuitEvents = [
   /** A `brief` is the message that opens the turn; it travels here so that a kill cannot part the two. */
   event("plan.started", { brief: z.string() }),
   event("plan.updated", { steps: z.array(PlanStep), notes: z.string().optional() }),
-  event("plan.finished", {}),
+  /** A plan that was `cut_short`, by the budget or a question, is asked for again. */
+  event("plan.finished", { cut_short: z.literal(true).optional() }),
   event("plan.requested", {}),
   /** Something to tell the model in its next brief. */
   event("notice.queued", { text: z.string() }),

@@ -6,6 +6,7 @@ import type { Outcome } from "../events/lifecycle.ts";
 import { spentBudget, spentLimits } from "./budget.ts";
 import { Paused } from "./paused.ts";
 import { blockedBy, isStalled, itemTurns, looksMet, needsFreshStart, rollbackTarget } from "./standing.ts";
+import { planNeedsRoom } from "./turn.ts";
 
 /** Each effect gives the journal's fold as it left it. The runtime provides the real ones. */
 const effect = fromPromise<RunState>(() => Promise.reject(new Error("The effect was not provided.")));
@@ -36,6 +37,7 @@ const parts = setup({
     isOutage: ({ event }) => event.error instanceof Outage,
     isPause: ({ event }) => event.error instanceof Paused,
     mustWait: ({ context: { run } }) => run.waiting !== null,
+    planNeedsRoom: ({ context: { run } }) => planNeedsRoom(run),
     midPlan: ({ context: { run } }) => run.stage === "planning",
     midAct: ({ context: { run } }) => run.stage === "acting",
     midVerify: ({ context: { run } }) => run.stage === "verifying",
@@ -90,6 +92,7 @@ export const machine = parts.createMachine({
     decide: {
       always: [
         { guard: "mustWait", target: "waiting" },
+        { guard: "planNeedsRoom", target: "compact" },
         { guard: "midPlan", target: "plan" },
         { guard: "midAct", target: "act" },
         { guard: "midVerify", target: "verify" },

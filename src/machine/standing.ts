@@ -13,9 +13,21 @@ const TRESPASSING_ROUNDS = 3;
 export function looksMet(state: RunState): boolean {
   const { goal, latest, item, items } = state;
   if (!latest?.passed || goal?.checks.length === 0) return false;
-  if (item) return hasOwnChecks(state);
+  // A draft that passes before any work failed only by chance, or for want of something in the copy.
+  if (hasOwnChecks(state)) return state.turnEnd !== null;
+  if (item) return false;
   if (items.length > 0) return items.every(({ status }) => status === "proven");
-  return !provesNothing(state) || (state.turnEnd === "replied" && state.planned);
+  return !provesNothing(state) || saysItIsDone(state);
+}
+
+/** Whether the model stopped of its own accord, on these very files, with no question open. */
+function saysItIsDone({ turnEnd, planned, plan, progress }: RunState): boolean {
+  return (
+    turnEnd === "replied" &&
+    planned &&
+    progress.wentBackTo === null &&
+    plan.every(({ status }) => status !== "blocked")
+  );
 }
 
 /**
@@ -84,7 +96,9 @@ export function rollbackTarget(state: RunState): Pick<Best, "tree" | "round" | "
   const isDue = isEnding || remedy === "roll-back" || remedy === "restart" || remedy === "escalate";
   const start = origin && isHeldToMetric(state) ? { tree: origin.tree, round: 0, seq: 0 } : undefined;
   const target = best ? peak && best : start;
-  return isDue && target && target.tree !== state.latest?.tree ? target : undefined;
+  // The files may be back already, if a kill came before the rollback was recorded and the model told.
+  const isAway = target?.tree !== state.latest?.tree || remedy === "roll-back";
+  return isDue && target && isAway ? target : undefined;
 }
 
 export function needsFreshStart({ progress }: RunState): boolean {

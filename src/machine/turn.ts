@@ -1,3 +1,4 @@
+import { isCrowded } from "../agent/context/size.ts";
 import type { RunState } from "../events/fold/state.ts";
 import type { TurnEnd } from "../events/pursuit.ts";
 import { spentBudget } from "./budget.ts";
@@ -14,4 +15,9 @@ export function turnMustStop(state: RunState): TurnEnd | undefined {
   if (stage === "planning" && state.planUpdated) return "replied";
   if (loopIn(state.actions)) return "looping";
   return state.turnSteps >= STEPS_IN[stage] ? "step-limit" : undefined;
+}
+
+/** A plan that runs out of context goes on after a compaction: the checks that it has to draft are still to come. */
+export function planNeedsRoom(state: RunState): boolean {
+  return state.stage === "planning" && !turnMustStop(state) && isCrowded(state);
 }

@@ -32,7 +32,7 @@ function explain(state: RunState, { outcome, error }: End): { reason: string; ne
     case "done":
       return {
         reason: `Every check passed, and passed again ${state.inPlace ? "in place" : "in a fresh copy"}.`,
-        next: `untildone diff ${state.id}`,
+        next: `untildone report ${state.id}`,
       };
     case "replied":
       return { reason: "The model replied.", next: `untildone exec --continue --run ${state.id} "…"` };
@@ -79,7 +79,7 @@ function unblocking(state: RunState): string {
       `untildone resume ${id}`,
       ...globsFor(paths).map((glob) => `--allow-edit ${shellWord(glob)}`),
     ].join(" ");
-  return goal?.checks.length === 0 && items.length === 0
+  return goal?.checks.length === 0 && items.length === 0 && state.blocker === null
     ? `untildone resume ${id} --verify "COMMAND"`
     : answer(state, "your answer");
 }

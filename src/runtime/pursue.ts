@@ -1,6 +1,7 @@
 import { createActor, fromPromise, type PromiseActorLogic, toPromise } from "xstate";
 import type { RunState } from "../events/fold/state.ts";
 import { machine } from "../machine/machine.ts";
+import { keepUsersChanges } from "./checking/in-place.ts";
 import { Quiet } from "./checking/quiet.ts";
 import { rollBack, startAfresh } from "./effects/go-back.ts";
 import { turnItem } from "./effects/items.ts";
@@ -13,7 +14,7 @@ import type { End } from "./ending.ts";
 import type { GoalRun, LiveRun } from "./run.ts";
 
 /** Gives the machine its effects, and runs it to an end. */
-export function pursue(live: LiveRun): Promise<End> {
+export async function pursue(live: LiveRun): Promise<End> {
   const run: GoalRun = { ...live, quiet: new Quiet(live), rewritten: new Set() };
   const actor = (effect: (run: GoalRun) => Promise<void>): PromiseActorLogic<RunState> =>
     fromPromise(async () => {
@@ -33,5 +34,8 @@ export function pursue(live: LiveRun): Promise<End> {
     compact: actor(compact),
     wait: actor(wait),
   };
-  return toPromise(createActor(machine.provide({ actors }), { input: run.journal.state }).start());
+  const end = await toPromise(createActor(machine.provide({ actors }), { input: run.journal.state }).start());
+  // A resume could not tell what the user changed before a pause. If this fails, it is only as wary as after a crash.
+  if (end.outcome !== "done" && run.quiet.treeBefore) await keepUsersChanges(run).catch(() => {});
+  return end;
 }

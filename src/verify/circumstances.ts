@@ -7,7 +7,9 @@ import type { Snapshots } from "../workspace/snapshots.ts";
 import type { Protection } from "./protection/protection.ts";
 import { type Circumstances, ownName } from "./roll.ts";
 
-const DECLARES_A_TEST = /\b(test|it)(\.\w+)*\s*[(`]|\bdef test|\bfunc Test|#\[(\w+::)?test\b|@Test\b/;
+/** `t.test("title")` declares a test, and `pattern.test(text)` does not. */
+const DECLARES_A_TEST =
+  /(?<![\w.])(test|it)(\.\w+)*[(`]|\.test\(\s*["'`]|\bdef test|\bfunc Test|#\[(\w+::)?test\b|@Test\b/;
 
 /** What a roll call on `tree` must know of how that tree came to be. */
 export async function circumstancesOf(

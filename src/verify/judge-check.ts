@@ -3,6 +3,7 @@ import type { CheckResult, TestCounts } from "../events/verification.ts";
 import type { Check } from "../goal/goal.ts";
 import { excerpt } from "../process/excerpt.ts";
 import { digestTests } from "./digest.ts";
+import { gaveUpEarly } from "./gave-up.ts";
 import { gapTo, targetText } from "./metric.ts";
 import type { Roll, RollCall } from "./roll.ts";
 import type { Observation } from "./run-check.ts";
@@ -35,7 +36,7 @@ export function judgeCheck(
   if (check.hidden)
     return { ...outcome, exit_code: null, summary: passed ? "passed" : "failed", digest: "", hidden: "ran" };
 
-  const diagnostics = !passed && ran === 0 ? seen.diagnostics : undefined;
+  const diagnostics = !passed && ran === 0 ? wholeCount(seen) : undefined;
   const unloaded = new Set([
     ...roll.owed,
     ...(passed ? [] : (seen.report?.loadErrors ?? []).map(({ file }) => file)),
@@ -62,6 +63,11 @@ export function judgeCheck(
     diagnostics,
     metric,
   };
+}
+
+/** A tool that was cut short, or met a syntax error, reports few diagnostics, and that is no progress. */
+function wholeCount({ diagnostics, end, signal, output }: Observation): number | undefined {
+  return end === "exited" && !signal && !gaveUpEarly(output) ? diagnostics : undefined;
 }
 
 function countTests({ tests }: Roll): TestCounts {

@@ -1,3 +1,4 @@
+import { dirname } from "node:path/posix";
 import type { TestReport, TestResult } from "./reports/report.ts";
 
 /** A test that a check has been seen to have, and what it last did. */
@@ -112,18 +113,26 @@ export function ownName(title: string): string {
   return title.split(/ > |::/).at(-1) ?? title;
 }
 
+/** A load error names a test file, a package's folder, "." for the whole project, or the source that broke the build. */
 function stillOwed(before: Roll, report: TestReport | undefined, now: Circumstances): string[] {
-  const unloaded = (report?.loadErrors ?? []).map(({ file }) => file);
-  const files = [...new Set(report?.tests.map(({ file }) => file))];
-  // Where a runner names no files, tests that were not there before are the only sign.
-  const hasGrown = files.includes(undefined) && (report?.tests.length ?? 0) > before.tests.length;
+  const { tests = [], loadErrors = [] } = report ?? {};
+  const reportedBefore = new Set(
+    before.tests.filter(({ status }) => status !== "missing").map(({ id }) => id),
+  );
+  const newcomers = tests.filter(({ id }) => !reportedBefore.has(id));
+  // Where it is not known which tests were held up, one that did not report last time is the only sign.
   const hasReported = (owed: string): boolean =>
-    hasGrown || files.some((file) => file === owed || file?.startsWith(`${owed}/`));
-  const isOwed = (file: string): boolean =>
-    !hasReported(file) &&
-    !now.addedByModel({ id: file, title: file, file, status: "failed" }) &&
-    now.declaresTests(file);
+    tests.some(({ file }) => file !== undefined && (file === owed || dirname(file) === owed)) ||
+    newcomers.some(({ file }) => file === undefined || owed === "." || file.startsWith(`${owed}/`));
+  // When a build that worked breaks, its tests are on the roll, and the file to blame may never have one there.
+  const brokeTheBuild = tests.length === 0 && before.tests.length > 0;
+  const unloaded = loadErrors
+    .map(({ file }) => file)
+    .filter((file) => !brokeTheBuild || now.isExcused({ file }));
   return [...new Set([...before.owed.filter((file) => !now.isExcused({ file })), ...unloaded])].filter(
-    isOwed,
+    (file) =>
+      !hasReported(file) &&
+      !now.addedByModel({ id: file, title: file, file, status: "failed" }) &&
+      now.declaresTests(file),
   );
 }

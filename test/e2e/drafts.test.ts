@@ -38,15 +38,52 @@ test.for([
   ["cannot start", call("propose_checks", { checks: ["no-such-runner"] }), /cannot start/],
   ["replaces a file", draft("HELLO", { files: [{ path: "check.sh", content: "false" }] }), /already there/],
   [
+    "replaces an ignored file",
+    draft("HELLO", { files: [{ path: "mine.local", content: "" }] }),
+    /already there/,
+  ],
+  [
+    "is ignored",
+    call("propose_checks", { checks: ["false"], files: { "loud-check.sh": "", "new.local": "" } }),
+    /ignored by git/,
+  ],
+  [
     "leaves the workspace",
     draft("HELLO", { files: [{ path: "../out.sh", content: "false" }] }),
     /outside the workspace/,
   ],
 ])("a draft that %s is refused, and leaves nothing behind", async ([, proposal, why]) => {
-  const w = await world({ files: FILES, script: planning([proposal], []) });
+  const w = await world({
+    files: { ...FILES, ".gitignore": "*.local\n", "mine.local": "mine" },
+    script: planning([proposal], []),
+  });
   await w.cli(...RUN, "--max-steps", "2");
   expect(w.server.requests[1].last).toMatch(why);
-  expect([w.has("loud-check.sh"), w.read("check.sh")]).toEqual([false, FILES["check.sh"]]);
+  expect([w.has("loud-check.sh"), w.read("check.sh"), w.read("mine.local")]).toEqual([
+    false,
+    FILES["check.sh"],
+    "mine",
+  ]);
+});
+
+test("a plan that the budget cuts short is made on resume, drafts and all", async () => {
+  const w = await world({
+    files: FILES,
+    script: planning([call("read_file", { path: "greet.sh" }), draft("HELLO")], [LOUD]),
+  });
+  expect((await w.cli("run", "add a --loud flag", "--max-steps", "1")).exitCode).toBe(3);
+  expect((await w.cli("resume", "--max-steps", "9")).exitCode).toBe(0);
+});
+
+test("a plan that fills the context goes on after a compaction, and still drafts", async () => {
+  const parts = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12].map((n) => `part${n}.txt`);
+  const w = await world({
+    files: { ...FILES, ...Object.fromEntries(parts.map((path) => [path, "some words\n".repeat(300)])) },
+    script: planning([...parts.map((path) => call("read_file", { path })), draft("HELLO")], [LOUD]),
+  });
+  expect((await w.cli("run", "add a --loud flag", "--context-window", "6000")).exitCode).toBe(0);
+  const entered = (await w.events()).flatMap(({ phase }) => phase ?? []);
+  expect(entered.slice(1, 4)).toEqual(["plan", "compact", "plan"]);
 });
 
 test("a faulty draft is revised in a later plan, with a reason, if it still fails on the starting files", async () => {

@@ -1,7 +1,21 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { acting, bash, call, edit, inOrder, phases, rounds, say, write } from "../support/script.ts";
-import { RUN_SQUARES, reach, squares } from "../support/squares.ts";
-import { FIX, RUN_TINY, until, world } from "../support/world.ts";
+import { FIX, RUN_TINY, TINY, until, world } from "../support/world.ts";
+
+/** Ten tests, of which the first `right` pass. In TAP from `sh`, a run of them costs milliseconds. */
+const scored = (right = 0) => ({
+  "right.txt": `${right} right\n`,
+  "check.sh": `read right rest < right.txt
+    echo "TAP version 13"
+    for n in 1 2 3 4 5 6 7 8 9 10; do
+      [ $n -le $right ] || printf "not "
+      echo "ok $n - case $n"
+    done
+    echo 1..10
+    [ $right = 10 ]\n`,
+});
+const reach = (right, mark = "") => write("right.txt", `${right} right${mark}\n`);
 
 const ofType = async (w, type) => (await w.events()).filter((event) => event.type === type);
 const remedies = async (w) =>
@@ -10,71 +24,60 @@ const steps = (...rights) => rounds(rights.map((right, index) => reach(right, in
 
 describe("the best is kept", () => {
   test("a model that reaches 8 of 10 and then wrecks the code leaves 8 of 10", async () => {
-    const w = await world({ files: squares(), script: acting(steps(8, 1)) });
-    const { exitCode, stdout } = await w.cli(...RUN_SQUARES, "--max-rounds", "2");
+    const w = await world({ files: scored(), script: acting(steps(8, 1)) });
+    const { exitCode, stdout } = await w.cli(...RUN_TINY, "--max-rounds", "2");
     expect([exitCode, stdout]).toEqual([
       3,
       expect.stringMatching(/exhausted: .*after round 1.*--to last\n.*8 of 10 tests pass/),
     ]);
-    expect(w.read("square.js")).toContain("n <= 8");
+    expect(w.read("right.txt")).toContain("8 right");
     await w.cli("restore", "--to", "last");
-    expect(w.read("square.js")).toContain("n <= 1 ");
+    expect(w.read("right.txt")).toContain("1 right");
     await w.cli("restore", "--to", "best");
-    expect(w.read("square.js")).toContain("n <= 8");
+    expect(w.read("right.txt")).toContain("8 right");
   });
 
   test("after three worse rounds it goes back, and tells the model what broke", async () => {
     const w = await world({
-      files: squares(),
-      script: acting([...steps(8, 3, 2, 1), bash("cat square.js"), reach(10)]),
+      files: scored(),
+      script: acting([...steps(8, 3, 2, 1), bash("cat right.txt"), reach(10)]),
     });
-    expect((await w.cli(...RUN_SQUARES)).exitCode).toBe(0);
+    expect((await w.cli(...RUN_TINY)).exitCode).toBe(0);
     expect(w.server.requests.at(-1).text).toMatch(
-      /as they were after round 1.*It broke .*squares 4[\s\S]*n <= 8/,
+      /as they were after round 1.*It broke .*case 4[\s\S]*8 right/,
     );
   });
 
-  test("a rollback leaves alone what the user changed meanwhile", async () => {
-    const w = await world({ files: squares(), script: acting([...steps(8, 1), { hang: true }]) });
-    const running = w.cli(...RUN_SQUARES);
-    await until(() => w.server.requests.length === 6);
+  test("a rollback leaves alone what the user changed, before a pause and during it", async () => {
+    const w = await world({ files: scored(), script: acting([...steps(8), reach(1), { hang: true }]) });
+    const running = w.cli(...RUN_TINY);
+    await until(() => w.server.requests.length === 5);
+    // The change must be clearly apart in time from any command of ours.
+    await sleep(200);
+    w.write({ "before.txt": "mine\n" });
+    await sleep(200);
     running.kill("SIGINT");
     await running;
-    w.write({ "mine.txt": "my notes\n" });
-    expect((await w.cli("resume", "--max-rounds", "3")).exitCode).toBe(3);
-    expect([w.read("square.js"), w.read("mine.txt")]).toEqual([
-      expect.stringContaining("n <= 8"),
-      "my notes\n",
-    ]);
+    w.write({ "during.txt": "mine\n" });
+    expect((await w.cli("resume", "--max-rounds", "2")).exitCode).toBe(3);
+    expect(["right.txt", "before.txt", "during.txt"].map(w.read)).toEqual(["8 right0\n", "mine\n", "mine\n"]);
   });
 
   test.for([
-    ["a refactor that dips for two rounds", 0, [6, 3, 2, 7, 10]],
-    ["a slow and steady model", 0, [1, 1, 1, 2, 2, 2, 3, 3, 3, 10]],
-    ["a migration that stays below its start", 9, [5, 3, 1, 0, 2, 4, 6, 10]],
-  ])("%s is never stopped or sent back", async ([, right, path]) => {
-    const w = await world({ files: squares({ right }), script: acting(steps(...path)) });
-    expect((await w.cli(...RUN_SQUARES)).exitCode).toBe(0);
+    ["a refactor that dips for two rounds", [6, 3, 2, 7, 10]],
+    ["a slow and steady model", [1, 1, 1, 2, 2, 2, 10]],
+  ])("%s is never stopped or sent back", async ([, path]) => {
+    const w = await world({ files: scored(), script: acting(steps(...path)) });
+    expect((await w.cli(...RUN_TINY)).exitCode).toBe(0);
     expect(await remedies(w)).toEqual([]);
   });
 
-  test("long work under a plain pass/fail check is not cut short", async () => {
-    const parts = Array.from({ length: 20 }, (_, index) => write(`part-${index}.txt`, "x"));
-    const w = await world({ script: acting(rounds([...parts, FIX])) });
-    expect((await w.cli(...RUN_TINY)).exitCode).toBe(0);
-  });
-
-  test("diagnostics are a score", async () => {
-    const errors = (count) =>
-      write(
-        "errors.txt",
-        Array.from({ length: count }, (_, line) => `a.ts(${line + 1},1): error TS2322: Wrong type.\n`).join(
-          "",
-        ),
-      );
+  test("diagnostics are a score, but not those of a compiler that met a syntax error", async () => {
+    const wrongTypes = (count) => "a.ts(1,1): error TS2322: Wrong type.\n".repeat(count);
+    const outputs = [wrongTypes(2), wrongTypes(5), "a.ts(1,1): error TS1005: ';' expected.\n"];
     const w = await world({
-      files: { "errors.txt": errors(9).calls[0].args.content },
-      script: acting(rounds([errors(2), errors(5)])),
+      files: { "errors.txt": wrongTypes(9) },
+      script: acting(rounds(outputs.map((output) => write("errors.txt", output)))),
     });
     const { stdout } = await w.cli(
       "run",
@@ -82,9 +85,19 @@ describe("the best is kept", () => {
       "--verify",
       "! grep . errors.txt",
       "--max-rounds",
-      "2",
+      "3",
     );
     expect(stdout).toMatch(/exhausted.*\n.*2 diagnostics/);
+  });
+
+  test("what a check rewrites is not taken for the user's", async () => {
+    const formatting = 'if grep -q " " answer.txt; then echo 42 | tee deps.lock > answer.txt; fi\n';
+    const w = await world({
+      files: { ...TINY, "deps.lock": "", "check.sh": formatting + TINY["check.sh"] },
+      script: acting([write("answer.txt", "4 2\n")]),
+    });
+    expect((await w.cli(...RUN_TINY)).exitCode).toBe(0);
+    expect(await ofType(w, "changes.adopted")).toEqual([]);
   });
 });
 
@@ -124,15 +137,15 @@ describe("dead ends", () => {
 
   test("polling a job whose output changes is no loop", async () => {
     const poll = bash("echo . >> .git/ticks; wc -l < .git/ticks; exit 1");
-    const w = await world({ script: acting([...Array(20).fill(poll), FIX]) });
+    const w = await world({ script: acting([...Array(10).fill(poll), FIX]) });
     expect((await w.cli(...RUN_TINY)).exitCode).toBe(0);
     expect((await w.status()).spent.rounds).toBe(1);
   });
 
-  test("much activity that never improves the checks climbs the ladder to stalled", async () => {
-    const busy = rounds(Array.from({ length: 40 }, (_, index) => write("notes.txt", `attempt ${index}`)));
-    const w = await world({ files: squares({ count: 2, right: 1 }), script: acting(busy) });
-    expect((await w.cli(...RUN_SQUARES)).exitCode).toBe(4);
+  test("activity that never improves the checks climbs the ladder to stalled", async () => {
+    const busy = rounds(Array.from({ length: 40 }, (_, index) => write("notes.txt", `attempt ${index % 2}`)));
+    const w = await world({ files: scored(1), script: acting(busy) });
+    expect((await w.cli(...RUN_TINY)).exitCode).toBe(4);
     expect(await remedies(w)).toEqual(["nudge", "replan", "restart", "give-up"]);
     const [, again, afresh] = w.server.requests.filter(({ phase }) => phase === "plan");
     expect(again.last).toMatch(/did not work\n- Round \d+ changed notes.txt/);

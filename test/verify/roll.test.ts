@@ -60,3 +60,22 @@ test("a namesake in another file stands in only for a test that may move, and fo
   expect(counted({})).toEqual(["passed", "missing", "missing"]);
   expect(counted({ mayMove: () => true })).toEqual(["passed", "missing"]);
 });
+
+const unloaded = (file) => ({ runners: [], tests: [], loadErrors: [{ file, message: "" }] });
+
+test.for([
+  ["a.js", "a.js", []],
+  ["a.js", "b.js", ["a.js"]],
+  [".", "a_test.go", []],
+  [".", "test/a.js", []],
+  ["pkg", "pkg/a_test.go", []],
+  ["pkg", "other/a_test.go", ["pkg"]],
+])("after %s did not load, a test in %s leaves %j owed", ([broken, file, owed]) => {
+  expect(after([unloaded(broken), report({ a: "passed" }, file)]).roll.owed).toEqual(owed);
+});
+
+test("a source file that broke a working build owes no test, since the known ones must come back", () => {
+  const passing = report({ a: "passed" }, "app/lib.rs");
+  expect(statuses(after([passing, unloaded("dependency/lib.rs")]))).toEqual({ a: "missing" });
+  expect(after([passing, unloaded("dependency/lib.rs"), passing]).roll.owed).toEqual([]);
+});

@@ -18,6 +18,8 @@ export interface Best {
 export interface Progress {
   /** What the checks said when the work on this goal, or item, began. */
   origin: Verdict | null;
+  /** Whether the origin is where the run's own work had led when its checks changed, and so worth going back to. */
+  originIsEarned: boolean;
   best: Best | null;
   /** The highest results since the run fell below its best. */
   peak: CheckResult[] | null;
@@ -46,6 +48,7 @@ export interface ProgressState {
 
 const FRESH: Progress = {
   origin: null,
+  originIsEarned: false,
   best: null,
   peak: null,
   worse: 0,
@@ -81,7 +84,7 @@ export function foldProgress(state: RunState, event: RunEvent): Partial<Progress
       return hadGivenUp ? change({ doubt: 0, worse: 0, remedy: null, trespass: FRESH.trespass }) : undefined;
     }
     case "baseline.finished":
-      return change(afterBaseline(progress, event));
+      return change(afterBaseline(state, event));
     case "changes.adopted":
       // Scores from before the tests changed say nothing of scores after.
       return event.protected.length > 0 ? change(restarted(progress)) : undefined;
@@ -127,19 +130,28 @@ export function stepsDoneIn({ plan }: RunState): number {
   return plan.filter(({ status }) => status === "done").length;
 }
 
-function restarted({ doubt, escalated, attempts }: Progress): Progress {
-  return { ...FRESH, doubt, escalated, attempts };
+function restarted({ doubt, escalated, attempts, origin, originIsEarned, best, peak }: Progress): Progress {
+  const stoodAtBest = origin ? best?.earned === true && !peak : originIsEarned;
+  return { ...FRESH, doubt, escalated, attempts, originIsEarned: stoodAtBest };
 }
 
-function afterBaseline(progress: Progress, event: EventOf<"baseline.finished">): Partial<Progress> {
+function afterBaseline(state: RunState, event: EventOf<"baseline.finished">): Partial<Progress> {
+  const { progress, stage, spent } = state;
   const names = (verdict: Verdict): string => verdict.results.map(({ name }) => name).join("\n");
   const verdict = verdictOf(event);
   const seen = [...progress.seen, event.tree, outputMark(event.results)].slice(-KEPT.seen);
-  if (!progress.origin || names(progress.origin) !== names(verdict))
-    return { ...restarted(progress), origin: verdict, seen };
+  const now = { tree: event.tree, seq: event.seq, verdict };
+  // Within a round the files hold work that has not been judged, and may be a wreck.
+  const isJudged = stage !== "acting" && stage !== "verifying";
+  if (!progress.origin || names(progress.origin) !== names(verdict)) {
+    const fresh = restarted(progress);
+    const originIsEarned = fresh.originIsEarned && isJudged;
+    const best = originIsEarned ? { ...now, round: spent.rounds, earned: true } : null;
+    return { ...fresh, origin: verdict, originIsEarned, best, seen };
+  }
   // The run stood at its best when it stopped, so that is the best as it is now, with what the user made of it.
   const { best, peak } = progress;
-  return { seen, best: best && !peak ? { ...best, tree: event.tree, seq: event.seq, verdict } : best };
+  return { seen, best: best && !peak && isJudged ? { ...best, ...now } : best };
 }
 
 function afterRound(state: RunState, event: EventOf<"verify.finished">): Partial<Progress> {
@@ -152,7 +164,7 @@ function afterRound(state: RunState, event: EventOf<"verify.finished">): Partial
     // The starting tree is never the best: we do not go back to it by ourselves.
     best: !kept
       ? progress.best
-      : tree === progress.origin?.tree
+      : tree === progress.origin?.tree && !progress.originIsEarned
         ? null
         : { tree, round, seq, verdict: verdictOf(event), earned },
     peak: kept || !progress.best ? null : trend === "climbing" ? results : (progress.peak ?? results),

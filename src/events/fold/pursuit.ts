@@ -9,6 +9,8 @@ export interface PursuitState {
   /** How the newest round's work ended. */
   turnEnd: TurnEnd | null;
   planned: boolean;
+  /** Whether the newest turn was a plan, so that the model has just been shown the checks' output. */
+  justPlanned: boolean;
   /** Whether the plan was set in this turn. */
   planUpdated: boolean;
   plan: PlanStep[];
@@ -22,6 +24,7 @@ export const NO_PURSUIT: PursuitState = {
   turnSteps: 0,
   turnEnd: null,
   planned: false,
+  justPlanned: false,
   planUpdated: false,
   plan: [],
   notes: "",
@@ -35,19 +38,22 @@ export function foldPursuit(state: PursuitState, event: RunEvent): Partial<Pursu
   switch (event.type) {
     case "run.resumed":
       // The user has seen the questions, and by resuming says to try again.
-      return event.after === "blocked" ? { blocker: null, plan: state.plan.map(unpark) } : undefined;
+      return event.after === "blocked" ? answered(state) : undefined;
     case "plan.started":
       return { stage: "planning", turnSteps: 0, notices: [], planUpdated: false };
     case "plan.updated":
       return { plan: event.steps, notes: event.notes ?? state.notes, planUpdated: true };
     case "plan.finished":
-      return { stage: "between", planned: true };
+      return { stage: "between", planned: !event.cut_short, justPlanned: true };
     case "plan.requested":
       return { planned: false };
     case "notice.queued":
-      return { notices: [...state.notices, event.text].slice(-MAX_NOTICES) };
+      // An effect that is run again after a kill says the same again.
+      return { notices: [...new Set([...state.notices, event.text])].slice(-MAX_NOTICES) };
+    case "message.added":
+      return event.from === "user" ? answered(state) : undefined;
     case "round.started":
-      return { stage: "acting", turnSteps: 0, notices: [] };
+      return { stage: "acting", turnSteps: 0, notices: [], justPlanned: false };
     case "reply.received":
       return { turnSteps: state.turnSteps + 1 };
     case "blocker.reported":
@@ -63,6 +69,10 @@ export function foldPursuit(state: PursuitState, event: RunEvent): Partial<Pursu
     default:
       return undefined;
   }
+}
+
+function answered({ plan }: PursuitState): Partial<PursuitState> {
+  return { blocker: null, plan: plan.map(unpark) };
 }
 
 function unpark(step: PlanStep): PlanStep {

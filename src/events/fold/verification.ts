@@ -90,6 +90,9 @@ export function foldVerification(state: RunState, event: RunEvent): Partial<Veri
       return { touched: true };
     case "tool.started":
       return state.touched || CHANGES_NOTHING.has(event.name) ? undefined : { touched: true };
+    case "file.writing":
+      // What the model edits is source, even if a formatter among the checks rewrote it at the start.
+      return { byproducts: state.byproducts.filter((path) => path !== event.path) };
     case "baseline.finished":
       return { ...verified(event), baseline: state.baseline ?? verdictOf(event), left: null };
     case "verify.finished":
@@ -101,7 +104,8 @@ export function foldVerification(state: RunState, event: RunEvent): Partial<Veri
       };
     case "rollback.finished": {
       const verdict = state.progress.best?.verdict ?? state.progress.origin;
-      return { latest: verdict && { ...verdict, tree: event.tree } };
+      // With the user's later changes in it, this is not quite the tree that the checks saw.
+      return { latest: verdict && { ...verdict, tree: event.tree }, touched: verdict?.tree !== event.tree };
     }
     case "flaky.found":
       return { flaky: [...new Set([...state.flaky, ...event.tests])].slice(0, MAX_FLAKY) };

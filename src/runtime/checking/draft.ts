@@ -1,29 +1,22 @@
-import { mkdirSync } from "node:fs";
-import { dirname, relative } from "node:path";
 import { paragraphs } from "../../agent/template.ts";
-import { hasOwnChecks, ownDrafts } from "../../events/fold/goal.ts";
+import { hasOwnChecks } from "../../events/fold/goal.ts";
 import { completeChecks } from "../../goal/compose.ts";
 import type { Check } from "../../goal/goal.ts";
 import { excerpt } from "../../process/excerpt.ts";
-import { writeAtomically } from "../../store/atomic-file.ts";
 import type { Proposal } from "../../tools/propose-checks.ts";
 import { whyCannotStart } from "../../verify/cannot-start.ts";
 import { runCheck } from "../../verify/run-check.ts";
-import { resolveInside } from "../../workspace/paths.ts";
 import { askApproval } from "../approvals.ts";
-import { restoreTree, takeSnapshot } from "../files.ts";
 import { refusalOfCommand } from "../permits.ts";
 import type { Site } from "../run.ts";
-import { protectionOf } from "./protect.ts";
+import { admitFiles, type DraftFile, placeFiles, writeFiles } from "./draft-files.ts";
 import { inCopy } from "./sit.ts";
 
 const OUTPUT_BYTES = 800;
 
-type DraftFile = { path: string; content: string };
-
 /** Takes the model's checks if they fail on the starting snapshot, and protects them. Throws the reason if not. */
 export async function draftChecks(site: Site, proposal: Proposal): Promise<string> {
-  const { journal, snapshots } = site;
+  const { journal } = site;
   const { state } = journal;
   const { goal, item, reference, startTree } = state;
   if (!goal || !reference || !startTree) throw new Error("There is no baseline yet.");
@@ -46,45 +39,17 @@ export async function draftChecks(site: Site, proposal: Proposal): Promise<strin
   await seekApproval(site, checks, files);
   const failures = await failuresAtStart(site, item?.tree ?? startTree, checks, files);
 
-  const paths = files.map(({ path }) => path);
-  const dropped = ownDrafts(state).filter((path) => !paths.includes(path));
-  writeFiles(site.workspace, files);
-  let tree = await takeSnapshot(site, "verify");
-  if (dropped.length > 0) {
-    tree = await snapshots.graft(tree, startTree, dropped);
-    await restoreTree(site, tree, "untildone");
-  }
   journal.record({
     type: "checks.drafted",
     checks,
-    files: paths,
+    files: files.map(({ path }) => path),
     reason,
-    reference: await snapshots.graft(reference, tree, [...paths, ...dropped]),
+    reference: await placeFiles(site, files, { reference, startTree }),
   });
   return paragraphs(
     "The checks are added, and their files are now protected. Make sure that they fail for the right reason:",
     ...failures,
   );
-}
-
-/** Drafts only add: they replace no file but an earlier draft, and bring no configuration. */
-async function admitFiles(site: Site, reference: string, given: readonly DraftFile[]): Promise<DraftFile[]> {
-  const { workspace, snapshots, journal } = site;
-  const protection = await protectionOf(site);
-  const files = given.map(({ path, content }) => ({
-    path: relative(workspace, resolveInside(workspace, path)),
-    content,
-  }));
-  for (const { path, content } of files.filter(({ path }) => !ownDrafts(journal.state).includes(path))) {
-    const isTaken =
-      /^$|(^|\/)\.(git|untildone)(\/|\.|$)/.test(path) ||
-      (await snapshots.read(reference, path)) !== undefined;
-    if (isTaken)
-      throw new Error(`${path} is already there. A draft only adds files, so choose another name.`);
-    const refusal = await protection?.refusal({ path, before: undefined, after: Buffer.from(content) });
-    if (refusal) throw new Error(refusal);
-  }
-  return files;
 }
 
 /** Drafts are the model's commands and files, so they are asked about before they are so much as tried. */
@@ -135,12 +100,4 @@ function failuresAtStart(
     }
     return failures;
   });
-}
-
-function writeFiles(root: string, files: readonly DraftFile[]): void {
-  for (const { path, content } of files) {
-    const file = resolveInside(root, path);
-    mkdirSync(dirname(file), { recursive: true });
-    writeAtomically(file, content);
-  }
 }

@@ -133,8 +133,8 @@ function warnOfSurroundings({ journal }: Site, examined: readonly Examined[]): v
     tell(journal, notices.brokenEnvironment(sign));
   }
   const unread = examined.filter(
-    ({ check, result }) =>
-      check.run !== null && !check.metric && !result.tests && result.diagnostics === undefined,
+    ({ check, result, seen }) =>
+      check.run !== null && !check.metric && !result.tests && seen.diagnostics === undefined,
   );
   if (unread.length > 0) {
     warn(

@@ -6,13 +6,19 @@ import type { GoalRun } from "../run.ts";
 import { adoptChanges, protectionOf, putBack } from "./protect.ts";
 import { checksOf, inPlace, ledgerOf, sit, verdictFrom } from "./sit.ts";
 
+const LOCK_FILE = /(\.lockb?|[-.]lock\.\w+|\bgo\.(sum|mod))$/;
+
 /** Snapshots the files, keeps what the user changed, and puts back what the model may not. Gives their tree. */
 export async function settleFiles(run: GoalRun): Promise<string> {
-  const before = run.journal.state.tree;
+  return putBack(run, await keepUsersChanges(run));
+}
+
+/** Snapshots the files, and takes what changed while nothing of ours ran for the user's. Gives their tree. */
+export async function keepUsersChanges(run: GoalRun): Promise<string> {
   const tree = await takeSnapshot(run, "verify");
-  const theirs = run.quiet.takeUsers(await changedPaths(run, before, tree));
+  const theirs = run.quiet.takeUsers(await changedPaths(run, run.quiet.treeBefore, tree));
   if (theirs.length > 0) await adoptChanges(run, tree, theirs);
-  return putBack(run, tree);
+  return tree;
 }
 
 /** The paths that differ between two trees, without those that the checks write themselves. */
@@ -74,8 +80,18 @@ export async function checkInPlace(
     return verdictFrom(run, { ...second, examined }, await putBack(run, second.after));
   }
   for (const path of second.moved.filter((path) => first.moved.includes(path))) run.rewritten.add(path);
-  // Once, and not again: an editor saved these, and a rollback must leave them alone.
-  const once = await changedPaths(run, settled, second.after, { added: false });
-  if (once.length > 0 && !run.shell.hasJobs) await adoptChanges(run, second.after, once);
+  const saved = await savedByUser(run, settled, second.after);
+  if (saved.length > 0) await adoptChanges(run, second.after, saved);
   return verdictFrom(run, second, second.after);
+}
+
+/**
+ * What an editor saved while the checks ran, which a rollback must leave alone. A check, too, may write a file only
+ * once: a formatter tidies what the model wrote, and a package manager updates its lock file.
+ */
+async function savedByUser(run: GoalRun, before: string, after: string): Promise<string[]> {
+  if (run.shell.hasJobs) return [];
+  const models = new Set(await changedPaths(run, run.journal.state.reference, before));
+  const changed = await changedPaths(run, before, after, { added: false });
+  return changed.filter((path) => !models.has(path) && !LOCK_FILE.test(path));
 }

@@ -10,17 +10,19 @@ const MARGIN_MS = { fine: 25, coarse: 2000 };
 
 const MODEL_PHASES = ["plan", "act", "compact"];
 
-/** The spells since the last snapshot in which nothing of ours ran. What changed in one of them, the user changed. */
+/** The spells since the files were last settled in which nothing of ours ran. What changed in one of them, the user changed. */
 export class Quiet {
   #spells: { from: number; to: number }[] = [];
   #since: number | undefined;
   #wasUnbroken = true;
+  /** The newest snapshot from before the first spell. Undefined if there has been none. */
+  treeBefore: string | null | undefined;
 
   constructor(private readonly site: { journal: Journal; shell: Shell; workspace: string }) {
     site.journal.subscribe((event) => {
       if (event.type === "request.started" && event.thread === MAIN_THREAD) {
         if (site.shell.hasJobs) this.#wasUnbroken = false;
-        else this.#since ??= Date.now();
+        else this.#begin();
       } else if (
         event.type === "tool.started" ||
         (event.type === "phase.started" && !MODEL_PHASES.includes(event.phase))
@@ -32,8 +34,10 @@ export class Quiet {
 
   /** Which of these changed paths are the user's. Starts the record anew. */
   takeUsers(paths: readonly string[]): string[] {
+    this.#end();
     const theirs = this.#spells.length === 0 ? [] : paths.filter((path) => this.#isUsers(path));
     this.#spells = [];
+    this.treeBefore = undefined;
     this.#wasUnbroken = true;
     return theirs;
   }
@@ -45,6 +49,11 @@ export class Quiet {
     if (at === undefined) return this.#wasUnbroken && this.site.journal.state.touched === false;
     const margin = at % 1000 === 0 ? MARGIN_MS.coarse : MARGIN_MS.fine;
     return this.#spells.some(({ from, to }) => at > from + margin && at < to - margin);
+  }
+
+  #begin(): void {
+    this.#since ??= Date.now();
+    this.treeBefore ??= this.site.journal.state.tree;
   }
 
   #end(): void {

@@ -16,8 +16,8 @@ export async function rollBack(run: GoalRun): Promise<void> {
   journal.record({ type: "phase.started", phase: "rollback" });
   const { from, tree } = await returnTo(run, target);
   const reason = journal.state.progress.attempts.slice(-3).join(" ") || "The rounds since then were worse.";
-  journal.record({ type: "rollback.finished", to: target.round, from, tree, reason });
   tell(journal, notices.rolledBack(target.round, reason));
+  journal.record({ type: "rollback.finished", to: target.round, from, tree, reason });
 }
 
 /** Puts the files back as in an earlier snapshot, but for those that the user has changed since. */

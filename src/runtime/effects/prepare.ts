@@ -1,7 +1,7 @@
 import { Evidence } from "../../store/evidence.ts";
 import { type StartingState, surveyAgain } from "../../verify/copy/copy.ts";
 import { takeFirstBaseline } from "../checking/first-baseline.ts";
-import { changedPaths, checkInPlace } from "../checking/in-place.ts";
+import { changedPaths, checkInPlace, keepUsersChanges } from "../checking/in-place.ts";
 import { adoptChanges, putBack } from "../checking/protect.ts";
 import { finishCommit } from "../commits.ts";
 import { finishRestore, takeSnapshot } from "../files.ts";
@@ -15,6 +15,7 @@ export async function prepare(run: GoalRun): Promise<void> {
   journal.record({ type: "phase.started", phase: "prepare" });
   await setUpWorktree(run);
   await finishRestore(run);
+  if (run.quiet.treeBefore) await keepUsersChanges(run);
   const found = await takeSnapshot(run, journal.state.startTree ? "resume" : "start");
   await finishCommit(run);
   if (journal.state.baseline === null) {

@@ -25,6 +25,12 @@ export async function verify(run: GoalRun): Promise<void> {
   const before = journal.state;
   const judgement = judgeRound(before, verdict, changed.length > 0);
   const attempt = attemptOf(before, verdict, judgement, changed);
+  // Both come before the round is closed, so that after a kill they are done again and not lost.
+  for (const text of verdict.passed ? [] : adviceFor(before, judgement, changed.length > 0))
+    tell(journal, text);
+  // A round that passes is committed once it is proven.
+  if (judgement.trend === "better" && !verdict.passed)
+    await commitRound(run, { tree: verdict.tree, ...commitMessage({ ...before, latest: verdict }) });
   journal.record({
     type: "verify.finished",
     round: spent.rounds,
@@ -33,11 +39,6 @@ export async function verify(run: GoalRun): Promise<void> {
     judgement,
     attempt,
   });
-  for (const text of verdict.passed ? [] : adviceFor(before, judgement, changed.length > 0))
-    tell(journal, text);
-  // A round that passes is committed once it is proven.
-  if (judgement.trend === "better" && !verdict.passed)
-    await commitRound(run, { tree: verdict.tree, ...commitMessage(journal.state) });
 }
 
 /** A round that led nowhere, in a line for later plans: what it changed, and what came of that. */

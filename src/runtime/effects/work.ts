@@ -1,6 +1,7 @@
 import { planBrief, roundBrief } from "../../agent/briefs.ts";
 import { planFrom } from "../../agent/plan-text.ts";
 import { finalReply, threadOf } from "../../events/fold/threads.ts";
+import { planNeedsRoom } from "../../machine/turn.ts";
 import { sealProtected } from "../checking/protect.ts";
 import type { LiveRun } from "../run.ts";
 import { turnOf, untilOutOfTime } from "./turn.ts";
@@ -10,10 +11,12 @@ export async function plan(run: LiveRun): Promise<void> {
   journal.record({ type: "phase.started", phase: "plan" });
   if (journal.state.stage !== "planning")
     journal.record({ type: "plan.started", brief: planBrief(journal.state) });
-  await untilOutOfTime(run, () => worker.plan(turnOf(run)));
+  const end = await untilOutOfTime(run, () => worker.plan(turnOf(run)));
+  if (end === "crowded" && planNeedsRoom(journal.state)) return;
   const steps = planFrom(finalReply(threadOf(journal.state)) ?? "");
   if (!journal.state.planUpdated && steps.length > 0) journal.record({ type: "plan.updated", steps });
-  journal.record({ type: "plan.finished" });
+  const isCutShort = (end === "budget" || end === "blocked") && !journal.state.planUpdated;
+  journal.record({ type: "plan.finished", ...(isCutShort && { cut_short: true }) });
 }
 
 export async function act(run: LiveRun): Promise<void> {
