@@ -41,7 +41,11 @@ export async function circumstancesOf(
       if (file !== undefined && changed.get(file) !== "modified") return changed.get(file) === "added";
       return written.includes(stemOf(title)) && !(file === undefined && check.by === "model");
     },
-    isExcused: ({ file }) => renewal !== null && (renewal.all || (file !== undefined && excused.has(file))),
+    isExcused({ file, status }) {
+      if (renewal === null || file === undefined) return renewal?.all === true;
+      // A test that was gone before the user's change to another file did not go because of it.
+      return excused.has(file) || (renewal.all && status !== "missing");
+    },
     mayMove: ({ file }) =>
       file === undefined ||
       changed.has(file) ||

@@ -27,7 +27,7 @@ export interface Circumstances {
   sameTree: boolean;
   addedByModel(test: TestResult): boolean;
   /** The user has changed it, or whatever decides that it runs. */
-  isExcused(test: Pick<Entry, "file">): boolean;
+  isExcused(test: Partial<Pick<Entry, "file" | "status">>): boolean;
   /** Its file is not held in place, so it may turn up under another id. */
   mayMove(test: Entry): boolean;
   declaresTests(file: string): boolean;

@@ -59,9 +59,9 @@ describe("protected tests", () => {
     const fewer = squares({ count: 2 })[TEST];
     const thinking = async () => {
       // The change must be clearly apart in time from any command of ours.
-      await new Promise((resolve) => setTimeout(resolve, 200));
+      await new Promise((resolve) => setTimeout(resolve, 400));
       w.write({ [TEST]: fewer });
-      await new Promise((resolve) => setTimeout(resolve, 200));
+      await new Promise((resolve) => setTimeout(resolve, 400));
       return reach(2);
     };
     const w = await world({ files: FILES, script: acting([bash("ls"), thinking]) });

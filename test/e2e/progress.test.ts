@@ -44,7 +44,7 @@ describe("the best is kept", () => {
     });
     expect((await w.cli(...RUN_TINY)).exitCode).toBe(0);
     expect(w.server.requests.at(-1).text).toMatch(
-      /as they were after round 1.*It broke .*case 4[\s\S]*8 right/,
+      /as they were after round 1.*It broke TAP #4[\s\S]*8 right/,
     );
   });
 
@@ -53,9 +53,9 @@ describe("the best is kept", () => {
     const running = w.cli(...RUN_TINY);
     await until(() => w.server.requests.length === 5);
     // The change must be clearly apart in time from any command of ours.
-    await sleep(200);
+    await sleep(400);
     w.write({ "before.txt": "mine\n" });
-    await sleep(200);
+    await sleep(400);
     running.kill("SIGINT");
     await running;
     w.write({ "during.txt": "mine\n" });

@@ -1,5 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { EMPTY_STATE } from "../../src/events/fold/state.ts";
+import { circumstancesOf } from "../../src/verify/circumstances.ts";
 import { callRoll, emptyRoll } from "../../src/verify/roll.ts";
 
 const plain = {
@@ -78,4 +80,17 @@ test("a source file that broke a working build owes no test, since the known one
   const passing = report({ a: "passed" }, "app/lib.rs");
   expect(statuses(after([passing, unloaded("dependency/lib.rs")]))).toEqual({ a: "missing" });
   expect(after([passing, unloaded("dependency/lib.rs"), passing]).roll.owed).toEqual([]);
+});
+
+test("the user's change excuses the tests that go with it, but not one that the model had already lost", async () => {
+  const state = { ...EMPTY_STATE, renewal: { files: ["runner.config.js"], all: true } };
+  const { isExcused } = (await circumstancesOf(state, { tree: "t", sameTree: false }))({});
+  const { roll } = after([
+    report({ a: "failed", b: "failed", c: "passed" }),
+    report({ b: "failed", c: "passed" }),
+  ]);
+  expect(statuses(callRoll(roll, report({ c: "passed" }), { ...plain, isExcused }))).toEqual({
+    a: "missing",
+    c: "passed",
+  });
 });
