@@ -31,7 +31,7 @@ function explain(state: RunState, { outcome, error }: End): { reason: string; ne
   switch (outcome) {
     case "done":
       return {
-        reason: `Every check passed, and passed again ${state.inPlace ? "in place" : "in a fresh copy"}.`,
+        reason: `Every check passed, and passed again ${state.inPlace ? "in place" : "in a fresh copy"}.${changedSinceProof(state)}`,
         next: `untildone report ${state.id}`,
       };
     case "replied":
@@ -63,6 +63,11 @@ function explain(state: RunState, { outcome, error }: End): { reason: string; ne
       };
     }
   }
+}
+
+/** A job of the model's may write as it is ended, which is after the proof. */
+function changedSinceProof({ id, tree, latest }: RunState): string {
+  return tree === latest?.tree ? "" : ` Files changed after that. To see which: untildone recheck ${id}`;
 }
 
 function bestKept({ id, progress }: RunState): string {
