@@ -28,8 +28,9 @@ export const CheckResult = z.object({
   /** Of a hidden check: whether it has run on this tree, or waits for the others to pass. */
   hidden: z.enum(["ran", "waiting"]).optional(),
   tests: TestCounts.optional(),
-  /** The first few tests that passed before and do not now. */
+  /** The first few tests that passed before and do not now, and how many there are. */
   broken: z.array(z.string()).optional(),
+  broken_count: z.number().optional(),
   diagnostics: z.number().optional(),
   /** `gap` is how far the value is from its target, as a share of the target. */
   metric: z.object({ value: z.number(), gap: z.number() }).optional(),

@@ -4,6 +4,17 @@ import type { Examined } from "./examine.ts";
 
 const COMPARED_LINES = 8;
 
+/** After a folder's path: the rest of a longer name, or the way to an installed program, which works where it is run. */
+const HARMLESS = /^([\w.-]|\/(\.?venv|node_modules)\/)/;
+
+/** Whether a command reaches into the workspace by its absolute path, and so would do that from a copy too. */
+export function namesWorkspace(command: string | null | undefined, workspace: string): boolean {
+  const pieces = (command ?? "").split(workspace);
+  return pieces
+    .slice(1)
+    .some((after, index) => !HARMLESS.test(after) && !/[\w.~]$/.test(pieces[index] ?? ""));
+}
+
 /** How a check did worse in a copy of the starting tree than in place, if it did. Then a copy cannot prove it. */
 export function howCopyDiffers(
   inPlace: Examined,

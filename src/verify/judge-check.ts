@@ -60,6 +60,7 @@ export function judgeCheck(
     digest: passed ? "" : [digestOf(seen, call, showing), seen.blocked].filter(Boolean).join("\n"),
     tests,
     broken: call.broken.length > 0 ? call.broken.slice(0, BROKEN_NAMED) : undefined,
+    broken_count: call.broken.length || undefined,
     diagnostics,
     metric,
   };

@@ -183,6 +183,12 @@ describe("the proof", () => {
     ]);
   });
 
+  test("is made in place when a check names the workspace by its absolute path", async () => {
+    const w = await world({ script: acting([FIX]) });
+    const { stdout } = await w.cli("run", "fix it", "--verify", `cd ${w.dir} && sh check.sh`);
+    expect(stdout).toMatch(/Proven in place, because .*absolute path/);
+  });
+
   /** A test that fails on every third run, wherever it runs. */
   async function withFlakyTest(frontMatter = "") {
     const flaky = `const fs = require("node:fs");

@@ -44,7 +44,7 @@ describe("the best is kept", () => {
     });
     expect((await w.cli(...RUN_TINY)).exitCode).toBe(0);
     expect(w.server.requests.at(-1).text).toMatch(
-      /as they were after round 1.*It broke TAP #4[\s\S]*8 right/,
+      /as they were after round 1.*It broke TAP #4, TAP #5, TAP #6 and 2 more[\s\S]*8 right/,
     );
   });
 

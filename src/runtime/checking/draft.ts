@@ -5,6 +5,7 @@ import type { Check } from "../../goal/goal.ts";
 import { excerpt } from "../../process/excerpt.ts";
 import type { Proposal } from "../../tools/propose-checks.ts";
 import { whyCannotStart } from "../../verify/cannot-start.ts";
+import { namesWorkspace } from "../../verify/copy-serves.ts";
 import { runCheck } from "../../verify/run-check.ts";
 import { askApproval } from "../approvals.ts";
 import { refusalOfCommand } from "../permits.ts";
@@ -36,6 +37,8 @@ export async function draftChecks(site: Site, proposal: Proposal): Promise<strin
     ...check,
     item: item?.index,
   }));
+  if (checks.some(({ run }) => namesWorkspace(run, site.workspace)))
+    throw new Error("Checks also run in a copy of the workspace, so use relative paths in their commands.");
   await seekApproval(site, checks, files);
   const failures = await failuresAtStart(site, item?.tree ?? startTree, checks, files);
 

@@ -4,7 +4,7 @@ import { oneLine, someOf } from "../../config/format.ts";
 import { Evidence } from "../../store/evidence.ts";
 import { whyCannotStart } from "../../verify/cannot-start.ts";
 import { type Copy, surveyStart } from "../../verify/copy/copy.ts";
-import { howCopyDiffers } from "../../verify/copy-serves.ts";
+import { howCopyDiffers, namesWorkspace } from "../../verify/copy-serves.ts";
 import { environmentFault } from "../../verify/environment.ts";
 import type { Examined } from "../../verify/examine.ts";
 import { EMPTY_LEDGER, withFlaky } from "../../verify/ledger.ts";
@@ -28,7 +28,7 @@ export async function takeFirstBaseline(site: Site, tree: string): Promise<void>
   refuseUnstartable(here.examined);
 
   const { in_place, hidden } = await inCopy(site, tree, working, async (place, copy) => {
-    let obstacle = obstacleIn(copy);
+    let obstacle = absolutePathIn(site) ?? obstacleIn(copy);
     if (!obstacle) {
       let there = await sit(site, { ...terms, place, ledger: EMPTY_LEDGER, sameTree: false });
       if (testsDisagree(here, there)) {
@@ -75,6 +75,13 @@ function refuseUnstartable(examined: readonly Examined[]): void {
         `The check "${check.name}" cannot start: ${why}\nInstall what it needs, or give another: --verify "COMMAND"`,
       );
   }
+}
+
+function absolutePathIn({ journal: { state }, workspace }: Site): string | undefined {
+  const commands = [state.goal?.setup, ...checksOf(state, "visible").map(({ run }) => run)];
+  return commands.some((command) => namesWorkspace(command, workspace))
+    ? "a check or the setup names the workspace by its absolute path"
+    : undefined;
 }
 
 function obstacleIn({ failure, leak }: Copy): string | undefined {

@@ -4,6 +4,7 @@ import type { RunState } from "../../events/fold/state.ts";
 import { checksBy } from "../../goal/goal.ts";
 import { provesNothing } from "../../machine/standing.ts";
 import { writeAtomically } from "../../store/atomic-file.ts";
+import { namesWorkspace } from "../../verify/copy-serves.ts";
 import type { Examined } from "../../verify/examine.ts";
 import { isKnownFlaky, STRAIGHT_PASSES } from "../../verify/flaky.ts";
 import { RECEIPT_VERSION, type Receipt } from "../../verify/receipt.ts";
@@ -90,6 +91,10 @@ function weaknessesOf(state: RunState, examined: readonly Examined[], allowed: r
     about(
       names(({ check }) => check.run === null),
       "Functions, which recheck cannot run",
+    ),
+    about(
+      names(({ check }) => state.inPlace === null && namesWorkspace(check.run, state.workspace)),
+      "Reached out of the copy, by the workspace's absolute path",
     ),
     about(ids(false), `Flaky, though each passed ${STRAIGHT_PASSES} times in a row`),
     about(ids(true), "Flaky, and excused by known_flaky"),

@@ -49,13 +49,14 @@ function attemptOf(
   changed: string[],
 ): string | undefined {
   if (passed || changed.length === 0 || trend === "better" || trend === "climbing") return undefined;
-  const broken = results.flatMap(({ broken = [] }) => broken);
+  const broken = results.flatMap(({ broken = [] }) => broken).slice(0, 3);
+  const more = results.reduce((sum, { broken_count = 0 }) => sum + broken_count, 0) - broken.length;
   const failing = results
     .filter(({ passed, hidden }) => !passed && !hidden)
     .map(({ name, summary }) => `${name}: ${summary}`);
   const result =
     broken.length > 0
-      ? `It broke ${someOf(broken, 3)}`
+      ? `It broke ${broken.join(", ")}${more > 0 ? ` and ${more} more` : ""}`
       : `${trend === "same" ? "No gain" : "Worse"} (${someOf(failing, 2)})`;
   const words = oneLine(finalReply(threadOf(state)) ?? "", 120);
   return `Round ${state.spent.rounds} changed ${someOf(changed, 4)}${words && ` (the model: "${words}")`}. ${oneLine(result, 240)}.`;
