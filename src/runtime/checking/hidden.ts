@@ -1,10 +1,8 @@
-import type { Goal } from "../../goal/goal.ts";
+import { withoutHidden } from "../../goal/hidden.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { isInside, resolveInside } from "../../workspace/paths.ts";
 import type { Site } from "../run.ts";
 import { hiddenPaths } from "../sandbox-policy.ts";
-
-const SHORTEST_HIDDEN = 6;
 
 /** Keeps hidden checks from a tool: it cannot read what only they use, and no result of it quotes their commands. */
 export function hiding({ workspace, journal }: Site): (tool: Tool) => Tool {
@@ -13,8 +11,8 @@ export function hiding({ workspace, journal }: Site): (tool: Tool) => Tool {
   const paths = hiddenPaths({ workspace, settings, goal });
   const isHidden = (path: string): boolean =>
     !path.startsWith("output:") && paths.some((hidden) => isInside(hidden, resolveInside(workspace, path)));
-  const hide = (text: string): string =>
-    commandLines(goal).reduce((rest, line) => rest.replaceAll(line, "[hidden]"), text);
+  const commands = goal.checks.flatMap(({ hidden, run }) => (hidden && run ? run : []));
+  const hide = (text: string): string => withoutHidden(commands, text);
 
   return (tool) => ({
     ...tool,
@@ -26,9 +24,4 @@ export function hiding({ workspace, journal }: Site): (tool: Tool) => Tool {
       return typeof result === "string" ? hide(result) : { ...result, text: hide(result.text) };
     },
   });
-}
-
-function commandLines({ checks }: Goal): string[] {
-  const lines = checks.flatMap(({ hidden, run }) => (hidden && run ? run.split("\n") : []));
-  return lines.map((line) => line.trim()).filter(({ length }) => length >= SHORTEST_HIDDEN);
 }

@@ -1,5 +1,6 @@
 import { unlessMissing } from "../../config/errors.ts";
 import type { RunState } from "../../events/fold/state.ts";
+import { withoutHidden } from "../../goal/hidden.ts";
 import { snapshotsOf } from "../../runtime/files.ts";
 import { learnRunSecrets } from "../../runtime/secrecy.ts";
 import { isLive, statusOf } from "../../runtime/status.ts";
@@ -12,9 +13,6 @@ import { boundedPatch, type Patch, worthShowing } from "./patch.ts";
 import { type ChangedFile, type Report, reportOf } from "./report.ts";
 import { EMPTY_TALLY, type Tally, tally } from "./tally.ts";
 import { type TestChanges, testChanges } from "./test-changes.ts";
-
-/** A line of a hidden command that is shorter than this, such as `fi`, could as well be anything. */
-const SHORTEST_HIDDEN = 6;
 
 export interface Gathered {
   report: Report;
@@ -31,7 +29,7 @@ export async function gather(folder: RunFolder): Promise<Gathered> {
   const status = run.ending || wasLive || isLive(folder) ? statusOf(run) : "crashed";
 
   await learnRunSecrets(run.workspace);
-  const clean = cleaner(tallied.hiddenCommands);
+  const clean = (text: string): string => plain(withoutHidden(tallied.hiddenCommands, text));
   const files = await changedFiles(run).catch(() => null);
   const tests = unlessMissing(() => testsOf(tallied, new Evidence(folder))) ?? null;
   const json = JSON.stringify(reportOf(tallied, status, { tests, files }));
@@ -46,13 +44,6 @@ export async function gather(folder: RunFolder): Promise<Gathered> {
       return boundedPatch(diff, files.length - paths.length, clean);
     },
   };
-}
-
-function cleaner(hiddenCommands: readonly string[]): (text: string) => string {
-  const lines = hiddenCommands
-    .flatMap((command) => command.split("\n").map((line) => line.trim()))
-    .filter(({ length }) => length >= SHORTEST_HIDDEN);
-  return (text) => plain(lines.reduce((rest, line) => rest.replaceAll(line, "[hidden]"), text));
 }
 
 async function changedFiles(run: RunState): Promise<ChangedFile[]> {
