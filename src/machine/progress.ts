@@ -39,7 +39,9 @@ export function judgeRound(state: RunState, verdict: Verdict, changed: boolean):
       ? (ladder(state)[Math.floor(doubt) - 1] ?? "give-up")
       : undefined;
   const isFinishedTry = changed && turnEnd !== "crowded" && turnEnd !== "step-limit";
-  const goesBack = strict ? !kept && isFinishedTry : worse >= WORSE_ROUNDS_ALLOWED + 1;
+  const goesBack = strict
+    ? !kept && isFinishedTry
+    : worse >= WORSE_ROUNDS_ALLOWED + 1 && !onlyTiesStart(state);
   const isHigh = rung !== undefined && rung !== "nudge" && rung !== "replan";
   return { trend, kept, worse, doubt, remedy: goesBack && !isHigh ? "roll-back" : (rung ?? null) };
 }
@@ -53,6 +55,11 @@ export function isHeldToMetric({ progress: { best, origin } }: RunState): boolea
     ({ passed, hidden }) => !passed && !hidden,
   );
   return failing.length > 0 && failing.every(({ metric }) => metric !== undefined);
+}
+
+/** Going back to such a best is as good as going back to the start, and would undo a migration just the same. */
+function onlyTiesStart({ progress: { best, origin } }: RunState): boolean {
+  return best !== null && origin !== null && compareResults(best.verdict.results, origin.results) === 0;
 }
 
 function ladder({ settings, progress }: RunState): Remedy[] {

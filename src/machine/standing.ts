@@ -47,6 +47,7 @@ export function provesNothing(state: RunState): boolean {
     state.goal?.source === "typed" &&
     state.items.length === 0 &&
     state.baseline?.passed === true &&
+    state.baseline.results.length > 0 &&
     !hasOwnChecks(state)
   );
 }

@@ -40,6 +40,7 @@ function simulate(start, goal = {}) {
 describe("the ladder", () => {
   test.for([
     ["a migration that stays below its start", 9, [5, 3, 1, 0, 2, 4, 6, 10]],
+    ["a migration that first prepares the ground", 9, [9, 5, 3, 1, 4, 10]],
     ["a model that gains a test every third round", 0, [1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 10]],
     ["long work under a plain pass/fail check", null, Array(15).fill(null)],
   ])("leaves alone %s", ([, start, path]) => {
