@@ -98,6 +98,24 @@ export const SAMPLES: Sample[] = [
         "test result: FAILED. 90000 passed; 10000 failed; 0 ignored",
       ].join("\n"),
   },
+  {
+    name: "pytest",
+    goesTo: "scratch/results/$PYTEST_CURRENT_TEST.xml",
+    text: xml,
+  },
+  {
+    name: "unittest",
+    goesTo: "scratch/results/1.unittest",
+    text: (cwd) => {
+      const name = (n: number): string => `test_${n} (part_${Math.floor(n / 100)}.Parser.test_${n})`;
+      return [
+        `${cwd}\n`,
+        each((n, failed) => `${name(n)} ... ${failed ? "FAIL" : "ok"}`),
+        each((n, failed) => (failed ? `${"=".repeat(70)}\nFAIL: ${name(n)}\n${"-".repeat(70)}\n${why(n)}` : "")),
+        `${"-".repeat(70)}\nRan ${TESTS} tests in 1.000s\n\nFAILED (failures=${TESTS / 10})`,
+      ].join("\n");
+    },
+  },
   { name: "Surefire", goesTo: "target/surefire-reports/TEST-app.xml", text: xml },
   { name: "JUnit XML", goesTo: "junit.xml", text: xml },
 ];

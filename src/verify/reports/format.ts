@@ -13,6 +13,8 @@ export interface Site {
 export interface Reader {
   /** Gets each line of the command's standard output. */
   onLine?(line: string): void;
+  /** Gets each line of its standard error. */
+  onErrorLine?(line: string): void;
   /** Called once the command has ended. */
   read(findings: Findings): Promise<void> | void;
 }

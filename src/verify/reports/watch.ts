@@ -5,14 +5,17 @@ import type { Format } from "./format.ts";
 import { cargoTest } from "./formats/cargo-test.ts";
 import { goTest } from "./formats/go-test.ts";
 import { junit } from "./formats/junit.ts";
+import { pytest } from "./formats/pytest.ts";
 import { records } from "./formats/records.ts";
 import { surefire } from "./formats/surefire.ts";
 import { tap } from "./formats/tap.ts";
+import { unittest } from "./formats/unittest.ts";
 import { Lines } from "./lines.ts";
 import { placeProbes } from "./probes.ts";
+import { askPython } from "./python.ts";
 import type { TestReport, TestResult } from "./report.ts";
 
-const FORMATS: Format[] = [records, goTest, cargoTest, surefire, tap];
+const FORMATS: Format[] = [records, unittest, pytest, goTest, cargoTest, surefire, tap];
 
 export interface WatchRequest {
   command: string;
@@ -43,13 +46,20 @@ export async function watchTests(request: WatchRequest): Promise<TestWatch> {
   const lines = new Lines((line) => {
     for (const reader of readers) reader.onLine?.(line);
   });
+  const errorLines = new Lines((line) => {
+    for (const reader of readers) reader.onErrorLine?.(line);
+  });
+  const probed = await placeProbes(request);
+  const asked = await askPython({ ...request, command: probed.line });
   return {
-    ...(await placeProbes(request)),
+    line: asked.line,
+    env: { ...probed.env, ...asked.env },
     onOutput(chunk, stream) {
-      if (stream === "stdout") lines.write(chunk);
+      (stream === "stdout" ? lines : errorLines).write(chunk);
     },
     async finish() {
       lines.end();
+      errorLines.end();
       const findings = new Findings(cwd);
       for (const reader of readers) await reader.read(findings);
       const { report } = findings;

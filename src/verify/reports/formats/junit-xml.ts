@@ -6,6 +6,8 @@ export interface TestCase {
   name: string;
   /** Its class, or failing that the suites around it. */
   group: string;
+  /** The class as it was written, if it was. */
+  className: string;
   file: string | undefined;
   line: string | undefined;
   status: Finding["status"];
@@ -71,9 +73,11 @@ function testCase(
   const { name = "", classname, file, line, status = "" } = attributes;
   // node:test gives every case the class "test".
   const hasClass = classname && classname !== "test";
+  const className = detached(classname ?? "");
   return {
     name: detached(name),
-    group: hasClass ? detached(classname) : suites.flatMap((suite) => suite.name || []).join(" > "),
+    className,
+    group: hasClass ? className : suites.flatMap((suite) => suite.name || []).join(" > "),
     file: file ?? suites.findLast((suite) => suite.file)?.file,
     line,
     status: NOT_RUN.test(status) ? "skipped" : "passed",

@@ -26,7 +26,7 @@ const Entry = z.discriminatedUnion("is", [
   }),
 ]);
 
-/** What our probes write from inside vitest, Jest, Mocha, node:test, tape, pytest and unittest. */
+/** What our probes write from inside vitest, Jest, Mocha, node:test and tape. */
 export const records: Format = ({ results }) => ({
   async read(findings) {
     for (const path of await filesLeft(results, ".records")) await readRecords(path, findings);

@@ -18,12 +18,17 @@ without() {
 
 # Hides the probes from the tests, which may start runners of their own.
 withdraw() {
-  without "${PYTHONPATH-}" "$watch_python"
+  without "${PYTHONPATH-}" "${watch_python-$watch_bin}"
   PYTHONPATH=$watch_rest
+  [ -n "$PYTHONPATH" ] || unset PYTHONPATH
+  . "$watch_bin/../python.env"
+  case ${PYTEST_ADDOPTS-} in
+    *"$watch_addopts"*) PYTEST_ADDOPTS=${PYTEST_ADDOPTS%%"$watch_addopts"*}${PYTEST_ADDOPTS#*"$watch_addopts"} ;;
+  esac
   case ${NODE_OPTIONS-} in
     *"$watch_preload"*) NODE_OPTIONS=${NODE_OPTIONS%%"$watch_preload"*}${NODE_OPTIONS#*"$watch_preload"} ;;
   esac
-  [ -n "$PYTHONPATH" ] || unset PYTHONPATH
+  [ -n "${PYTEST_ADDOPTS-}" ] || unset PYTEST_ADDOPTS
   [ -n "${NODE_OPTIONS-}" ] || unset NODE_OPTIONS
 }
 
