@@ -22,9 +22,8 @@ try {
       js: 'import { createRequire as from } from "node:module"; const require = from(import.meta.url);',
     },
   });
-  cpSync(join(import.meta.dirname, "../src/verify/reports/probes"), join(folder, "probes"), {
-    recursive: true,
-  });
+  execFileSync(process.execPath, [join(import.meta.dirname, "../scripts/build.mjs"), "--no-types"]);
+  cpSync(join(import.meta.dirname, "../dist/probes"), join(folder, "probes"), { recursive: true });
 
   for (const [index, { name, goesTo, text }] of SAMPLES.entries()) {
     const cwd = join(folder, String(index));

@@ -111,7 +111,9 @@ export const SAMPLES: Sample[] = [
       return [
         `${cwd}\n`,
         each((n, failed) => `${name(n)} ... ${failed ? "FAIL" : "ok"}`),
-        each((n, failed) => (failed ? `${"=".repeat(70)}\nFAIL: ${name(n)}\n${"-".repeat(70)}\n${why(n)}` : "")),
+        each((n, failed) =>
+          failed ? `${"=".repeat(70)}\nFAIL: ${name(n)}\n${"-".repeat(70)}\n${why(n)}` : "",
+        ),
         `${"-".repeat(70)}\nRan ${TESTS} tests in 1.000s\n\nFAILED (failures=${TESTS / 10})`,
       ].join("\n");
     },

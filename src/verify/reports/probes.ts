@@ -26,7 +26,6 @@ const SHIMS = {
 const NO_REPLAY = { TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" };
 
 const COMMAND_START = /(?<=(?:^|[;&|(\n])\s*(?:(?:export|env|\w+=[^\s"']*)\s+)*)/.source;
-const SETS_PYTHONPATH = new RegExp(`${COMMAND_START}PYTHONPATH=(?![\\s;]|$)`, "g");
 const BY_WHOLE_PATH = new RegExp(`${COMMAND_START}([~/$][\\w./$-]*)/(go|cargo)(?= test\\b)`, "g");
 
 interface Placing {
@@ -43,27 +42,25 @@ interface Placing {
 export async function placeProbes(placing: Placing): Promise<{ line: string; env: Record<string, string> }> {
   const { command, cwd, scratch, only } = placing;
   const bin = join(scratch, "bin");
-  const python = join(scratch, "python");
   const preload = `--require "${join(scratch, "node/preload.cjs").replace(/["\\]/g, "\\$&")}"`;
   const alone = only && { title: only.title, file: only.file && resolve(cwd, only.file) };
-  const variables = { bin, python, preload, node: process.execPath, only: only?.title ?? "" };
+  const variables = { bin, preload, node: process.execPath, only: only?.title ?? "" };
   const named = [...command.matchAll(BY_WHOLE_PATH)].map(([, , program = ""]) => program);
 
   await Promise.all([
     cp(join(SOURCE, "node"), join(scratch, "node"), { recursive: true }),
-    cp(join(SOURCE, "python"), python, { recursive: true }),
-    writeFile(join(scratch, "watch.json"), JSON.stringify({ bin, python, preload, only: alone })),
+    writeFile(join(scratch, "watch.json"), JSON.stringify({ bin, preload, only: alone })),
     writeShims(bin, variables, named),
   ]);
-  const { PATH, PYTHONPATH, NODE_OPTIONS } = process.env;
+  const { PATH, NODE_OPTIONS } = process.env;
   return {
-    line: command
-      .replace(SETS_PYTHONPATH, (start) => `${start}${quoted(python)}${delimiter}`)
-      .replace(BY_WHOLE_PATH, (_, folder, program) => `PATH=${folder}:"$PATH" ${quoted(join(bin, program))}`),
+    line: command.replace(
+      BY_WHOLE_PATH,
+      (_, folder, program) => `PATH=${folder}:"$PATH" ${quoted(join(bin, program))}`,
+    ),
     env: {
       ...NO_REPLAY,
       PATH: [bin, PATH].filter(Boolean).join(delimiter),
-      PYTHONPATH: [python, PYTHONPATH].filter(Boolean).join(delimiter),
       NODE_OPTIONS: [preload, NODE_OPTIONS].filter(Boolean).join(" "),
     },
   };

@@ -5,7 +5,8 @@ import { configuredXml, RUNS_NO_TESTS, SHARED_XML } from "./formats/pytest.ts";
 import type { TestResult } from "./report.ts";
 
 const QUOTED = /\\.|'[^']*'|"(?:\\.|[^"\\])*"/.source;
-const COMMAND_START = /(?<=(?:^|[;&|]|(?<!=)\(|(?<!\\)\n)[ \t]*(?:(?:env|\w+=(?:[^\s"'\\;&|(]|\\.|"[^"]*"|'[^']*')*) +)*)/.source;
+const COMMAND_START =
+  /(?<=(?:^|[;&|]|(?<!=)\(|(?<!\\)\n)[ \t]*(?:(?:env|\w+=(?:[^\s"'\\;&|(]|\\.|"[^"]*"|'[^']*')*) +)*)/.source;
 const PYTHON =
   /(?:[\w~$./-]*\/)?(?:python[\d.]*|pytest|coverage|manage\.py|(?:uv|poetry|pipenv|pdm) run)(?![^\s;&|])/;
 const STARTS_PYTHON = new RegExp(`${QUOTED}|${COMMAND_START}(${PYTHON.source})`, "gs");

@@ -20,7 +20,8 @@ const NOT_RUN = /^(notrun|disabled|skipped|ignored|pending)$/i;
 
 /** Reads a JUnit XML file as a stream, as far as it goes. False if it is something else. */
 export async function readJunitXml(path: string, onCase: (testCase: TestCase) => void): Promise<boolean> {
-  const { SaxesParser } = await import("saxes");
+  // A CommonJS package has only a default export once it is bundled.
+  const { SaxesParser } = (await import("saxes")).default;
   const parser = new SaxesParser({ position: false, xmlns: false });
   const suites: Record<string, string | undefined>[] = [];
   let isJunit = false;

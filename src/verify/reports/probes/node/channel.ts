@@ -6,7 +6,6 @@ import { inspect } from "node:util";
 /** What `placeProbes` tells the probes about one check. */
 export interface Watch {
   bin: string;
-  python: string;
   preload: string;
   /** The test that is to run alone. */
   only?: { title: string; file?: string };
@@ -90,7 +89,6 @@ export function withdraw(): void {
         .filter((each) => each !== entry)
         .join(delimiter);
   change("PATH", without(watch.bin));
-  change("PYTHONPATH", without(watch.python));
   change("NODE_OPTIONS", (options) => options.replace(watch.preload, "").trim());
 }
 

@@ -18,9 +18,6 @@ without() {
 
 # Hides the probes from the tests, which may start runners of their own.
 withdraw() {
-  without "${PYTHONPATH-}" "${watch_python-$watch_bin}"
-  PYTHONPATH=$watch_rest
-  [ -n "$PYTHONPATH" ] || unset PYTHONPATH
   . "$watch_bin/../python.env"
   case ${PYTEST_ADDOPTS-} in
     *"$watch_addopts"*) PYTEST_ADDOPTS=${PYTEST_ADDOPTS%%"$watch_addopts"*}${PYTEST_ADDOPTS#*"$watch_addopts"} ;;
