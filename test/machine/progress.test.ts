@@ -40,11 +40,14 @@ function simulate(start, goal = {}) {
 describe("the ladder", () => {
   test.for([
     ["a migration that stays below its start", 9, [5, 3, 1, 0, 2, 4, 6, 10]],
-    ["a migration that first prepares the ground", 9, [9, 5, 3, 1, 4, 10]],
     ["a model that gains a test every third round", 0, [1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 10]],
     ["long work under a plain pass/fail check", null, Array(15).fill(null)],
   ])("leaves alone %s", ([, start, path]) => {
     expect(simulate(start).rounds(...path).remedies).toEqual([]);
+  });
+
+  test("does not undo a migration whose first round only prepared the ground", () => {
+    expect(simulate(9).rounds(9, 5, 3, 1, 4, 10).remedies).toEqual([[4, "nudge"]]);
   });
 
   test("is climbed in sixteen rounds that are busy to no effect", () => {
