@@ -1,10 +1,12 @@
 import { isCrowded } from "../agent/context/size.ts";
 import type { RunState } from "../events/fold/state.ts";
+import { threadOf } from "../events/fold/threads.ts";
 import type { TurnEnd } from "../events/pursuit.ts";
 import { spentBudget } from "./budget.ts";
 import { loopIn } from "./loops.ts";
 
 export const STEPS_IN = { planning: 15, acting: 50 };
+const CUT_OFF_PLANS = 2;
 
 /** The reason that the worker must hand control back before its next request, if there is one. */
 export function turnMustStop(state: RunState): TurnEnd | undefined {
@@ -13,8 +15,15 @@ export function turnMustStop(state: RunState): TurnEnd | undefined {
   if (spentBudget(state)) return "budget";
   if (stage !== "planning" && stage !== "acting") return undefined;
   if (stage === "planning" && state.planUpdated) return "replied";
+  if (stage === "planning" && rambles(state)) return "step-limit";
   if (loopIn(state.actions)) return "looping";
   return state.turnSteps >= STEPS_IN[stage] ? "step-limit" : undefined;
+}
+
+/** Asked to go on with a plan that was cut off, a small model only repeats it. Its steps are better spent on the work. */
+function rambles(state: RunState): boolean {
+  const { setbacks, overflowed } = threadOf(state);
+  return setbacks >= CUT_OFF_PLANS && !overflowed && state.turnSteps >= CUT_OFF_PLANS;
 }
 
 /** A plan that runs out of context goes on after a compaction: the checks that it has to draft are still to come. */

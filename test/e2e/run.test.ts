@@ -78,6 +78,13 @@ describe("a goal", () => {
     expect((await w.status()).plan.map(({ text }) => text)).toEqual(["Read it", "Mend it"]);
   });
 
+  test("a plan that is cut off twice is left at that, and the work begins", async () => {
+    const plan = () => ({ text: "1. Read it. 1. Read it. 1. Re", finish: "length" });
+    const w = await world({ script: phases({ plan, act: inOrder([FIX]) }) });
+    expect((await w.cli(...RUN_TINY)).exitCode).toBe(0);
+    expect(w.server.requests.map(({ phase }) => phase)).toEqual(["plan", "plan", "act", "act"]);
+  });
+
   test("the run survives git clean, and its progress file comes back", async () => {
     const notes = call("update_plan", {
       steps: [{ text: "Mend it", status: "doing" }],
