@@ -52,6 +52,8 @@ export class Reaper {
         await endProcesses({ mark: `${markName(this.run)}=${value}` }, groups);
         // A machine that is out of processes could not start the script.
         if (group && !group.leaderExited) signalGroup(group, "SIGKILL");
+        if (group) this.#groups.delete(group);
+        this.#lifeline.tell(this.#groups.keys());
       },
     };
   }

@@ -39,6 +39,8 @@ for signal in TERM 0 0 0 0 KILL KILL KILL; do
   left=$(ours)
   [ -n "$left" ] || break
   kill -s "$signal" -- $left
+  # What is left of a group after that is zombies, which are for the machine to reap.
+  [ "$signal" != KILL ] || groups=
   sleep 0.05
 done
 [ -z "$FOLDER" ] || rm -rf "$FOLDER" || {

@@ -23,6 +23,8 @@ const PACKAGES = {
   setpriv: "util-linux",
   mount: "mount",
 };
+/** The kernel kills all that is inside at once. A longer wait would only be for zombies, and would hold up a pause. */
+const CLOSE_SECONDS = 0.2;
 const NOT_ALLOWED = /namespace|uid map|RTM_NEWADDR|Operation not permitted/;
 /** Closes every file that came from outside. nsenter's own way to change folder would open the one outside, too. */
 const ARRIVE = `for f in /proc/self/fd/*; do ((\${f##*/} < 3)) || eval "exec \${f##*/}<&-"; done; cd -- "$0" && exec "$@"`;
@@ -101,7 +103,7 @@ export class Bubblewrap implements Enclosure {
 
   async close(): Promise<void> {
     this.#keepViews(0);
-    await this.#outer?.keeper.end();
+    await this.#outer?.keeper.end(CLOSE_SECONDS);
   }
 
   #find({ rules, protectedFiles }: View): BuiltView | undefined {

@@ -44,9 +44,9 @@ export class Keeper {
     return this.#child.exitCode === null && this.#child.signalCode === null;
   }
 
-  async end(): Promise<void> {
+  async end(seconds = END_SECONDS): Promise<void> {
     this.#child.stdin?.end();
-    if ((await endOf(this.#closed, END_SECONDS)) === "exited") return;
+    if ((await endOf(this.#closed, seconds)) === "exited") return;
     this.#child.kill("SIGKILL");
     for (const stream of this.#child.stdio) stream?.destroy();
   }
