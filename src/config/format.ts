@@ -37,3 +37,8 @@ export function oneLine(text: string, most = 100): string {
 export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
+
+/** A setting's key as commander and the library spell it: `base_url` is `baseUrl`. */
+export function camel(key: string): string {
+  return key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+}

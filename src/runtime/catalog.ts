@@ -36,7 +36,7 @@ export function list(here?: string): { runs: Observed[]; unreadable: string[] } 
 }
 
 /** Every run on this machine whose start can be read, newest first. */
-export function allRuns(): Listed[] {
+function allRuns(): Listed[] {
   return RunFolder.all()
     .flatMap((folder) => {
       const start = startOf(folder);

@@ -29,7 +29,7 @@ export function keepProgressFile(journal: Journal): void {
   });
 }
 
-export function progressPath({ workspace, settings }: RunState): string {
+function progressPath({ workspace, settings }: RunState): string {
   return resolve(workspace, settings.progress ?? join(OWN_FOLDER, "PROGRESS.md"));
 }
 

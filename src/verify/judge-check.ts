@@ -84,7 +84,7 @@ function countTests({ tests }: Roll): TestCounts {
 function testsText({ passed, failed, missing, skipped }: TestCounts, unloaded: number): string {
   const total = passed + failed + missing;
   return [
-    total > 0 ? `${passed} of ${plural(total, "test")} pass` : "no test ran",
+    total > 0 ? `${passed} of ${total} tests pass` : "no test ran",
     missing > 0 && `${missing} vanished or skipped`,
     skipped > 0 && `${skipped} skipped as before`,
     unloaded > 0 && `${plural(unloaded, "file")} not loading`,

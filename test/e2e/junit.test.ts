@@ -29,6 +29,6 @@ test("a check's report names the JUnit XML that it writes", async () => {
   };
   const w = await world({ files, script: acting([FIX]) });
   const { stdout } = await w.cli("run", "GOAL.md");
-  expect(stdout).toMatch(/0 of 1 test pass[\s\S]*done: .*\n.*1 of 1 test pass/);
+  expect(stdout).toMatch(/0 of 1 tests pass[\s\S]*done: .*\n.*1 of 1 tests pass/);
   expect(w.server.requests[0].last).toMatch(/the answer.*\n.*not 42/);
 });

@@ -5,7 +5,7 @@ import { Answering, answerApproval } from "../approvals.ts";
 import { request, type Steered } from "./request.ts";
 
 /** What any surface can ask of a run. Each is served whether or not the run has a process. */
-export const REQUESTS = {
+const REQUESTS = {
   say: request(z.object({ text: z.string() }), say),
   answer: request(Answering, ({ journal }, answering) => answerApproval(journal, answering)),
   pause: request(z.object({ reason: z.string() }), (run, { reason }) => run.pause(reason)),

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { UsageError } from "../../config/errors.ts";
+import { camel } from "../../config/format.ts";
 import { Duration } from "../../config/quantities.ts";
 import { Settings } from "../../config/settings/schema.ts";
 import { suggest } from "../../config/suggest.ts";
@@ -80,8 +81,4 @@ export function readOptions(options: ResumeOptions): {
     overrides: { ...read(GoalSpec.omit({ checks: true })), checks },
     supplied: { functions, tools: options.tools?.map(toTool) },
   };
-}
-
-function camel(key: string): string {
-  return key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 }

@@ -17,7 +17,7 @@ export interface Section {
 }
 
 /** Keeps a report well within what a pull request's description can hold. */
-export const MOST_ROWS = 30;
+const MOST_ROWS = 30;
 
 export const code = (text: string): Span => ({ code: text });
 export const toned = (text: string, tone: Tone): Span => ({ text, tone });

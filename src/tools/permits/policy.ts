@@ -17,7 +17,7 @@ export interface Terms {
   deny?: string[];
 }
 
-export const ALLOW: Verdict = { kind: "allow" };
+const ALLOW: Verdict = { kind: "allow" };
 
 /** A run's mode and rules. It only judges: asking and recording are the runtime's. */
 export class Policy {

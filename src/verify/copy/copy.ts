@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { someOf } from "../../config/format.ts";
 import type { Shell } from "../../process/shell.ts";
 import type { Snapshots } from "../../workspace/snapshots.ts";
 import { LINK } from "../protection/reference.ts";
@@ -13,8 +14,6 @@ import { type CopySite, intoCopy, runIn } from "./site.ts";
 import type { StartingState } from "./start.ts";
 
 export { StartingState, surveyAgain, surveyStart } from "./start.ts";
-
-const MAX_NAMED = 5;
 
 export interface Copy {
   path: string;
@@ -75,7 +74,7 @@ async function fill(order: CopyOrder, path: string): Promise<Omit<Copy, "dispose
   const leak = await redirectEditables(site);
   if (!setup && !failure) await rebuild(site, leftOut);
   const weaknesses =
-    changed.length > 0 ? [`ignored files changed during the run and were reused: ${some(changed)}`] : [];
+    changed.length > 0 ? [`ignored files changed during the run and were reused: ${someOf(changed)}`] : [];
   return {
     path,
     env: site.env,
@@ -103,9 +102,4 @@ function redirectLink(site: CopySite, link: string): void {
   const target = intoCopy(site, readlinkSync(link));
   rmSync(link);
   symlinkSync(target, link);
-}
-
-function some(paths: readonly string[]): string {
-  const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "";
-  return paths.slice(0, MAX_NAMED).join(", ") + more;
 }

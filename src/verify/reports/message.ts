@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 
-export const MAX_MESSAGE = 2000;
+const MAX_MESSAGE = 2000;
 /** What is kept of a failure's text while it is read. Its place may come long after its start. */
 export const MAX_FAILURE_TEXT = 16_000;
 

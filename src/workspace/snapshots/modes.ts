@@ -8,7 +8,7 @@ export const MODES_FILE = `${OWN_FOLDER}/modes.json`;
 
 export const LINK = "120000";
 const EXECUTABLE = "100755";
-export const PLAIN = "100644";
+const PLAIN = "100644";
 
 /** The permissions of the files that do not have the usual ones. */
 export type Modes = Map<string, number>;

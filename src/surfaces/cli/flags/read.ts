@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { camel } from "../../../config/format.ts";
 import { Duration } from "../../../config/quantities.ts";
 import { Settings } from "../../../config/settings/schema.ts";
 import { validate } from "../../../config/validate.ts";
@@ -16,10 +17,7 @@ const GoalFlags = z.object({
 export function readFlags(flags: Record<string, unknown>): { settings: Settings; overrides: GoalOverrides } {
   const read = <Schema extends z.ZodObject>(schema: Schema, prefix = ""): z.output<Schema> => {
     const given = Object.keys(schema.shape)
-      .map((key) => [
-        key,
-        flags[`${prefix}${key}`.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())],
-      ])
+      .map((key) => [key, flags[camel(prefix + key)]])
       .filter(([, value]) => value !== undefined);
     return validate(schema, Object.fromEntries(given), ([key]) =>
       `--${prefix}${String(key)}`.replaceAll("_", "-"),
