@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { unlessMissing } from "../src/config/errors.ts";
+import { unlessMissing } from "../src/util/errors.ts";
 import { isolated, untildone } from "../test/support/command.ts";
 import { commitAll, git, makeFolder, removeFolder, writeFiles } from "../test/support/files.ts";
 import { say, write } from "../test/support/script.ts";

@@ -3,11 +3,11 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { policyOf } from "../src/phases/permissions/sandbox-policy.ts";
 import type { Scratch } from "../src/process/sandbox/enclosure.ts";
 import { Sandbox } from "../src/process/sandbox/sandbox.ts";
 import { Shell } from "../src/process/shell.ts";
 import { anyMarked } from "../src/process/strays.ts";
-import { policyOf } from "../src/runtime/safety/sandbox-policy.ts";
 
 const KILLS = 10;
 const MOST_MS = 2000;

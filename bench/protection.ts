@@ -1,8 +1,8 @@
 // What protection and a fresh copy cost in a workspace of 20,000 files, a quarter of them tests.
 import { join } from "node:path";
+import { makeCopy, surveyStart } from "../src/checks/copy/copy.ts";
+import { Protection } from "../src/checks/protection/protection.ts";
 import { Shell } from "../src/process/shell.ts";
-import { makeCopy, surveyStart } from "../src/verify/copy/copy.ts";
-import { Protection } from "../src/verify/protection/protection.ts";
 import { Snapshots } from "../src/workspace/snapshots.ts";
 import { makeFolder, removeFolder, writeFiles } from "../test/support/files.ts";
 

@@ -4,9 +4,9 @@ import { once } from "node:events";
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { policyOf } from "../src/phases/permissions/sandbox-policy.ts";
 import { Sandbox } from "../src/process/sandbox/sandbox.ts";
 import { Shell } from "../src/process/shell.ts";
-import { policyOf } from "../src/runtime/safety/sandbox-policy.ts";
 
 const COMMANDS = 200;
 const PROTECTED = 5000;

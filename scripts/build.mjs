@@ -26,7 +26,7 @@ const bundled = {
   define: {
     BUILD: JSON.stringify({
       version,
-      fold: hashOf(join(root, "src/events")),
+      fold: hashOf(join(root, "src/schema")),
       source: hashOf(join(root, "src")),
     }),
     // React's development build is slower, and keeps a record of every render.
@@ -56,7 +56,7 @@ writeLicences(root, [...inCommand, ...Object.keys(library.metafile.inputs)]);
 
 await buildPage();
 await buildSchemas(bundled);
-await buildProbes(join(root, "src/verify/reports/probes"), join(root, "dist/probes"));
+await buildProbes(join(root, "src/checks/reports/probes"), join(root, "dist/probes"));
 
 if (!process.argv.includes("--no-types")) {
   const tsc = await execa("tsc", {

@@ -1,5 +1,5 @@
-import { UsageError } from "../src/config/errors.ts";
-import { formatDollars, plural } from "../src/config/format.ts";
+import { UsageError } from "../src/util/errors.ts";
+import { formatDollars, plural } from "../src/util/format.ts";
 import { ARMS, type Attempt, attempt } from "./eval/attempt.ts";
 import { tasksIn } from "./eval/task.ts";
 import { main, Scratch } from "./script.ts";

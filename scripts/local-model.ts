@@ -1,9 +1,9 @@
 import { join, parse } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
-import { UsageError } from "../src/config/errors.ts";
-import { plural } from "../src/config/format.ts";
-import type { RunEvent } from "../src/events/event.ts";
+import type { RunEvent } from "../src/schema/events/event.ts";
+import { UsageError } from "../src/util/errors.ts";
+import { plural } from "../src/util/format.ts";
 import { Task } from "./eval/task.ts";
 import { fetchModel } from "./local-model/fetch.ts";
 import { type LlamaServer, startServer, WINDOW } from "./local-model/server.ts";

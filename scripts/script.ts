@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { codeOf, messageOf, UsageError } from "../src/config/errors.ts";
+import { codeOf, messageOf, UsageError } from "../src/util/errors.ts";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const CLI = join(ROOT, "dist/cli.js");

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { UsageError } from "../../src/config/errors.ts";
+import { UsageError } from "../../src/util/errors.ts";
 import { Scratch } from "../script.ts";
 import type { Task } from "./task.ts";
 

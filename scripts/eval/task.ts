@@ -1,8 +1,8 @@
 import { cpSync, existsSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { execa } from "execa";
-import { UsageError, unlessMissing } from "../../src/config/errors.ts";
-import { readGoalFile } from "../../src/goal/goal-file.ts";
+import { readGoalFile } from "../../src/run/goal/goal-file.ts";
+import { UsageError, unlessMissing } from "../../src/util/errors.ts";
 
 const PARTS = ["goal.md", "project", "judge.mjs"];
 const JUDGE_TIMEOUT_MS = 600_000;

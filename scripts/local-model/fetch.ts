@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { execa } from "execa";
-import { UsageError } from "../../src/config/errors.ts";
+import { UsageError } from "../../src/util/errors.ts";
 import { convert, SOURCE_FILES } from "./convert.ts";
 
 // Models this small lose too much at four bits.

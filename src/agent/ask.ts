@@ -1,10 +1,10 @@
-import { formatCount } from "../config/format.ts";
-import type { ToolCall } from "../events/conversation.ts";
-import type { Recorder } from "../events/fold/state.ts";
-import { threadOf } from "../events/fold/threads.ts";
-import { LOWEST_DENSITY, type Thread } from "../events/thread.ts";
 import type { Model } from "../model/model.ts";
 import { excerpt } from "../process/excerpt.ts";
+import type { ToolCall } from "../schema/events/conversation.ts";
+import { LOWEST_DENSITY, type Thread } from "../schema/events/thread.ts";
+import type { Recorder } from "../schema/fold/state.ts";
+import { threadOf } from "../schema/fold/threads.ts";
+import { formatCount } from "../util/format.ts";
 import type { Agent, Purpose } from "./agent.ts";
 import { type Answer, request } from "./request.ts";
 

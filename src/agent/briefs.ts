@@ -1,7 +1,7 @@
-import { recallsThread } from "../events/fold/agent.ts";
-import { hasOwnChecks } from "../events/fold/goal.ts";
-import type { RunState } from "../events/fold/state.ts";
-import { threadOf } from "../events/fold/threads.ts";
+import { recallsThread } from "../schema/fold/agent.ts";
+import { hasOwnChecks } from "../schema/fold/goal.ts";
+import type { RunState } from "../schema/fold/state.ts";
+import { threadOf } from "../schema/fold/threads.ts";
 import { planText } from "./plan-text.ts";
 import draftIfUncovered from "./prompts/draft-if-uncovered.md";
 import draftNeeded from "./prompts/draft-needed.md";

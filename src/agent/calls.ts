@@ -1,4 +1,4 @@
-import type { OpenCall } from "../events/thread.ts";
+import type { OpenCall } from "../schema/events/thread.ts";
 import { parseCall } from "../tools/arguments.ts";
 import { callTool } from "../tools/pipeline.ts";
 import type { Agent } from "./agent.ts";

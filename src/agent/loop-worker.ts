@@ -1,13 +1,13 @@
-import { MAIN_THREAD } from "../events/conversation.ts";
-import { threadOf } from "../events/fold/threads.ts";
-import { tokensIn } from "../events/tokens.ts";
 import type { Model } from "../model/model.ts";
+import { MAIN_THREAD } from "../schema/events/conversation.ts";
+import { tokensIn } from "../schema/events/tokens.ts";
+import { threadOf } from "../schema/fold/threads.ts";
 import { specOf } from "../tools/arguments.ts";
 import type { Permit, Toolbox } from "../tools/pipeline.ts";
 import type { Agent } from "./agent.ts";
 import { runCalls } from "./calls.ts";
 import { compact } from "./context/compact.ts";
-import { takeModel } from "./lineup.ts";
+import { takeModel } from "./fallback.ts";
 import { runLoop } from "./loop.ts";
 import type { Turn, Worker } from "./worker.ts";
 

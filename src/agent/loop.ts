@@ -1,10 +1,10 @@
-import { finalReply, threadOf } from "../events/fold/threads.ts";
-import type { TurnEnd } from "../events/pursuit.ts";
+import type { TurnEnd } from "../schema/events/pursuit.ts";
+import { finalReply, threadOf } from "../schema/fold/threads.ts";
 import type { Agent, Purpose } from "./agent.ts";
 import { ask } from "./ask.ts";
 import { runCalls } from "./calls.ts";
 import { isCrowded } from "./context/size.ts";
-import { takeModel } from "./lineup.ts";
+import { takeModel } from "./fallback.ts";
 import { correctMisstep } from "./misstep.ts";
 import type { Turn } from "./worker.ts";
 

@@ -1,5 +1,5 @@
-import type { Message } from "../events/conversation.ts";
-import { threadOf } from "../events/fold/threads.ts";
+import type { Message } from "../schema/events/conversation.ts";
+import { threadOf } from "../schema/fold/threads.ts";
 import type { Agent } from "./agent.ts";
 
 const MAX_IN_A_ROW = 2;

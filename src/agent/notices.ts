@@ -1,4 +1,4 @@
-import { someOf } from "../config/format.ts";
+import { someOf } from "../util/format.ts";
 
 const WAY_OUT = "If the goal cannot be met without changing it, call report_blocked and say why.";
 

@@ -1,4 +1,4 @@
-import type { PlanStep } from "../events/pursuit.ts";
+import type { PlanStep } from "../schema/events/pursuit.ts";
 import { MAX_STEP_LENGTH, MAX_STEPS } from "../tools/update-plan.ts";
 
 const MARKS: Record<PlanStep["status"], string> = { todo: " ", doing: "~", done: "x", blocked: "?" };

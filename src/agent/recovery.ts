@@ -1,10 +1,10 @@
-import { standingOf } from "../events/fold/models.ts";
-import type { RunState } from "../events/fold/state.ts";
-import { threadOf } from "../events/fold/threads.ts";
 import type { Failure, Model, ModelFailure } from "../model/model.ts";
+import { standingOf } from "../schema/fold/models.ts";
+import type { RunState } from "../schema/fold/state.ts";
+import { threadOf } from "../schema/fold/threads.ts";
 import type { Agent } from "./agent.ts";
 import { windowAfterOverflow } from "./context/size.ts";
-import { nextUp } from "./lineup.ts";
+import { nextUp } from "./fallback.ts";
 import { Outage } from "./worker.ts";
 
 const MAX_BACKOFF_SECONDS = 120;

@@ -1,8 +1,8 @@
-import { messageOf } from "../config/errors.ts";
-import type { Message, Usage } from "../events/conversation.ts";
-import { threadOf } from "../events/fold/threads.ts";
-import { tokensOf } from "../events/tokens.ts";
 import { type Model, ModelFailure, type Reply } from "../model/model.ts";
+import type { Message, Usage } from "../schema/events/conversation.ts";
+import { tokensOf } from "../schema/events/tokens.ts";
+import { threadOf } from "../schema/fold/threads.ts";
+import { messageOf } from "../util/errors.ts";
 import type { Agent, Purpose } from "./agent.ts";
 import { recover } from "./recovery.ts";
 

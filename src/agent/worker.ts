@@ -1,4 +1,4 @@
-import type { TurnEnd } from "../events/pursuit.ts";
+import type { TurnEnd } from "../schema/events/pursuit.ts";
 
 export interface Turn {
   /** Ends a request or command in flight. */

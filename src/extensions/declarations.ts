@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
+import type { Warn } from "../store/warn.ts";
 import type { Declaration, Declared, Kind } from "./declared.ts";
 import { atOrigin, type Place } from "./place.ts";
-import type { Warn } from "./source.ts";
 import { sourcesOf } from "./sources.ts";
 
 /** The declarations that may be acted on: the user's own, and those of the project that the user trusts. */

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import * as z from "zod";
-import { PROJECT_FILES } from "../config/settings/file.ts";
-import { type Trust, trustOf } from "../config/settings/trust.ts";
-import { parseYaml } from "../config/yaml-document.ts";
+import { PROJECT_FILES } from "../store/settings/file.ts";
+import { type Trust, trustOf } from "../store/settings/trust.ts";
+import type { Warn } from "../store/warn.ts";
+import { parseYaml } from "../util/yaml/document.ts";
 import { atOrigin, originOf, type Place, projectOwner } from "./place.ts";
 import { digestsOf, filesOfPlugin, scriptsStartedBy } from "./scripts.ts";
-import { orWarn, readOwned, type Source, shownPath, type Warn } from "./source.ts";
+import { orWarn, readOwned, type Source, shownPath } from "./source.ts";
 
 export type Kind = "hooks" | "mcp";
 

@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import * as z from "zod";
-import { parseYaml } from "../config/yaml-document.ts";
+import type { Warn } from "../store/warn.ts";
+import { parseYaml } from "../util/yaml/document.ts";
 import type { Declaration } from "./declared.ts";
-import { orWarn, type Warn } from "./source.ts";
+import { orWarn } from "./source.ts";
 
 /** A plugin's manifest may name files here instead, and those are declarations of their own. */
 function inline(part: unknown): unknown {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { UsageError } from "../config/errors.ts";
-import { parseYaml } from "../config/yaml-document.ts";
+import { UsageError } from "../util/errors.ts";
+import { parseYaml } from "../util/yaml/document.ts";
 
 export const Prose = z.string("expected text").trim();
 export const Switch = z.union([z.boolean(), z.stringbool()], "expected true or false");

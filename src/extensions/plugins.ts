@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import * as z from "zod";
-import { readTypedFile } from "../config/typed-file.ts";
-import { parseYaml } from "../config/yaml-document.ts";
+import type { Warn } from "../store/warn.ts";
+import { readTypedFile } from "../util/typed-file.ts";
+import { parseYaml } from "../util/yaml/document.ts";
 import { isInside } from "../workspace/paths.ts";
 import { claudeFolder, originOf, type Place } from "./place.ts";
-import { isFolder, type Owner, orWarn, readOwned, type Source, shownPath, type Warn } from "./source.ts";
+import { isFolder, type Owner, orWarn, readOwned, type Source, shownPath } from "./source.ts";
 
 const MANIFESTS = [".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "plugin.json"];
 

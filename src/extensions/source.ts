@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { UsageError } from "../config/errors.ts";
-import { refusePlantedLink } from "../config/planted-link.ts";
-import { readTypedFile } from "../config/typed-file.ts";
+import type { Warn } from "../store/warn.ts";
+import { UsageError } from "../util/errors.ts";
+import { refusePlantedLink } from "../util/planted-link.ts";
+import { readTypedFile } from "../util/typed-file.ts";
 
 /** Who brought a file, which decides how far it is trusted. */
 export interface Owner {
@@ -23,8 +24,6 @@ export interface Source extends Owner {
   hooks: string[];
   mcp: string[];
 }
-
-export type Warn = (message: string) => void;
 
 export function shownPath({ project }: Owner, path: string): string {
   return project ? relative(project.workspace, path) : path;

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { configFolder } from "../config/folders.ts";
-import { PROJECT_FILES } from "../config/settings/file.ts";
+import { PROJECT_FILES } from "../store/settings/file.ts";
+import type { Warn } from "../store/warn.ts";
+import { configFolder } from "../util/folders.ts";
 import { claudeFolder, codexFolder, foldersDown, type Place, projectRoot } from "./place.ts";
-import { entriesOf, isFolder, type Source, type Warn } from "./source.ts";
+import { entriesOf, isFolder, type Source } from "./source.ts";
 
 const OTHER_AGENTS_HOOKS = [".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json"];
 

@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { UsageError } from "../config/errors.ts";
-import { shellWord } from "../config/format.ts";
-import { withoutUndefined } from "../config/settings/load.ts";
-import type { Settings } from "../config/settings/schema.ts";
-import type { Budget } from "../goal/goal.ts";
+import type { Budget } from "../schema/goal/goal.ts";
+import type { Settings } from "../schema/settings/schema.ts";
 import { holderOf, type Lock, takeLock } from "../store/lock.ts";
 import { RunFolder } from "../store/run-folder.ts";
+import { withoutUndefined } from "../store/settings/load.ts";
+import { UsageError } from "../util/errors.ts";
+import { shellWord } from "../util/format.ts";
 import { planJobs } from "./file/plan.ts";
 import { readBatchFile } from "./file/read.ts";
 import { BatchFolder, type BatchRecord } from "./folder.ts";

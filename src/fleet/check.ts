@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { loadSettings } from "../config/settings/load.ts";
-import { composeGoal } from "../goal/compose.ts";
-import type { Budget } from "../goal/goal.ts";
-import { chooseWorker } from "../runtime/equipment/choose-worker.ts";
-import { checkConfinement } from "../runtime/safety/confine.ts";
+import { composeGoal } from "../run/goal/compose.ts";
+import { checkConfinement } from "../run/shell.ts";
+import { chooseWorker } from "../run/worker/choose-worker.ts";
+import type { Budget } from "../schema/goal/goal.ts";
+import { loadSettings } from "../store/settings/load.ts";
 import { refuseUncountable } from "./job/countable.ts";
 import type { Job } from "./job/job.ts";
 import { cloneOf } from "./job/repository.ts";

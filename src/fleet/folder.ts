@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { unlessMissing } from "../config/errors.ts";
-import { stateFolder } from "../config/folders.ts";
-import type { Budget } from "../goal/goal.ts";
+import type { Budget } from "../schema/goal/goal.ts";
 import { syncFolder, writeAtomically } from "../store/atomic-file.ts";
+import { unlessMissing } from "../util/errors.ts";
+import { stateFolder } from "../util/folders.ts";
 import type { Job } from "./job/job.ts";
 import type { Standing } from "./rules/board.ts";
 import { parseVersioned, versioned } from "./versioned.ts";

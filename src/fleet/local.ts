@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, UsageError } from "../config/errors.ts";
-import { isLive } from "../runtime/stored/status.ts";
+import { isLive } from "../run/status.ts";
 import { loadRun } from "../store/checkpoint.ts";
 import { firstLine } from "../store/journal-reader.ts";
 import { RunFolder } from "../store/run-folder.ts";
+import { messageOf, UsageError } from "../util/errors.ts";
 import type { Batch } from "./batch.ts";
 import { Crew, JOBS_AT_ONCE } from "./job/crew.ts";
 import type { Job } from "./job/job.ts";

@@ -1,4 +1,4 @@
-import { UsageError } from "../config/errors.ts";
+import { UsageError } from "../util/errors.ts";
 import { Git } from "../workspace/git.ts";
 
 /** How the user's git logs in. `Git` drops these, along with the variables that point at a repository. */

@@ -1,4 +1,4 @@
-import type { Action } from "../events/fold/actions.ts";
+import type { Action } from "../schema/fold/actions.ts";
 
 const STALE_CALLS = 5;
 const SAME_ERRORS = 8;

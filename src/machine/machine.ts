@@ -1,10 +1,10 @@
 import { assign, fromPromise, setup } from "xstate";
 import { isCrowded } from "../agent/context/size.ts";
 import { Outage } from "../agent/worker.ts";
-import type { RunState } from "../events/fold/state.ts";
-import type { Outcome } from "../events/lifecycle.ts";
+import type { Outcome } from "../schema/events/lifecycle.ts";
+import type { RunState } from "../schema/fold/state.ts";
+import { Paused } from "../util/interruptions.ts";
 import { spentBudget, spentLimits } from "./budget.ts";
-import { Paused } from "./paused.ts";
 import { blockedBy, isStalled, itemTurns, looksMet, needsFreshStart, rollbackTarget } from "./standing.ts";
 import { planNeedsRoom } from "./turn.ts";
 

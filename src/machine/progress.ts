@@ -1,8 +1,8 @@
-import { isOutside } from "../events/fold/agent.ts";
-import { outputMark, stepsDoneIn } from "../events/fold/progress.ts";
-import type { RunState } from "../events/fold/state.ts";
-import type { Judgement, Remedy } from "../events/pursuit.ts";
-import type { Verdict } from "../events/verification.ts";
+import type { Judgement, Remedy } from "../schema/events/pursuit.ts";
+import type { Verdict } from "../schema/events/verification.ts";
+import { isOutside } from "../schema/fold/agent.ts";
+import { outputMark, stepsDoneIn } from "../schema/fold/progress.ts";
+import type { RunState } from "../schema/fold/state.ts";
 import { compareResults, isMeasured } from "./score.ts";
 import { STEPS_IN } from "./turn.ts";
 

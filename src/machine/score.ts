@@ -1,4 +1,4 @@
-import type { CheckResult } from "../events/verification.ts";
+import type { CheckResult } from "../schema/events/verification.ts";
 
 /**
  * How good a tree is, as numbers of which an earlier one outranks all later ones, and higher is better:

@@ -1,8 +1,8 @@
-import { oneLine, plural, someOf } from "../config/format.ts";
-import { hasOwnChecks } from "../events/fold/goal.ts";
-import type { Best } from "../events/fold/progress.ts";
-import type { RunState } from "../events/fold/state.ts";
-import type { CheckResult } from "../events/verification.ts";
+import type { CheckResult } from "../schema/events/verification.ts";
+import { hasOwnChecks } from "../schema/fold/goal.ts";
+import type { Best } from "../schema/fold/progress.ts";
+import type { RunState } from "../schema/fold/state.ts";
+import { oneLine, plural, someOf } from "../util/format.ts";
 import { spentBudget } from "./budget.ts";
 import { isHeldToMetric } from "./progress.ts";
 import { compareResults } from "./score.ts";

@@ -1,7 +1,7 @@
 import { isCrowded } from "../agent/context/size.ts";
-import type { RunState } from "../events/fold/state.ts";
-import { threadOf } from "../events/fold/threads.ts";
-import type { TurnEnd } from "../events/pursuit.ts";
+import type { TurnEnd } from "../schema/events/pursuit.ts";
+import type { RunState } from "../schema/fold/state.ts";
+import { threadOf } from "../schema/fold/threads.ts";
 import { spentBudget } from "./budget.ts";
 import { loopIn } from "./loops.ts";
 

@@ -1,6 +1,6 @@
-import { userSettings } from "../config/settings/load.ts";
-import type { ModelFileSettings, Wire } from "../config/settings/model.ts";
-import type { Settings } from "../config/settings/schema.ts";
+import type { ModelFileSettings, Wire } from "../schema/settings/model.ts";
+import type { Settings } from "../schema/settings/schema.ts";
+import { userSettings } from "../store/settings/load.ts";
 import { credentialsOf } from "./credentials.ts";
 import { type Endpoint, locate } from "./endpoint.ts";
 import type { Model } from "./model.ts";

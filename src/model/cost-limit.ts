@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { UsageError } from "../config/errors.ts";
-import { configFolder } from "../config/folders.ts";
+import { UsageError } from "../util/errors.ts";
+import { configFolder } from "../util/folders.ts";
 import type { Model } from "./model.ts";
 
 export const DEFAULT_COST = 20;

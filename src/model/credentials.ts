@@ -1,5 +1,5 @@
-import { UsageError } from "../config/errors.ts";
-import { HEADER_VARIABLE } from "../config/key-variables.ts";
+import { UsageError } from "../util/errors.ts";
+import { HEADER_VARIABLE } from "../util/key-variables.ts";
 import { type Endpoint, neededVariables } from "./endpoint.ts";
 
 const SHORTEST_SECRET = 8;

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { oneLine } from "../config/format.ts";
+import { oneLine } from "../util/format.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { type Failure, ModelFailure } from "./model.ts";
 import { secondsToReset } from "./reset-time.ts";

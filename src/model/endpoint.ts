@@ -1,9 +1,9 @@
-import { UsageError } from "../config/errors.ts";
-import { HEADER_VARIABLE, PRESET_KEYS } from "../config/key-variables.ts";
-import type { Effort, ModelFileSettings, ProviderSpec, Wire } from "../config/settings/model.ts";
-import type { Settings } from "../config/settings/schema.ts";
-import { suggest } from "../config/suggest.ts";
 import { installedAgents } from "../process/installed-agents.ts";
+import type { Effort, ModelFileSettings, ProviderSpec, Wire } from "../schema/settings/model.ts";
+import type { Settings } from "../schema/settings/schema.ts";
+import { UsageError } from "../util/errors.ts";
+import { HEADER_VARIABLE, PRESET_KEYS } from "../util/key-variables.ts";
+import { suggest } from "../util/suggest.ts";
 import { type Dialect, PLAIN_DIALECT, PRESETS, type Preset } from "./presets.ts";
 
 /** Where one model is, and how it is spoken to. */

@@ -1,4 +1,4 @@
-import type { Message, Reasoning, ToolCall, Usage } from "../events/conversation.ts";
+import type { Message, Reasoning, ToolCall, Usage } from "../schema/events/conversation.ts";
 
 export interface ToolSpec {
   name: string;

@@ -1,5 +1,5 @@
-import { PRESET_KEYS } from "../config/key-variables.ts";
-import type { Effort, Wire } from "../config/settings/model.ts";
+import type { Effort, Wire } from "../schema/settings/model.ts";
+import { PRESET_KEYS } from "../util/key-variables.ts";
 
 /** How a server's requests differ from the plain form of its wire. */
 export interface Dialect {

@@ -1,5 +1,5 @@
-import type { PriceSpec } from "../config/settings/model.ts";
-import type { Usage } from "../events/conversation.ts";
+import type { Usage } from "../schema/events/conversation.ts";
+import type { PriceSpec } from "../schema/settings/model.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { isLoopback } from "./http/proxy.ts";
 import type { Price } from "./model.ts";

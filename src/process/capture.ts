@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
-import { ByteMasker } from "../config/masking.ts";
+import { ByteMasker } from "../util/masking.ts";
 
 const END_BYTES = 64 * 1024;
 const MAX_LOG_BYTES = 16 * 1024 * 1024;

@@ -1,4 +1,4 @@
-import { secretNames, withoutProviderKeys } from "../config/secrets.ts";
+import { secretNames, withoutProviderKeys } from "../util/secrets.ts";
 import type { Purpose } from "./command.ts";
 
 /** Keeps test runners out of watch mode, and everything else from paging or prompting. */

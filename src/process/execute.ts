@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { messageOf } from "../config/errors.ts";
+import { messageOf } from "../util/errors.ts";
 import { Capture } from "./capture.ts";
 import type { Command, CommandResult, Launch, Stream } from "./command.ts";
 import { withInput } from "./input.ts";

@@ -1,4 +1,4 @@
-import { KNOWN_AGENTS, type KnownAgent } from "../config/settings/agent.ts";
+import { KNOWN_AGENTS, type KnownAgent } from "../schema/settings/agent.ts";
 import { findProgram } from "./sandbox/programs.ts";
 
 /** Those that are on the PATH. None is started to find out. */

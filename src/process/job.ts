@@ -1,4 +1,4 @@
-import { ByteMasker } from "../config/masking.ts";
+import { ByteMasker } from "../util/masking.ts";
 import { Capture } from "./capture.ts";
 import type { Command, CommandResult } from "./command.ts";
 import { endOf } from "./execute.ts";

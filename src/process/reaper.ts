@@ -1,7 +1,7 @@
 import { lstatSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { unlessMissing } from "../config/errors.ts";
+import { unlessMissing } from "../util/errors.ts";
 import type { Purpose } from "./command.ts";
 import { anyMarked, endProcesses, type Group, Lifeline, signalGroup } from "./strays.ts";
 

@@ -1,7 +1,7 @@
 import { type ChildProcessByStdio, spawn, spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import type { Writable } from "node:stream";
-import { codeOf } from "../config/errors.ts";
+import { codeOf } from "../util/errors.ts";
 
 /** What proves that a process is ours. */
 export interface Claim {

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import type { LowSync } from "lowdb";
-import { build } from "../config/build.ts";
-import { EMPTY_STATE, fold, type RunState } from "../events/fold/state.ts";
+import { EMPTY_STATE, fold, type RunState } from "../schema/fold/state.ts";
+import { build } from "../util/build.ts";
 import { type Derived, journalCache } from "./journal-cache.ts";
 import { checksumOf, readJournal } from "./journal-reader.ts";
 import type { RunFolder } from "./run-folder.ts";

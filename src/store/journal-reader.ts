@@ -1,8 +1,9 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { UsageError, unlessMissing } from "../config/errors.ts";
-import { JOURNAL_VERSION } from "../events/envelope.ts";
-import { RunEvent } from "../events/event.ts";
+import { JOURNAL_VERSION } from "../schema/events/envelope.ts";
+import { RunEvent } from "../schema/events/event.ts";
+import { migrateEvent } from "../schema/events/migrate.ts";
+import { UsageError, unlessMissing } from "../util/errors.ts";
 import { refuseNewer } from "./version.ts";
 
 const CHUNK_BYTES = 256 * 1024;
@@ -115,14 +116,14 @@ function parseEvent(line: string, seq: number, path: string): RunEvent {
     new UsageError(
       `${path}:${seq} is damaged: ${how}. It was left as it is; mend that line, or start a new run.`,
     );
-  let value: { v?: unknown } | null;
+  let value: Record<string, unknown> | null;
   try {
     value = JSON.parse(line);
   } catch {
     throw damaged("it is not JSON");
   }
   refuseNewer(path, "journal", value?.v, JOURNAL_VERSION);
-  const { data: event } = RunEvent.safeParse(value);
+  const { data: event } = RunEvent.safeParse(value && migrateEvent(value));
   if (!event) throw damaged("it is not an event that this version knows");
   if (event.seq !== seq) throw damaged(`it holds event ${event.seq}`);
   return event;

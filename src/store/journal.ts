@@ -9,10 +9,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { crc32 } from "node:zlib";
-import { JOURNAL_VERSION } from "../events/envelope.ts";
-import type { NewEvent, RunEvent } from "../events/event.ts";
-import { fold, type Recorder, type RunState } from "../events/fold/state.ts";
-import { withoutSecrets } from "../events/without-secrets.ts";
+import { JOURNAL_VERSION } from "../schema/events/envelope.ts";
+import type { NewEvent, RunEvent } from "../schema/events/event.ts";
+import { withoutSecrets } from "../schema/events/without-secrets.ts";
+import { fold, type Recorder, type RunState } from "../schema/fold/state.ts";
 import { syncFolder } from "./atomic-file.ts";
 import { loadRun, saveCheckpoint } from "./checkpoint.ts";
 import type { RunFolder } from "./run-folder.ts";

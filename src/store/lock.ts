@@ -12,8 +12,8 @@ import {
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tryLock } from "fs-native-extensions";
-import { unlessMissing } from "../config/errors.ts";
-import { stateFolder } from "../config/folders.ts";
+import { unlessMissing } from "../util/errors.ts";
+import { stateFolder } from "../util/folders.ts";
 
 const RETRY_MS = 20;
 

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { unlessMissing } from "../config/errors.ts";
-import { stateFolder } from "../config/folders.ts";
+import { unlessMissing } from "../util/errors.ts";
+import { stateFolder } from "../util/folders.ts";
 
 const ID = /^[0-9a-f]{10}$/;
 

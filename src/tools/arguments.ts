@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { messageOf } from "../config/errors.ts";
-import { suggest } from "../config/suggest.ts";
-import type { ToolCall } from "../events/conversation.ts";
 import type { ToolSpec } from "../model/model.ts";
+import type { ToolCall } from "../schema/events/conversation.ts";
+import { messageOf } from "../util/errors.ts";
+import { suggest } from "../util/suggest.ts";
 import { likelyMeant } from "./likely-meant.ts";
 import type { Tool } from "./tool.ts";
 

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { messageOf } from "../config/errors.ts";
-import { formatDuration } from "../config/format.ts";
 import type { CommandResult } from "../process/command.ts";
 import type { Job } from "../process/job.ts";
 import type { Shell } from "../process/shell.ts";
+import { messageOf } from "../util/errors.ts";
+import { formatDuration } from "../util/format.ts";
 import { type ToolContext, type ToolResult, tool } from "./tool.ts";
 
 const DEFAULT_TIMEOUT = 600;

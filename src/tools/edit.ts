@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { plural, someOf } from "../config/format.ts";
+import { plural, someOf } from "../util/format.ts";
 import { resolveInside } from "../workspace/paths.ts";
 import { withLineEndsOf } from "./files/encoding.ts";
 import { loadText } from "./files/load.ts";

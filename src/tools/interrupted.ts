@@ -1,10 +1,10 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { unlessMissing } from "../config/errors.ts";
-import { type OpenCall, taskThread, threadOf } from "../events/fold/threads.ts";
 import { excerpt } from "../process/excerpt.ts";
+import { type OpenCall, taskThread, threadOf } from "../schema/fold/threads.ts";
 import { draftOf } from "../store/atomic-file.ts";
+import { unlessMissing } from "../util/errors.ts";
 import { hashOf } from "./files/save.ts";
 import type { ToolResult, Workbench } from "./tool.ts";
 

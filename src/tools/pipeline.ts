@@ -1,9 +1,9 @@
-import { messageOf } from "../config/errors.ts";
-import { oneLine } from "../config/format.ts";
-import { maskSecrets } from "../config/masking.ts";
-import type { ToolCall } from "../events/conversation.ts";
-import type { OpenCall } from "../events/thread.ts";
 import { excerpt } from "../process/excerpt.ts";
+import type { ToolCall } from "../schema/events/conversation.ts";
+import type { OpenCall } from "../schema/events/thread.ts";
+import { messageOf } from "../util/errors.ts";
+import { oneLine } from "../util/format.ts";
+import { maskSecrets } from "../util/masking.ts";
 import { type ParsedCall, parseCall } from "./arguments.ts";
 import { limitBrokenBy } from "./limits.ts";
 import type { Tool, ToolContext, ToolResult, Workbench } from "./tool.ts";

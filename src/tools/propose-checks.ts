@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { listOf } from "../config/validate.ts";
+import { listOf } from "../util/validate.ts";
 import { type Tool, type ToolContext, tool } from "./tool.ts";
 
 const Proposal = z.strictObject({

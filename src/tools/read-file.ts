@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { plural } from "../config/format.ts";
+import { plural } from "../util/format.ts";
 import { loadText, locate } from "./files/load.ts";
 import { type ToolContext, tool } from "./tool.ts";
 

@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import type { Recorder } from "../events/fold/state.ts";
 import type { Shell } from "../process/shell.ts";
+import type { Recorder } from "../schema/fold/state.ts";
 import type { Outputs } from "../store/outputs.ts";
 
 /** What a tool can change: nothing, the run's own notes, the files that it names, or anything at all. */

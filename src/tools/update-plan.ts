@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { plural } from "../config/format.ts";
-import { PlanStep } from "../events/pursuit.ts";
+import { PlanStep } from "../schema/events/pursuit.ts";
+import { plural } from "../util/format.ts";
 import { tool } from "./tool.ts";
 
 // Every compaction puts the plan and notes back whole, so they must stay small.

@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { codeOf, UsageError } from "../config/errors.ts";
-import { withoutProviderKeys } from "../config/secrets.ts";
+import { codeOf, UsageError } from "../util/errors.ts";
+import { withoutProviderKeys } from "../util/secrets.ts";
 import { decodeName, encodeName } from "./names.ts";
 
 /** A git hook that starts us leaves variables that point at its repository. These only describe the user. */

@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import { UsageError, unlessMissing } from "../config/errors.ts";
+import { UsageError, unlessMissing } from "../util/errors.ts";
 
 /** The only folder of the workspace that is ours. */
 export const OWN_FOLDER = ".untildone";

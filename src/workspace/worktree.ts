@@ -1,10 +1,10 @@
 import { constants, existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { UsageError } from "../config/errors.ts";
-import { stateFolder } from "../config/folders.ts";
-import type { Worktree } from "../events/snapshots.ts";
+import type { Worktree } from "../schema/events/snapshots.ts";
 import { takeLock, workspaceLockPath } from "../store/lock.ts";
+import { UsageError } from "../util/errors.ts";
+import { stateFolder } from "../util/folders.ts";
 import { Git } from "./git.ts";
 import { OWN_FOLDER } from "./paths.ts";
 import { prefixOf, type Repository, repositoryAround, repositoryAt } from "./repository.ts";
@@ -35,12 +35,12 @@ export async function planWorktree(
   if (await find(`refs/heads/${branch}`))
     throw new UsageError(`${repository.root} already has a branch ${branch}. Delete or rename it.`);
 
-  const { root, workspace } = siteOf(origin, id);
+  const { root, workspace } = contextOf(origin, id);
   return { worktree: { origin, root, branch, base }, workspace };
 }
 
 /** The top of a run's own checkout on this machine, and the folder in it that stands for `origin`. */
-export function siteOf(origin: string, id: string): { root: string; workspace: string } {
+export function contextOf(origin: string, id: string): { root: string; workspace: string } {
   const repository = requireRepository(origin, "--worktree");
   const all = worktreesFolder();
   mkdirSync(all, { recursive: true, mode: 0o700 });

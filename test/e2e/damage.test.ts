@@ -30,11 +30,11 @@ test("a torn tail is set aside, and a damaged or missing checkpoint is rebuilt",
   writeFileSync(checkpoint, readFileSync(checkpoint, "utf8").replace('"steps":1', '"steps":7'));
   expect(await w.status()).toEqual(before);
   rmSync(checkpoint);
-  appendFileSync(w.journal, '{"v":1,"seq":');
+  appendFileSync(w.journal, '{"v":2,"seq":');
   expect(await w.status()).toEqual(before);
 
   expect((await w.resume()).exitCode).toBe(0);
-  expect(readFileSync(join(w.folder, "journal.torn"), "utf8")).toBe('{"v":1,"seq":\n');
+  expect(readFileSync(join(w.folder, "journal.torn"), "utf8")).toBe('{"v":2,"seq":\n');
   expect(existsSync(checkpoint)).toBe(true);
   const events = await w.events();
   expect(events.map(({ seq }) => seq)).toEqual(events.map((_, index) => index + 1));
@@ -47,10 +47,10 @@ test(
     const w = await stopped();
     const whole = w.text();
     for (const [damaged, message] of [
-      [whole.replace('{"v":1,"seq":3,', '#"v":1,"seq":3,'), /journal.jsonl:3 is damaged/],
+      [whole.replace('{"v":2,"seq":3,', '#"v":1,"seq":3,'), /journal.jsonl:3 is damaged/],
       [whole.replace(/^.*"seq":3,.*\n/m, ""), /journal.jsonl:3 is damaged: it holds event 4/],
       [whole.replace("{", "#"), /first line of .*journal.jsonl is damaged/],
-      [whole.replaceAll('{"v":1,', '{"v":2,'), /journal format 2.*Upgrade/],
+      [whole.replaceAll('{"v":2,', '{"v":3,'), /journal format 3.*Upgrade/],
     ]) {
       writeFileSync(w.journal, damaged);
       expect(await w.resume()).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(message) });

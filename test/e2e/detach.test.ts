@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { supervise } from "../../src/runtime/supervisor/supervise.ts";
+import { supervise } from "../../src/run/supervisor/supervise.ts";
 import { CLI, parseEvents } from "../support/command.ts";
 import { writeFiles } from "../support/files.ts";
 import { LONG } from "../support/long.ts";

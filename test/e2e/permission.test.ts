@@ -2,7 +2,7 @@ import { chmodSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { shellWord } from "../../src/config/format.ts";
+import { shellWord } from "../../src/util/format.ts";
 import { CLI } from "../support/command.ts";
 import { LONG } from "../support/long.ts";
 import { needs } from "../support/programs.ts";

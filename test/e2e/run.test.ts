@@ -23,7 +23,7 @@ describe("a goal", () => {
     const { stdout } = await w.cli(...RUN_TINY, "--json");
     const events = parseEvents(stdout);
     expect(events.map(({ seq }) => seq)).toEqual(events.map((_, index) => index + 1));
-    expect(events.at(-1)).toMatchObject({ v: 1, type: "run.ended", outcome: "done" });
+    expect(events.at(-1)).toMatchObject({ v: 2, type: "run.ended", outcome: "done" });
     expect((await w.cli("log", "--json")).stdout).toBe(stdout);
     expect(w.server.requests[0].headers["x-untildone-run"]).toBe(events[0].run);
   });

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { shellWord } from "../../src/config/format.ts";
+import { shellWord } from "../../src/util/format.ts";
 import { CLI } from "../support/command.ts";
 import { writeFiles } from "../support/files.ts";
 import { LONG } from "../support/long.ts";

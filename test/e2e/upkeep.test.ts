@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, realpathSync, ut
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { serviceKind } from "../../src/runtime/service/definitions.ts";
+import { serviceKind } from "../../src/client/service/definitions.ts";
 import { parseEvents } from "../support/command.ts";
 import { git, writeFiles } from "../support/files.ts";
 import { LONG } from "../support/long.ts";

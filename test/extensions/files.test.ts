@@ -4,13 +4,13 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { withArguments } from "../../src/extensions/commands/arguments.ts";
 import { commandsOf } from "../../src/extensions/commands/commands.ts";
-import { goalCalled } from "../../src/extensions/goals.ts";
 import { startingInstructions } from "../../src/extensions/instructions/find.ts";
 import { rulesOf } from "../../src/extensions/instructions/rules.ts";
 import { fairShare, instructionTexts } from "../../src/extensions/instructions/text.ts";
 import { skillListing } from "../../src/extensions/skills/listing.ts";
 import { skillsOf } from "../../src/extensions/skills/skills.ts";
 import { sourcesOf } from "../../src/extensions/sources.ts";
+import { goalCalled } from "../../src/run/goal/named.ts";
 import { writeFiles } from "../support/files.ts";
 import { homeWith, SAVED } from "./home.ts";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { grantTrust } from "../../src/config/settings/trust.ts";
 import { declarationsOf, everyDeclaration } from "../../src/extensions/declarations.ts";
 import { hooksOf } from "../../src/extensions/hooks/read.ts";
+import { grantTrust } from "../../src/store/settings/trust.ts";
 import { writeFiles } from "../support/files.ts";
 import { homeWith } from "./home.ts";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { grantTrust } from "../../src/config/settings/trust.ts";
 import { everyDeclaration } from "../../src/extensions/declarations.ts";
-import { beginShift, runThatChanged } from "../../src/extensions/review/shifts.ts";
+import { beginShift, runThatChanged } from "../../src/extensions/trust/shifts.ts";
+import { grantTrust } from "../../src/store/settings/trust.ts";
 import { writeFiles } from "../support/files.ts";
 import { homeWith } from "./home.ts";
 

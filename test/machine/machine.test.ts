@@ -4,9 +4,9 @@ import { expect, test } from "vitest";
 import { getShortestPaths } from "xstate/graph";
 import { PAGE, redrawn } from "../../scripts/state-diagram.ts";
 import { Outage } from "../../src/agent/worker.ts";
-import { EMPTY_STATE } from "../../src/events/fold/state.ts";
 import { machine } from "../../src/machine/machine.ts";
-import { Paused } from "../../src/machine/paused.ts";
+import { EMPTY_STATE } from "../../src/schema/fold/state.ts";
+import { Paused } from "../../src/util/interruptions.ts";
 
 const verdict = (passed, tree = "b") => ({ tree, passed, results: [], ledger: "" });
 const working = {

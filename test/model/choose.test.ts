@@ -1,10 +1,10 @@
 import { expect, test, vi } from "vitest";
-import { keyVariables } from "../../src/config/key-variables.ts";
-import { Settings } from "../../src/config/settings/schema.ts";
 import { chooseModel } from "../../src/model/choose.ts";
 import { costLimit } from "../../src/model/cost-limit.ts";
 import { locate } from "../../src/model/endpoint.ts";
 import { stillHolding } from "../../src/model/resumed-settings.ts";
+import { Settings } from "../../src/schema/settings/schema.ts";
+import { keyVariables } from "../../src/util/key-variables.ts";
 import { useSettings } from "../support/inner-loop.ts";
 
 // Choosing a model sends nothing, so the real addresses appear here and are never contacted.

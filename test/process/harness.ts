@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { onTestFinished } from "vitest";
+import { policyOf } from "../../src/phases/permissions/sandbox-policy.ts";
 import { Sandbox } from "../../src/process/sandbox/sandbox.ts";
 import { Shell } from "../../src/process/shell.ts";
-import { policyOf } from "../../src/runtime/safety/sandbox-policy.ts";
 
 /** A shell that closes with the test. `sh(line, more)` runs a command of the model's in `workspace`. */
 export function shellIn(workspace, { sandboxed = false, settings = {}, goal = null, passed = [] } = {}) {

@@ -1,6 +1,6 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { EMPTY_STATE, fold } from "../../src/events/fold/state.ts";
+import { EMPTY_STATE, fold } from "../../src/schema/fold/state.ts";
 import { loadRun, saveCheckpoint } from "../../src/store/checkpoint.ts";
 import { readJournal } from "../../src/store/journal-reader.ts";
 import { RunFolder } from "../../src/store/run-folder.ts";

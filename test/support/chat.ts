@@ -1,5 +1,5 @@
 import { onTestFinished, vi } from "vitest";
-import * as client from "../../src/runtime/client.ts";
+import * as client from "../../src/client/index.ts";
 import { Chat } from "../../src/surfaces/chat/chat.ts";
 import { until, world } from "./world.ts";
 

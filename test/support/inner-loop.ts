@@ -3,11 +3,11 @@ import { expect, onTestFinished, vi } from "vitest";
 import * as z from "zod";
 import { loopWorker } from "../../src/agent/loop-worker.ts";
 import { Outage } from "../../src/agent/worker.ts";
-import { PRESET_KEYS } from "../../src/config/key-variables.ts";
-import { RunEvent } from "../../src/events/event.ts";
-import { EMPTY_STATE, fold } from "../../src/events/fold/state.ts";
 import { chooseModel } from "../../src/model/choose.ts";
+import { RunEvent } from "../../src/schema/events/event.ts";
+import { EMPTY_STATE, fold } from "../../src/schema/fold/state.ts";
 import { Outputs } from "../../src/store/outputs.ts";
+import { PRESET_KEYS } from "../../src/util/key-variables.ts";
 import { writeFiles } from "./files.ts";
 import { scratch } from "./scratch.ts";
 import { call } from "./script.ts";
@@ -68,7 +68,7 @@ export async function innerLoop({
   const recorder = {
     state: { ...EMPTY_STATE, id: "r1", kind: "conversation", settings: terms },
     record(added) {
-      const stamp = { v: 1, seq: events.length + 1, time: new Date().toISOString(), run: "r1", elapsed: 0 };
+      const stamp = { v: 2, seq: events.length + 1, time: new Date().toISOString(), run: "r1", elapsed: 0 };
       events.push(RunEvent.parse(JSON.parse(JSON.stringify({ ...stamp, ...added }))));
       recorder.state = fold(recorder.state, events.at(-1));
     },

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
-import { shellWord } from "../../src/config/format.ts";
+import { shellWord } from "../../src/util/format.ts";
 import { CLI } from "./command.ts";
 
 const PATIENCE_MS = 60_000;

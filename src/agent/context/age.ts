@@ -1,5 +1,5 @@
-import type { Message, ResultMessage } from "../../events/conversation.ts";
-import { tokensOf } from "../../events/tokens.ts";
+import type { Message, ResultMessage } from "../../schema/events/conversation.ts";
+import { tokensOf } from "../../schema/events/tokens.ts";
 
 const WHOLE_RESULTS = 10;
 /** A shorter result is hardly longer than its pointer. */

@@ -1,11 +1,11 @@
-import { MAIN_THREAD, type Message } from "../../events/conversation.ts";
-import { threadOf } from "../../events/fold/threads.ts";
-import { mask, type Thread } from "../../events/thread.ts";
-import { bytesFor, tokensIn, tokensOf } from "../../events/tokens.ts";
 import { excerpt } from "../../process/excerpt.ts";
+import { MAIN_THREAD, type Message } from "../../schema/events/conversation.ts";
+import { mask, type Thread } from "../../schema/events/thread.ts";
+import { bytesFor, tokensIn, tokensOf } from "../../schema/events/tokens.ts";
+import { threadOf } from "../../schema/fold/threads.ts";
 import type { Agent } from "../agent.ts";
 import { essentials } from "../briefs.ts";
-import { takeModel } from "../lineup.ts";
+import { takeModel } from "../fallback.ts";
 import { paragraphs, section } from "../template.ts";
 import type { Turn } from "../worker.ts";
 import { maskable, startOfUnseen, startOfWhole } from "./age.ts";

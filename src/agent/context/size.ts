@@ -1,8 +1,8 @@
-import { MAIN_THREAD } from "../../events/conversation.ts";
-import { isOutside } from "../../events/fold/agent.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import { threadOf } from "../../events/fold/threads.ts";
-import { bytesFor, tokensOf } from "../../events/tokens.ts";
+import { MAIN_THREAD } from "../../schema/events/conversation.ts";
+import { bytesFor, tokensOf } from "../../schema/events/tokens.ts";
+import { isOutside } from "../../schema/fold/agent.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { threadOf } from "../../schema/fold/threads.ts";
 import { maskable, startOfWhole } from "./age.ts";
 
 /** The rest of the window is for the reply, and for the error in our estimates. */

@@ -9,8 +9,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Warn } from "../../extensions/source.ts";
 import type { Grant } from "../../process/command.ts";
+import type { Warn } from "../../store/warn.ts";
 import type { Home } from "./homes.ts";
 
 /** What settings start or import, such as a status line's script, and Claude Code's list of MCP servers. */

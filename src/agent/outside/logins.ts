@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { learnSecrets } from "../../config/masking.ts";
-import { isProviderKey } from "../../config/secrets.ts";
+import { learnSecrets } from "../../util/masking.ts";
+import { isProviderKey } from "../../util/secrets.ts";
 import { textOf } from "../../workspace/repository.ts";
 import type { Home } from "./homes.ts";
 

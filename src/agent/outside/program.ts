@@ -1,5 +1,5 @@
-import type { Effort } from "../../config/settings/model.ts";
 import type { Program } from "../../process/program.ts";
+import type { Effort } from "../../schema/settings/model.ts";
 import type { Scribe } from "./scribe.ts";
 
 /** One agent program: how it is started, and how what it prints is read. */

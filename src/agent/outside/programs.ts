@@ -1,4 +1,4 @@
-import type { KnownAgent } from "../../config/settings/agent.ts";
+import type { KnownAgent } from "../../schema/settings/agent.ts";
 import type { AgentProgram } from "./program.ts";
 import { claude } from "./programs/claude.ts";
 import { plainCommand } from "./programs/cmd.ts";

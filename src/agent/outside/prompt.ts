@@ -1,7 +1,7 @@
-import type { ToolCall } from "../../events/conversation.ts";
-import { wordsIn } from "../../events/fold/agent.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import { threadOf } from "../../events/fold/threads.ts";
+import type { ToolCall } from "../../schema/events/conversation.ts";
+import { wordsIn } from "../../schema/fold/agent.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { threadOf } from "../../schema/fold/threads.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { essentials, memory } from "../briefs.ts";
 import { planText } from "../plan-text.ts";

@@ -1,7 +1,7 @@
-import { oneLine } from "../../config/format.ts";
-import { MAIN_THREAD } from "../../events/conversation.ts";
-import { standingOf } from "../../events/fold/models.ts";
-import type { Recorder } from "../../events/fold/state.ts";
+import { MAIN_THREAD } from "../../schema/events/conversation.ts";
+import { standingOf } from "../../schema/fold/models.ts";
+import type { Recorder } from "../../schema/fold/state.ts";
+import { oneLine } from "../../util/format.ts";
 import { backoffSeconds } from "../recovery.ts";
 import { Outage } from "../worker.ts";
 import type { AgentFailure, AgentProgram } from "./program.ts";

@@ -1,10 +1,10 @@
-import { oneLine } from "../../config/format.ts";
-import { maskSecrets } from "../../config/masking.ts";
-import { beyond, type Charge, NO_CHARGE, sumOf } from "../../events/charge.ts";
-import { MAIN_THREAD, type ToolCall } from "../../events/conversation.ts";
-import type { Recorder } from "../../events/fold/state.ts";
 import { excerpt } from "../../process/excerpt.ts";
+import { beyond, type Charge, NO_CHARGE, sumOf } from "../../schema/events/charge.ts";
+import { MAIN_THREAD, type ToolCall } from "../../schema/events/conversation.ts";
+import type { Recorder } from "../../schema/fold/state.ts";
 import type { Outputs } from "../../store/outputs.ts";
+import { oneLine } from "../../util/format.ts";
+import { maskSecrets } from "../../util/masking.ts";
 
 /** A call of one of the agent's own tools. */
 export interface Deed {

@@ -1,10 +1,10 @@
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
-import { shellWord } from "../../config/format.ts";
 import { jsonIn } from "../../extensions/json.ts";
 import type { CommandResult } from "../../process/command.ts";
 import type { Program } from "../../process/program.ts";
+import { shellWord } from "../../util/format.ts";
 import { AgentFailure } from "./program.ts";
 
 const LAST_LINES = 5;

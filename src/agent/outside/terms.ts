@@ -1,7 +1,7 @@
-import { UsageError } from "../../config/errors.ts";
-import type { Settings } from "../../config/settings/schema.ts";
 import { DEFAULT_COST } from "../../model/cost-limit.ts";
 import { findProgram } from "../../process/sandbox/programs.ts";
+import type { Settings } from "../../schema/settings/schema.ts";
+import { UsageError } from "../../util/errors.ts";
 import type { AgentProgram } from "./program.ts";
 import { programFor } from "./programs.ts";
 

@@ -1,13 +1,13 @@
-import { MAIN_THREAD, type ToolCall } from "../../events/conversation.ts";
-import { finalReply, threadOf } from "../../events/fold/threads.ts";
-import type { TurnEnd } from "../../events/pursuit.ts";
+import { MAIN_THREAD, type ToolCall } from "../../schema/events/conversation.ts";
+import type { TurnEnd } from "../../schema/events/pursuit.ts";
+import { finalReply, threadOf } from "../../schema/fold/threads.ts";
 import { callTool, type Toolbox } from "../../tools/pipeline.ts";
 import type { Turn, Worker } from "../worker.ts";
 import { AgentFailure, type AgentProgram, type Errand } from "./program.ts";
 import { callsIn, promptFor } from "./prompt.ts";
 import { recover } from "./recovery.ts";
+import { runAgent } from "./run-agent.ts";
 import { Scribe } from "./scribe.ts";
-import { sit } from "./sitting.ts";
 
 export interface Parts extends Pick<Errand, "refusalOf"> {
   program: AgentProgram;
@@ -80,7 +80,7 @@ async function prompt(parts: Parts, turn: Turn, session: string | undefined): Pr
   try {
     const { state } = recorder;
     const text = promptFor(state, tools, session === undefined, known);
-    const reply = await sit(
+    const reply = await runAgent(
       { program, shell, workspace, settings: state.settings, isPlanning: state.stage === "planning" },
       { prompt: text, session, scribe, refusalOf, signal: recall.signal },
     ).finally(() => scribe.settle());

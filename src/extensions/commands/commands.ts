@@ -1,13 +1,14 @@
 import { basename, dirname, relative, sep } from "node:path";
 import * as z from "zod";
-import { UsageError } from "../../config/errors.ts";
-import { oneLine } from "../../config/format.ts";
+import type { Warn } from "../../store/warn.ts";
+import { UsageError } from "../../util/errors.ts";
+import { oneLine } from "../../util/format.ts";
 import { Prose, parseMarkdown } from "../front-matter.ts";
-import { type Reading, readReviewed } from "../review/reviewed.ts";
 import { type Skill, withFolders } from "../skills/skill-file.ts";
 import { skillsOf } from "../skills/skills.ts";
-import { firstOfEach, markdownAt, nameIn, orWarn, type Source, shownPath, type Warn } from "../source.ts";
+import { firstOfEach, markdownAt, nameIn, orWarn, type Source, shownPath } from "../source.ts";
 import { nearestFirst, sourcesOf } from "../sources.ts";
+import { type Reading, readReviewed } from "../trust/reviewed.ts";
 import { withArguments } from "./arguments.ts";
 
 /** A saved message. It is only ever text for the model: it cannot call one of our commands, or change a setting. */

@@ -1,4 +1,4 @@
-import type { Handler } from "../../config/settings/hooks.ts";
+import type { Handler } from "../../schema/settings/hooks.ts";
 import type { Declaration } from "../declared.ts";
 
 /** Claude Code's names, but for `PostVerify`, which it has no occasion for. */

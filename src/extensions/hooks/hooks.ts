@@ -1,10 +1,10 @@
-import { oneLine } from "../../config/format.ts";
-import { maskSecrets } from "../../config/masking.ts";
-import type { Mode } from "../../config/settings/permission.ts";
 import type { Shell } from "../../process/shell.ts";
+import type { Mode } from "../../schema/settings/permission.ts";
 import type { Journal } from "../../store/journal.ts";
+import type { Warn } from "../../store/warn.ts";
+import { oneLine } from "../../util/format.ts";
+import { maskSecrets } from "../../util/masking.ts";
 import type { Declaration } from "../declared.ts";
-import type { Warn } from "../source.ts";
 import type { Answer, Hook, HookEvent, Occasion } from "./hook.ts";
 
 const MAX_WARNINGS = 20;

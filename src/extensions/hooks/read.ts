@@ -1,15 +1,15 @@
 import { dirname } from "node:path";
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
-import { configFolder } from "../../config/folders.ts";
-import { shellWord } from "../../config/format.ts";
-import { PROJECT_FILES } from "../../config/settings/file.ts";
-import { Groups, type Handler } from "../../config/settings/hooks.ts";
+import { Groups, type Handler } from "../../schema/settings/hooks.ts";
+import { PROJECT_FILES } from "../../store/settings/file.ts";
+import type { Warn } from "../../store/warn.ts";
+import { configFolder } from "../../util/folders.ts";
+import { shellWord } from "../../util/format.ts";
 import type { Declaration } from "../declared.ts";
 import { declaredEntries } from "../entries.ts";
 import { expand, variablesOf } from "../launch.ts";
 import type { Place } from "../place.ts";
-import type { Warn } from "../source.ts";
 import { HOOK_EVENTS, type Hook, type HookEvent } from "./hook.ts";
 import { switchedOffBy } from "./switch.ts";
 

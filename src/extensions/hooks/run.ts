@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
-import { formatDuration, oneLine } from "../../config/format.ts";
-import { maskSecrets } from "../../config/masking.ts";
 import type { CommandResult } from "../../process/command.ts";
 import { excerpt } from "../../process/excerpt.ts";
 import type { Shell } from "../../process/shell.ts";
+import { formatDuration, oneLine } from "../../util/format.ts";
+import { maskSecrets } from "../../util/masking.ts";
 import { jsonIn } from "../json.ts";
 import { confinementOf, variablesOf, waysOut } from "../launch.ts";
 import type { Answer, Hook } from "./hook.ts";

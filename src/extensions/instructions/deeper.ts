@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
-import { maskSecrets } from "../../config/masking.ts";
-import { threadOf } from "../../events/fold/threads.ts";
+import { threadOf } from "../../schema/fold/threads.ts";
 import { textAt } from "../../tools/permits/policy.ts";
 import type { Remark } from "../../tools/pipeline.ts";
 import type { ToolContext } from "../../tools/tool.ts";
+import { maskSecrets } from "../../util/masking.ts";
 import { isInside } from "../../workspace/paths.ts";
 import { foldersDown, projectOwner } from "../place.ts";
-import type { Reading } from "../review/reviewed.ts";
 import { isFolder } from "../source.ts";
+import type { Reading } from "../trust/reviewed.ts";
 import { type Instructions, instructionsIn, NOT_THE_PROJECTS } from "./find.ts";
 import type { Rule } from "./parse-rule.ts";
 import { instructionTexts } from "./text.ts";

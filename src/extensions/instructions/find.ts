@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { configFolder } from "../../config/folders.ts";
+import { configFolder } from "../../util/folders.ts";
 import { isInside } from "../../workspace/paths.ts";
 import { claudeFolder, codexFolder, foldersDown, projectOwner } from "../place.ts";
-import { type Reading, readReviewed } from "../review/reviewed.ts";
 import { entriesOf, isFolder, named, type Owner, shownPath } from "../source.ts";
+import { type Reading, readReviewed } from "../trust/reviewed.ts";
 
 export interface Instructions {
   /** The file, as it is shown. */

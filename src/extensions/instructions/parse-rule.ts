@@ -1,9 +1,10 @@
 import { relative } from "node:path";
 import picomatch from "picomatch";
 import * as z from "zod";
-import { listOf } from "../../config/validate.ts";
+import type { Warn } from "../../store/warn.ts";
+import { listOf } from "../../util/validate.ts";
 import { Prose, parseMarkdown } from "../front-matter.ts";
-import { orWarn, type Warn } from "../source.ts";
+import { orWarn } from "../source.ts";
 import type { Instructions } from "./find.ts";
 
 /** A file of `.claude/rules`. One that names paths waits until the model works on such a file. */

@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { claudeFolder, foldersDown, projectOwner } from "../place.ts";
-import { type Reading, readReviewed } from "../review/reviewed.ts";
 import { markdownAt, type Owner, shownPath } from "../source.ts";
+import { type Reading, readReviewed } from "../trust/reviewed.ts";
 import { titleOf } from "./find.ts";
 import type { Rule } from "./parse-rule.ts";
 

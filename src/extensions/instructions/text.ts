@@ -1,4 +1,4 @@
-import type { Warn } from "../source.ts";
+import type { Warn } from "../../store/warn.ts";
 import type { Instructions } from "./find.ts";
 
 /** Each file under its heading, in about `bytes`. Short ones stay whole, and the long ones share the rest. */

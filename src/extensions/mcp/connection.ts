@@ -8,12 +8,12 @@ import {
   ToolSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import { build } from "../../config/build.ts";
-import { messageOf } from "../../config/errors.ts";
-import { formatDuration, oneLine, plural } from "../../config/format.ts";
 import type { Shell } from "../../process/shell.ts";
 import { untilAborted } from "../../process/until-aborted.ts";
-import type { Warn } from "../source.ts";
+import type { Warn } from "../../store/warn.ts";
+import { build } from "../../util/build.ts";
+import { messageOf } from "../../util/errors.ts";
+import { formatDuration, oneLine, plural } from "../../util/format.ts";
 import { HttpTransport } from "./http.ts";
 import { type Link, Silence } from "./link.ts";
 import { type Listed, listedOf } from "./listing.ts";

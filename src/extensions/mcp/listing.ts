@@ -1,5 +1,5 @@
 import type { Tool as McpTool } from "@modelcontextprotocol/sdk/types.js";
-import { maskSecrets } from "../../config/masking.ts";
+import { maskSecrets } from "../../util/masking.ts";
 
 const MAX_DESCRIPTION = 2000;
 

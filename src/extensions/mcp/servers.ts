@@ -1,15 +1,16 @@
 import { resolve } from "node:path";
-import { UsageError } from "../../config/errors.ts";
-import { shellWord } from "../../config/format.ts";
-import { learnSecrets } from "../../config/masking.ts";
-import { isProviderKey, withoutProviderKeys } from "../../config/secrets.ts";
-import { McpServer } from "../../config/settings/mcp.ts";
-import { digestOf } from "../../events/fingerprint.ts";
 import type { ProgramCommand } from "../../process/program.ts";
+import { digestOf } from "../../schema/events/fingerprint.ts";
+import { McpServer } from "../../schema/settings/mcp.ts";
+import type { Warn } from "../../store/warn.ts";
+import { UsageError } from "../../util/errors.ts";
+import { shellWord } from "../../util/format.ts";
+import { learnSecrets } from "../../util/masking.ts";
+import { isProviderKey, withoutProviderKeys } from "../../util/secrets.ts";
 import type { Declaration } from "../declared.ts";
 import { declaredEntries } from "../entries.ts";
 import { confinementOf, expand, variablesOf } from "../launch.ts";
-import { orWarn, type Warn } from "../source.ts";
+import { orWarn } from "../source.ts";
 
 const DEFAULT_TIMEOUT = 600;
 const SECRET_HEADER = /auth|key|token|secret|cookie/i;

@@ -1,12 +1,12 @@
 import { deserializeMessage, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
-import { messageOf } from "../../config/errors.ts";
-import { oneLine } from "../../config/format.ts";
 import { Capture } from "../../process/capture.ts";
 import type { CommandResult } from "../../process/command.ts";
 import { endOf } from "../../process/execute.ts";
 import type { Program } from "../../process/program.ts";
+import { messageOf } from "../../util/errors.ts";
+import { oneLine } from "../../util/format.ts";
 import { waysOut } from "../launch.ts";
 import { type Link, MAX_MESSAGE_BYTES, TOO_LARGE } from "./link.ts";
 

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import { messageOf } from "../../config/errors.ts";
 import { type Tool, type ToolResult, tool } from "../../tools/tool.ts";
+import { messageOf } from "../../util/errors.ts";
 import type { Listed } from "./listing.ts";
 
 const MAX_NAME = 64;

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { UsageError } from "../../config/errors.ts";
-import { stateFolder } from "../../config/folders.ts";
-import { readTypedFile } from "../../config/typed-file.ts";
 import { writeAtomically } from "../../store/atomic-file.ts";
 import { takeLock } from "../../store/lock.ts";
+import { UsageError } from "../../util/errors.ts";
+import { stateFolder } from "../../util/folders.ts";
+import { readTypedFile } from "../../util/typed-file.ts";
 import { originOf, type Place, projectRoot } from "../place.ts";
 
 export interface Entry {

@@ -1,8 +1,8 @@
 import { distance } from "fastest-levenshtein";
-import { UsageError } from "../../config/errors.ts";
-import { oneLine } from "../../config/format.ts";
-import { maskSecrets, masksIn } from "../../config/masking.ts";
-import { secretValues } from "../../config/secrets.ts";
+import { UsageError } from "../../util/errors.ts";
+import { oneLine } from "../../util/format.ts";
+import { maskSecrets, masksIn } from "../../util/masking.ts";
+import { secretValues } from "../../util/secrets.ts";
 import type { Place } from "../place.ts";
 import { changeMemory, type Entry, type NewEntry } from "./file.ts";
 import { LIMITS } from "./limits.ts";

@@ -1,7 +1,8 @@
-import { oneLine } from "../../config/format.ts";
-import type { Settings } from "../../config/settings/schema.ts";
+import type { Settings } from "../../schema/settings/schema.ts";
+import type { Warn } from "../../store/warn.ts";
+import { oneLine } from "../../util/format.ts";
 import type { Place } from "../place.ts";
-import { orWarn, type Warn } from "../source.ts";
+import { orWarn } from "../source.ts";
 import { type Entry, memoryPath, readMemory } from "./file.ts";
 import { LIMITS } from "./limits.ts";
 

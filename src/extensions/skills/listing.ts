@@ -1,6 +1,6 @@
-import { oneLine, plural, someOf } from "../../config/format.ts";
+import type { Warn } from "../../store/warn.ts";
+import { oneLine, plural, someOf } from "../../util/format.ts";
 import { fairShare } from "../instructions/text.ts";
-import type { Warn } from "../source.ts";
 import type { Skill } from "./skill-file.ts";
 
 const HEADING =

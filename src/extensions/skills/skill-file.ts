@@ -1,9 +1,10 @@
 import { basename } from "node:path";
 import * as z from "zod";
-import { UsageError } from "../../config/errors.ts";
-import { oneLine } from "../../config/format.ts";
+import type { Warn } from "../../store/warn.ts";
+import { UsageError } from "../../util/errors.ts";
+import { oneLine } from "../../util/format.ts";
 import { Prose, parseMarkdown, Switch } from "../front-matter.ts";
-import { nameIn, orWarn, type Source, shownPath, type Warn } from "../source.ts";
+import { nameIn, orWarn, type Source, shownPath } from "../source.ts";
 
 export interface Skill {
   name: string;

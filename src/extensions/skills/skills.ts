@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { type Reading, readReviewed } from "../review/reviewed.ts";
 import { entriesOf, firstOfEach, isFolder, named, type Source } from "../source.ts";
 import { nearestFirst } from "../sources.ts";
+import { type Reading, readReviewed } from "../trust/reviewed.ts";
 import type { Skill } from "./skill-file.ts";
 
 /** Skills may be sorted into folders, this many deep. */

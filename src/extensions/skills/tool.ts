@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import * as z from "zod";
-import { someOf } from "../../config/format.ts";
-import { suggest } from "../../config/suggest.ts";
 import { type Tool, tool } from "../../tools/tool.ts";
+import { someOf } from "../../util/format.ts";
+import { suggest } from "../../util/suggest.ts";
 import { isInside } from "../../workspace/paths.ts";
-import { type Reading, readReviewed } from "../review/reviewed.ts";
 import { filesUnder, shownPath } from "../source.ts";
+import { type Reading, readReviewed } from "../trust/reviewed.ts";
 import type { Skill } from "./skill-file.ts";
 
 const MAX_LISTED = 30;

@@ -1,4 +1,4 @@
-import { UsageError } from "../../config/errors.ts";
+import { UsageError } from "../../util/errors.ts";
 
 const MOST_SHOWN = 30;
 

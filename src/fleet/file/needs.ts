@@ -1,5 +1,5 @@
-import { oneLine } from "../../config/format.ts";
-import { suggest } from "../../config/suggest.ts";
+import { oneLine } from "../../util/format.ts";
+import { suggest } from "../../util/suggest.ts";
 import type { Cell } from "./matrix.ts";
 import type { Mistakes } from "./mistakes.ts";
 

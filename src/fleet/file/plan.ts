@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { withoutUndefined } from "../../config/settings/load.ts";
-import type { Settings } from "../../config/settings/schema.ts";
-import { readTypedFile } from "../../config/typed-file.ts";
-import type { Budget } from "../../goal/goal.ts";
-import { parseGoalFile } from "../../goal/goal-file.ts";
+import { parseGoalFile } from "../../run/goal/goal-file.ts";
+import type { Budget } from "../../schema/goal/goal.ts";
+import type { Settings } from "../../schema/settings/schema.ts";
+import { withoutUndefined } from "../../store/settings/load.ts";
+import { readTypedFile } from "../../util/typed-file.ts";
 import { idOf } from "../id.ts";
 import { branchOf, type Job } from "../job/job.ts";
 import { isGoalFile } from "./matrix.ts";

@@ -1,6 +1,6 @@
-import { readTypedFile } from "../../config/typed-file.ts";
-import { parseLocatedYaml } from "../../config/yaml-document.ts";
-import type { Budget } from "../../goal/goal.ts";
+import type { Budget } from "../../schema/goal/goal.ts";
+import { readTypedFile } from "../../util/typed-file.ts";
+import { parseLocatedYaml } from "../../util/yaml/document.ts";
 import { expand } from "./matrix.ts";
 import { Mistakes } from "./mistakes.ts";
 import { type Linked, link } from "./needs.ts";

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { messageOf, UsageError } from "../../config/errors.ts";
-import { oneLine } from "../../config/format.ts";
+import { messageOf, UsageError } from "../../util/errors.ts";
+import { oneLine } from "../../util/format.ts";
 import { prefixOf, repositoryAround } from "../../workspace/repository.ts";
 import type { Job } from "../job/job.ts";
 import { isGitUrl, refsAt, remoteGit } from "../remote-git.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { Settings } from "../../config/settings/schema.ts";
-import { listOf } from "../../config/validate.ts";
-import { BudgetSpec, GoalSpec } from "../../goal/spec.ts";
+import { BudgetSpec, GoalSpec } from "../../schema/goal/spec.ts";
+import { Settings } from "../../schema/settings/schema.ts";
+import { listOf } from "../../util/validate.ts";
 
 /** YAML reads a name such as 2024 as a number. */
 function word(text: z.ZodString): z.ZodType<string> {

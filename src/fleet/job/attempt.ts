@@ -1,8 +1,8 @@
-import { UsageError } from "../../config/errors.ts";
-import { maskSecrets } from "../../config/masking.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import type { Budget } from "../../goal/goal.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import type { Budget } from "../../schema/goal/goal.ts";
 import { RunFolder } from "../../store/run-folder.ts";
+import { UsageError } from "../../util/errors.ts";
+import { maskSecrets } from "../../util/masking.ts";
 import { moveBackIn } from "../relay/move.ts";
 import { Relay } from "../relay/relay.ts";
 import type { Ending } from "../rules/board.ts";

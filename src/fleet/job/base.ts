@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
-import { messageOf, UsageError } from "../../config/errors.ts";
-import { someOf } from "../../config/format.ts";
+import { messageOf, UsageError } from "../../util/errors.ts";
+import { someOf } from "../../util/format.ts";
 import { commitAsAnyone } from "../../workspace/commits.ts";
 import type { Git } from "../../workspace/git.ts";
 import type { Order } from "./job.ts";

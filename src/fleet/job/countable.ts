@@ -1,6 +1,6 @@
-import { UsageError } from "../../config/errors.ts";
-import type { Settings } from "../../config/settings/schema.ts";
-import type { Budget } from "../../goal/goal.ts";
+import type { Budget } from "../../schema/goal/goal.ts";
+import type { Settings } from "../../schema/settings/schema.ts";
+import { UsageError } from "../../util/errors.ts";
 
 /** A single run only warns of a limit that its agent cannot count. In a batch nobody would read that warning. */
 export async function refuseUncountable(settings: Settings, budget: Budget): Promise<void> {

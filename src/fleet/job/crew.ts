@@ -1,8 +1,8 @@
 import { fork } from "node:child_process";
-import { messageOf } from "../../config/errors.ts";
-import { stateFolder } from "../../config/folders.ts";
-import { watchAttempt } from "../../runtime/supervisor/attempt.ts";
-import { COMMAND } from "../../runtime/supervisor/roles.ts";
+import { watchAttempt } from "../../run/supervisor/attempt.ts";
+import { COMMAND } from "../../run/supervisor/roles.ts";
+import { messageOf } from "../../util/errors.ts";
+import { stateFolder } from "../../util/folders.ts";
 import type { Ending } from "../rules/board.ts";
 import type { Spend } from "../rules/spend.ts";
 import type { News, Order } from "./job.ts";

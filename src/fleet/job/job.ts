@@ -1,6 +1,6 @@
-import type { Settings } from "../../config/settings/schema.ts";
-import type { GoalOverrides } from "../../goal/compose.ts";
-import type { Budget } from "../../goal/goal.ts";
+import type { GoalOverrides } from "../../run/goal/compose.ts";
+import type { Budget } from "../../schema/goal/goal.ts";
+import type { Settings } from "../../schema/settings/schema.ts";
 import type { Ending, Entry } from "../rules/board.ts";
 import type { Spend } from "../rules/spend.ts";
 

@@ -1,5 +1,5 @@
-import { messageOf } from "../../config/errors.ts";
-import { learnSecrets, maskSecrets } from "../../config/masking.ts";
+import { messageOf } from "../../util/errors.ts";
+import { learnSecrets, maskSecrets } from "../../util/masking.ts";
 import { Attempt } from "./attempt.ts";
 import type { News, Order } from "./job.ts";
 

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { UsageError, unlessMissing } from "../../config/errors.ts";
-import { stateFolder } from "../../config/folders.ts";
+import { UsageError, unlessMissing } from "../../util/errors.ts";
+import { stateFolder } from "../../util/folders.ts";
 import type { Git } from "../../workspace/git.ts";
-import { inTurnAt, removeWorktree, siteOf } from "../../workspace/worktree.ts";
+import { contextOf, inTurnAt, removeWorktree } from "../../workspace/worktree.ts";
 import { idOf } from "../id.ts";
 import { remoteGit } from "../remote-git.ts";
 import { branchOf, type Job, type Order } from "./job.ts";
@@ -82,7 +82,7 @@ export class JobRepository {
   async clearWorktree(): Promise<void> {
     const { origin } = this;
     const { run } = this.#job;
-    await removeWorktree({ origin, root: siteOf(origin, run).root, branch: `untildone/${run}`, base: "" });
+    await removeWorktree({ origin, root: contextOf(origin, run).root, branch: `untildone/${run}`, base: "" });
   }
 
   /** The hash that a name stands for. */

@@ -1,17 +1,17 @@
 import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
-import { UsageError, unlessMissing } from "../../config/errors.ts";
-import { someOf } from "../../config/format.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import { uncommittedWork } from "../../runtime/git/commits.ts";
+import { type Receipt, readReceipt } from "../../checks/receipt.ts";
+import type { RunState } from "../../schema/fold/state.ts";
 import { writeAtomically } from "../../store/atomic-file.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
 import { gather } from "../../surfaces/report/gather.ts";
 import { markdownOf } from "../../surfaces/report/markdown.ts";
-import { type Receipt, readReceipt } from "../../verify/receipt.ts";
+import { UsageError, unlessMissing } from "../../util/errors.ts";
+import { someOf } from "../../util/format.ts";
 import { STAND_IN } from "../../workspace/commits.ts";
 import { Git } from "../../workspace/git.ts";
 import { OWN_FOLDER } from "../../workspace/paths.ts";
+import { uncommittedWork } from "../../workspace/tracking/commits.ts";
 import { parseVersioned, versioned } from "../versioned.ts";
 import type { Job } from "./job.ts";
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isLive } from "../../runtime/stored/status.ts";
+import { isLive } from "../../run/status.ts";
 import { type Lock, takeLock, workspaceLockPath } from "../../store/lock.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
 

@@ -1,16 +1,16 @@
 import { existsSync, rmSync } from "node:fs";
 import { notices } from "../../agent/notices.ts";
-import { UsageError } from "../../config/errors.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import { snapshotsOf } from "../../runtime/files.ts";
-import { atRest } from "../../runtime/stored/rest.ts";
-import { tell } from "../../runtime/tell.ts";
+import { tell } from "../../agent/tell.ts";
+import { atRest } from "../../run/at-rest.ts";
+import type { RunState } from "../../schema/fold/state.ts";
 import { loadRun } from "../../store/checkpoint.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
+import { UsageError } from "../../util/errors.ts";
 import { Git } from "../../workspace/git.ts";
 import { repositoryAt } from "../../workspace/repository.ts";
 import { writeStart } from "../../workspace/snapshots/start.ts";
-import { addWorktree, removeWorktree, siteOf } from "../../workspace/worktree.ts";
+import { snapshotsOf } from "../../workspace/tracking/files.ts";
+import { addWorktree, contextOf, removeWorktree } from "../../workspace/worktree.ts";
 import type { JobRepository } from "../job/repository.ts";
 import { COMMITS } from "./parcel.ts";
 
@@ -19,7 +19,7 @@ export async function bundleCommits(
   folder: RunFolder,
   { origin }: JobRepository,
 ): Promise<string | undefined> {
-  const { root } = siteOf(origin, folder.id);
+  const { root } = contextOf(origin, folder.id);
   if (!existsSync(root)) return undefined;
   const git = new Git(root);
   const ours = ["HEAD", "--not", "--remotes=origin"];
@@ -53,7 +53,7 @@ export async function moveIn(folder: RunFolder, repository: JobRepository, head?
   const { state } = loadRun(folder);
   if (!state.worktree || !state.tree) throw new Error(`Run ${folder.id} came without its files.`);
   const { origin, git } = repository;
-  const { root, workspace } = siteOf(origin, folder.id);
+  const { root, workspace } = contextOf(origin, folder.id);
   const worktree = { ...state.worktree, origin, root };
   if (existsSync(folder.file(COMMITS))) await git.text(["bundle", "unbundle", folder.file(COMMITS)]);
   await addWorktree({ ...worktree, base: await repository.require(head ?? worktree.base) });

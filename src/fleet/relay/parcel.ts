@@ -1,8 +1,8 @@
 // A run as one git tree: its files under `run/`, and each of its snapshots under `snapshots/`.
 
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { unlessMissing } from "../../config/errors.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
+import { unlessMissing } from "../../util/errors.ts";
 import { ownIndex } from "../../workspace/commits/listing.ts";
 import type { Git } from "../../workspace/git.ts";
 import { storeGit } from "../../workspace/snapshots/store.ts";

@@ -1,5 +1,5 @@
-import type { Outcome } from "../../events/lifecycle.ts";
-import type { Budget } from "../../goal/goal.ts";
+import type { Outcome } from "../../schema/events/lifecycle.ts";
+import type { Budget } from "../../schema/goal/goal.ts";
 import { NOTHING_SPENT, type Spend } from "./spend.ts";
 
 export type JobOutcome = Exclude<Outcome, "replied">;

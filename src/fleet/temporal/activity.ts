@@ -1,7 +1,7 @@
 import { ApplicationFailure, Context } from "@temporalio/activity";
-import { messageOf } from "../../config/errors.ts";
-import { oneLine, shellWord } from "../../config/format.ts";
-import { maskSecrets } from "../../config/masking.ts";
+import { messageOf } from "../../util/errors.ts";
+import { oneLine, shellWord } from "../../util/format.ts";
+import { maskSecrets } from "../../util/masking.ts";
 import type { Crew } from "../job/crew.ts";
 import type { Job } from "../job/job.ts";
 import type { Ending, Standing } from "../rules/board.ts";

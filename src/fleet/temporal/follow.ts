@@ -6,8 +6,8 @@ import {
   type WorkflowHandle,
   WorkflowNotFoundError,
 } from "@temporalio/client";
-import { codeOf, messageOf, UsageError } from "../../config/errors.ts";
-import { oneLine } from "../../config/format.ts";
+import { codeOf, messageOf, UsageError } from "../../util/errors.ts";
+import { oneLine } from "../../util/format.ts";
 import type { Standing } from "../rules/board.ts";
 import { mostOf, type Spend } from "../rules/spend.ts";
 import { STANDINGS_QUERY, type Standings } from "./plan.ts";

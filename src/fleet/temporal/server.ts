@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { codeOf, messageOf, UsageError } from "../../config/errors.ts";
-import { oneLine } from "../../config/format.ts";
+import { codeOf, messageOf, UsageError } from "../../util/errors.ts";
+import { oneLine } from "../../util/format.ts";
 
 /** The range of the optional peers in package.json. */
 const SDK = "^1.28.0";

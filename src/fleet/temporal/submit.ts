@@ -1,6 +1,6 @@
 import { type Client, WorkflowNotFoundError } from "@temporalio/client";
-import { UsageError } from "../../config/errors.ts";
-import { maskSecrets, masksIn } from "../../config/masking.ts";
+import { UsageError } from "../../util/errors.ts";
+import { maskSecrets, masksIn } from "../../util/masking.ts";
 import type { Batch } from "../batch.ts";
 import { idOf } from "../id.ts";
 import { standingOn } from "../rules/board.ts";

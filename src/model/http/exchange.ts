@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { text as textOf } from "node:stream/consumers";
-import { build } from "../../config/build.ts";
-import { codeOf, messageOf } from "../../config/errors.ts";
+import { build } from "../../util/build.ts";
+import { codeOf, messageOf } from "../../util/errors.ts";
 import { withoutCredentials } from "../credentials.ts";
 import { diagnose } from "../diagnose.ts";
 import { type Failure, ModelFailure, type ModelRequest } from "../model.ts";

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { codeOf } from "../../config/errors.ts";
+import { codeOf } from "../../util/errors.ts";
 import { proxyFor } from "./proxy.ts";
 
 const CONNECT_TIMEOUT_MS = 15_000;

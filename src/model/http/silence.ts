@@ -1,4 +1,4 @@
-import { formatDuration } from "../../config/format.ts";
+import { formatDuration } from "../../util/format.ts";
 
 const TICK_MS = 250;
 /** A longer gap between two ticks means that the machine slept, which few connections survive. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { withoutUndefined } from "../../config/settings/load.ts";
-import type { ToolCall } from "../../events/conversation.ts";
+import type { ToolCall } from "../../schema/events/conversation.ts";
+import { withoutUndefined } from "../../store/settings/load.ts";
 import type { Reply } from "../model.ts";
 import type { Draft, Placed } from "./draft.ts";
 import { maybe, Tokens } from "./wire.ts";

@@ -1,6 +1,6 @@
 import Anthropic from "@anthropic-ai/sdk";
-import type { Effort } from "../../config/settings/model.ts";
-import type { Message } from "../../events/conversation.ts";
+import type { Message } from "../../schema/events/conversation.ts";
+import type { Effort } from "../../schema/settings/model.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { Body } from "../http/body.ts";
 import { Exchange } from "../http/exchange.ts";

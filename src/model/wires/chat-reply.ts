@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { ToolCall } from "../../events/conversation.ts";
+import type { ToolCall } from "../../schema/events/conversation.ts";
 import { diagnose } from "../diagnose.ts";
 import type { Endpoint } from "../endpoint.ts";
 import type { Reply } from "../model.ts";

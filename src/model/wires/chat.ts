@@ -1,5 +1,5 @@
 import OpenAI from "openai";
-import type { Message } from "../../events/conversation.ts";
+import type { Message } from "../../schema/events/conversation.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { Body } from "../http/body.ts";
 import { Exchange } from "../http/exchange.ts";

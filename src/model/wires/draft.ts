@@ -1,4 +1,4 @@
-import type { Reasoning, ToolCall, Usage } from "../../events/conversation.ts";
+import type { Reasoning, ToolCall, Usage } from "../../schema/events/conversation.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { ModelFailure, type ModelRequest, type Reply } from "../model.ts";
 import { authorOf } from "./history.ts";

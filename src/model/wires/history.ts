@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Message, ToolCall } from "../../events/conversation.ts";
+import type { Message, ToolCall } from "../../schema/events/conversation.ts";
 import type { Endpoint } from "../endpoint.ts";
 
 const LONE_SURROGATE = /\p{Surrogate}/gu;

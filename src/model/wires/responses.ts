@@ -1,6 +1,6 @@
 import OpenAI from "openai";
 import * as z from "zod";
-import type { Message } from "../../events/conversation.ts";
+import type { Message } from "../../schema/events/conversation.ts";
 import { diagnose } from "../diagnose.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { Body } from "../http/body.ts";

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { shellWord } from "../../config/format.ts";
+import { shellWord } from "../../util/format.ts";
 import type { View } from "./enclosure.ts";
 import { expand, isWithin, type Policy, realPath, realPaths } from "./policy.ts";
 import { ruleFor } from "./rules.ts";

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { oneLine } from "../../config/format.ts";
+import { oneLine } from "../../util/format.ts";
 import { BASH, type Launch } from "../command.ts";
 import { endOf } from "../execute.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { unlessMissing } from "../../config/errors.ts";
+import { unlessMissing } from "../../util/errors.ts";
 import { realPath } from "./policy.ts";
 import { isWritable } from "./programs.ts";
 

@@ -1,10 +1,10 @@
 import { isAbsolute } from "node:path";
 import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
-import { build } from "../../config/build.ts";
-import { UsageError } from "../../config/errors.ts";
-import { oneLine } from "../../config/format.ts";
-import * as client from "../../runtime/client.ts";
+import * as client from "../../client/index.ts";
+import { build } from "../../util/build.ts";
+import { UsageError } from "../../util/errors.ts";
+import { oneLine } from "../../util/format.ts";
 import { workspaceAt } from "../../workspace/paths.ts";
 import type { ChatOptions } from "../chat/desk.ts";
 import type { Invocation } from "../cli/action.ts";

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk";
-import type { Question } from "../../events/fold/approvals.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import type { OpenCall } from "../../events/thread.ts";
+import type { OpenCall } from "../../schema/events/thread.ts";
+import type { Question } from "../../schema/fold/approvals.ts";
+import type { RunState } from "../../schema/fold/state.ts";
 import { questionLines } from "../text/permission.ts";
 import { plain } from "../text/plain.ts";
 import { type Edit, editIn } from "../view/edit.ts";

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import * as acp from "@agentclientprotocol/sdk";
-import type { McpServer } from "../../config/settings/mcp.ts";
+import type { McpServer } from "../../schema/settings/mcp.ts";
 import { fenced } from "./prose.ts";
 
 /** A prompt as a person would have typed it. An attached file is named in its place, and quoted at the end. */

@@ -1,6 +1,6 @@
 import type * as acp from "@agentclientprotocol/sdk";
-import type { Question } from "../../events/fold/approvals.ts";
-import type { RunState } from "../../events/fold/state.ts";
+import type { Question } from "../../schema/fold/approvals.ts";
+import type { RunState } from "../../schema/fold/state.ts";
 import type { Chat } from "../chat/chat.ts";
 import type { Relay } from "./relay.ts";
 

@@ -1,8 +1,8 @@
 import type * as acp from "@agentclientprotocol/sdk";
-import { MAIN_THREAD } from "../../events/conversation.ts";
-import type { RunEvent } from "../../events/event.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import { threadOf } from "../../events/fold/threads.ts";
+import { MAIN_THREAD } from "../../schema/events/conversation.ts";
+import type { RunEvent } from "../../schema/events/event.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { threadOf } from "../../schema/fold/threads.ts";
 import { endingInChat } from "../chat/next.ts";
 import type { SlashCommand } from "../chat/slash-command.ts";
 import { plain } from "../text/plain.ts";

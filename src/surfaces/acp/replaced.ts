@@ -1,6 +1,6 @@
-import { maskSecrets } from "../../config/masking.ts";
 import { decodeFile } from "../../tools/files/encoding.ts";
 import { loadBytes } from "../../tools/files/load.ts";
+import { maskSecrets } from "../../util/masking.ts";
 import { resolveInside } from "../../workspace/paths.ts";
 import type { Edit } from "../view/edit.ts";
 

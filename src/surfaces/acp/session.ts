@@ -1,8 +1,8 @@
 import * as acp from "@agentclientprotocol/sdk";
-import { MODES, type Mode } from "../../config/settings/permission.ts";
-import { Settings } from "../../config/settings/schema.ts";
-import { validate } from "../../config/validate.ts";
-import type { RunState } from "../../events/fold/state.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { MODES, type Mode } from "../../schema/settings/permission.ts";
+import { Settings } from "../../schema/settings/schema.ts";
+import { validate } from "../../util/validate.ts";
 import { Chat } from "../chat/chat.ts";
 import type { ChatOptions } from "../chat/desk.ts";
 import type { Output } from "../chat/output.ts";

@@ -1,6 +1,6 @@
-import { oneLine } from "../../config/format.ts";
-import * as client from "../../runtime/client.ts";
-import type { Answering } from "../../runtime/safety/approvals.ts";
+import * as client from "../../client/index.ts";
+import type { Answering } from "../../phases/approvals/approvals.ts";
+import { oneLine } from "../../util/format.ts";
 import { type Line, line } from "../text/line.ts";
 import { withSaved } from "./commands/saved.ts";
 import { COMMANDS, slashCommandIn } from "./commands.ts";

@@ -1,5 +1,5 @@
-import { UsageError } from "../../config/errors.ts";
-import { suggest } from "../../config/suggest.ts";
+import { UsageError } from "../../util/errors.ts";
+import { suggest } from "../../util/suggest.ts";
 import { line } from "../text/line.ts";
 import { goal } from "./commands/goal.ts";
 import { diff, plan, report, runs } from "./commands/look.ts";

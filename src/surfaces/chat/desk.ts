@@ -1,6 +1,6 @@
-import type { Settings } from "../../config/settings/schema.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import * as client from "../../runtime/client.ts";
+import * as client from "../../client/index.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import type { Settings } from "../../schema/settings/schema.ts";
 import type { Line } from "../text/line.ts";
 import { Pursuit } from "./pursuit.ts";
 import { Talk, type Talking } from "./talk.ts";

@@ -1,5 +1,5 @@
-import type { RunState } from "../../events/fold/state.ts";
-import * as client from "../../runtime/client.ts";
+import * as client from "../../client/index.ts";
+import type { RunState } from "../../schema/fold/state.ts";
 import { viewOf } from "../replay/views.ts";
 import { EMPTY_VIEW, reduce, type View } from "../view/view.ts";
 import type { Output } from "./output.ts";

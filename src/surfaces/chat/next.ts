@@ -1,4 +1,4 @@
-import type { RunState } from "../../events/fold/state.ts";
+import type { RunState } from "../../schema/fold/state.ts";
 import { type Line, line } from "../text/line.ts";
 import { endingLines, field, TONES } from "../text/summary.ts";
 

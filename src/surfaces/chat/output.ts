@@ -1,5 +1,5 @@
-import { messageOf } from "../../config/errors.ts";
-import type { RunEvent } from "../../events/event.ts";
+import type { RunEvent } from "../../schema/events/event.ts";
+import { messageOf } from "../../util/errors.ts";
 import { type Line, line } from "../text/line.ts";
 import type { View } from "../view/view.ts";
 

@@ -1,8 +1,8 @@
-import { UsageError } from "../../config/errors.ts";
-import { oneLine } from "../../config/format.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import type { GoalSource } from "../../goal/compose.ts";
-import * as client from "../../runtime/client.ts";
+import * as client from "../../client/index.ts";
+import type { GoalSource } from "../../run/goal/compose.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { UsageError } from "../../util/errors.ts";
+import { oneLine } from "../../util/format.ts";
 import { line } from "../text/line.ts";
 import { TONES } from "../text/summary.ts";
 import type { Output } from "./output.ts";

@@ -1,7 +1,7 @@
-import { UsageError } from "../../config/errors.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import * as client from "../../runtime/client.ts";
-import type { Supplied } from "../../runtime/run.ts";
+import * as client from "../../client/index.ts";
+import type { Supplied } from "../../phases/context.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { UsageError } from "../../util/errors.ts";
 import { Feed } from "./feed.ts";
 import { failure, type Output } from "./output.ts";
 

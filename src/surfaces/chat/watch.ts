@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import * as client from "../../runtime/client.ts";
+import * as client from "../../client/index.ts";
 import { Feed } from "./feed.ts";
 import { failure, type Output } from "./output.ts";
 

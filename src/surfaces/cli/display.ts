@@ -1,6 +1,6 @@
-import type { RunEvent } from "../../events/event.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import { budgetText } from "../../runtime/wording.ts";
+import { budgetText } from "../../run/wording.ts";
+import type { RunEvent } from "../../schema/events/event.ts";
+import type { RunState } from "../../schema/fold/state.ts";
 import { isLively, line, paint } from "../text/line.ts";
 import { narrate } from "../text/narrate.ts";
 import { plain } from "../text/plain.ts";

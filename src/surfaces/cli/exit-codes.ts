@@ -1,4 +1,4 @@
-import type { Outcome } from "../../events/lifecycle.ts";
+import type { Outcome } from "../../schema/events/lifecycle.ts";
 
 export const EXIT_CODES: Record<Outcome, number> = {
   done: 0,

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { codeOf, UsageError } from "../../config/errors.ts";
+import { codeOf, UsageError } from "../../util/errors.ts";
 import { plain } from "../text/plain.ts";
 import { EXIT_CODES, USAGE_EXIT_CODE } from "./exit-codes.ts";
 import { createProgram } from "./program.ts";

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { build } from "../../config/build.ts";
+import { build } from "../../util/build.ts";
 import { addBatchCommands } from "./groups/batch.ts";
 import { addEditorCommand } from "./groups/editor.ts";
 import { addLookCommands } from "./groups/look.ts";

@@ -1,8 +1,8 @@
 import { createInterface, type Interface } from "node:readline";
-import { messageOf } from "../../config/errors.ts";
-import { awaited } from "../../events/fold/approvals.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import type { Answering } from "../../runtime/safety/approvals.ts";
+import type { Answering } from "../../phases/approvals/approvals.ts";
+import { awaited } from "../../schema/fold/approvals.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { messageOf } from "../../util/errors.ts";
 import { isLively, line } from "../text/line.ts";
 import { questionLines, readAnswer, TYPED_AHEAD_MS } from "../text/permission.ts";
 import { print } from "./print.ts";
@@ -50,7 +50,7 @@ export class Prompt {
 
   async #send(run: string, answering: Answering): Promise<void> {
     try {
-      const { send } = await import("../../runtime/client/send.ts");
+      const { send } = await import("../../client/send.ts");
       await send(run, "answer", answering);
     } catch (error) {
       print([line(messageOf(error), "bad")], this.stream);

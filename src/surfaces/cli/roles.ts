@@ -1,4 +1,4 @@
-import { receiveOrder, report } from "../../runtime/supervisor/roles.ts";
+import { receiveOrder, report } from "../../run/supervisor/roles.ts";
 import { RunFolder } from "../../store/run-folder.ts";
 import { prepareView } from "./morning-view.ts";
 
@@ -7,10 +7,10 @@ export async function playRole(role: string): Promise<void> {
   if (role === "_job") return (await import("../../fleet/job/main.ts")).serveJob();
   const order = await receiveOrder();
   if (role === "_pursue") {
-    const { pursueDetached } = await import("../../runtime/supervisor/pursuer.ts");
+    const { pursueDetached } = await import("../../run/supervisor/pursuer.ts");
     return pursueDetached(order);
   }
-  const { supervise } = await import("../../runtime/supervisor/supervise.ts");
+  const { supervise } = await import("../../run/supervisor/supervise.ts");
   const shutdown = new AbortController();
   process.on("SIGTERM", () => shutdown.abort()).on("SIGHUP", () => {});
   await supervise(order, { tell: report, shutdown: shutdown.signal });

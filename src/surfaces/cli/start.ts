@@ -7,7 +7,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Script } from "node:vm";
-import { stateFolder } from "../../config/folders.ts";
+import { stateFolder } from "../../util/folders.ts";
 import { CodeCache } from "./code-cache.ts";
 import { USAGE_EXIT_CODE } from "./exit-codes.ts";
 import { keepHeapSmall, withUsualFlags } from "./heap.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { UsageError } from "../../config/errors.ts";
-import { stateFolder } from "../../config/folders.ts";
+import { UsageError } from "../../util/errors.ts";
+import { stateFolder } from "../../util/folders.ts";
 
 const STEERING = [
   "approve",

@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { codeOf, messageOf, UsageError } from "../../config/errors.ts";
+import { codeOf, messageOf, UsageError } from "../../util/errors.ts";
 
 const OBSTACLES: Record<string, string> = {
   ENOENT: "its folder does not exist",

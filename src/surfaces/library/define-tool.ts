@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { UsageError } from "../../config/errors.ts";
+import { UsageError } from "../../util/errors.ts";
 import type { ToolDefinition } from "./types.ts";
 
 /** A tool for the `tools` option, with its input typed from its schema. */

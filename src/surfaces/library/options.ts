@@ -1,16 +1,17 @@
 import * as z from "zod";
-import { UsageError } from "../../config/errors.ts";
-import { camel } from "../../config/format.ts";
-import { Duration } from "../../config/quantities.ts";
-import { Settings } from "../../config/settings/schema.ts";
-import { suggest } from "../../config/suggest.ts";
-import { validate } from "../../config/validate.ts";
-import type { GivenCheck, GoalOverrides, GoalSource } from "../../goal/compose.ts";
-import { CheckSpec, GoalSpec } from "../../goal/spec.ts";
+import type { CheckFunction } from "../../checks/run-check.ts";
+import type { Supplied } from "../../phases/context.ts";
 import { untilAborted } from "../../process/until-aborted.ts";
-import type { Supplied } from "../../runtime/run.ts";
+import type { GoalOverrides, GoalSource } from "../../run/goal/compose.ts";
+import type { GivenCheck } from "../../schema/goal/given-checks.ts";
+import { CheckSpec, GoalSpec } from "../../schema/goal/spec.ts";
+import { Settings } from "../../schema/settings/schema.ts";
 import type { Tool } from "../../tools/tool.ts";
-import type { CheckFunction } from "../../verify/run-check.ts";
+import { UsageError } from "../../util/errors.ts";
+import { camel } from "../../util/format.ts";
+import { Duration } from "../../util/quantities.ts";
+import { suggest } from "../../util/suggest.ts";
+import { validate } from "../../util/validate.ts";
 import { defineTool } from "./define-tool.ts";
 import type { CheckOption, GoalOptions, ResumeOptions, ToolDefinition } from "./types.ts";
 

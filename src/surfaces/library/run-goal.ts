@@ -1,11 +1,11 @@
-import { UsageError } from "../../config/errors.ts";
-import type { EventOf, RunEvent as Journaled } from "../../events/event.ts";
-import { Launched } from "../../runtime/launch.ts";
-import { findRun } from "../../runtime/stored/catalog.ts";
+import { findRun } from "../../client/stored/catalog.ts";
+import { Launched } from "../../run/launch.ts";
+import type { EventOf, RunEvent as Journaled } from "../../schema/events/event.ts";
 import { loadRun } from "../../store/checkpoint.ts";
 import { followJournal } from "../../store/follow.ts";
 import { type Place, START } from "../../store/journal-reader.ts";
 import { RunFolder } from "../../store/run-folder.ts";
+import { UsageError } from "../../util/errors.ts";
 import { workspaceAt } from "../../workspace/paths.ts";
 import type { StableEvent } from "../schemas/stable.ts";
 import { readGoalOptions, readResumeOptions } from "./options.ts";

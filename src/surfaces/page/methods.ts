@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { UsageError } from "../../config/errors.ts";
+import * as client from "../../client/index.ts";
 import { type BatchView, listBatches } from "../../fleet/view.ts";
-import * as client from "../../runtime/client.ts";
+import { UsageError } from "../../util/errors.ts";
 import { entriesBefore, viewOf } from "../replay/views.ts";
 import type { Patch } from "../report/patch.ts";
 import type { Stored } from "../report/report.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type Server, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type WebSocket, WebSocketServer } from "ws";
-import { codeOf, UsageError } from "../../config/errors.ts";
+import { codeOf, UsageError } from "../../util/errors.ts";
 import { Session } from "../rpc/session.ts";
 import { pageDocument } from "./document.ts";
 import { refusalOf } from "./gate.ts";

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import type { LowSync } from "lowdb";
-import { build } from "../../config/build.ts";
 import { type Derived, journalCache } from "../../store/journal-cache.ts";
 import { checksumOf, type Place } from "../../store/journal-reader.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
+import { build } from "../../util/build.ts";
 import type { View } from "../view/view.ts";
 
 /** To reduce a tenth of a journal takes about as long as to skim all of it. */

@@ -1,6 +1,6 @@
-import type { RunEvent } from "../../events/event.ts";
-import { foldSpend } from "../../events/fold/spend.ts";
-import { fold, type RunState } from "../../events/fold/state.ts";
+import type { RunEvent } from "../../schema/events/event.ts";
+import { foldSpend } from "../../schema/fold/spend.ts";
+import { fold, type RunState } from "../../schema/fold/state.ts";
 import { loadRun } from "../../store/checkpoint.ts";
 import { type Glimpse, glimpseJournal, readJournal } from "../../store/journal-reader.ts";
 import { RunFolder } from "../../store/run-folder.ts";

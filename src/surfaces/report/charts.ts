@@ -1,4 +1,4 @@
-import { formatDuration } from "../../config/format.ts";
+import { formatDuration } from "../../util/format.ts";
 import { labelOf } from "./headline.ts";
 import { type Markup, markup } from "./markup.ts";
 import type { Report } from "./report.ts";

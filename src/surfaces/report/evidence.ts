@@ -1,4 +1,4 @@
-import { oneLine, plural, someOf } from "../../config/format.ts";
+import { oneLine, plural, someOf } from "../../util/format.ts";
 import { type Block, code, list, note, paragraph, type Text, table, toned } from "./blocks.ts";
 import type { Report, Result } from "./report.ts";
 

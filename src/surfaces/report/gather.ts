@@ -1,4 +1,4 @@
-import { isLive, statusOf } from "../../runtime/stored/status.ts";
+import { isLive, statusOf } from "../../run/status.ts";
 import { readJournal } from "../../store/journal-reader.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
 import type { Patch } from "./patch.ts";

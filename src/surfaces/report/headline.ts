@@ -1,4 +1,4 @@
-import { formatCount, formatDollars, formatDuration, oneLine, plural } from "../../config/format.ts";
+import { formatCount, formatDollars, formatDuration, oneLine, plural } from "../../util/format.ts";
 import type { Report } from "./report.ts";
 import type { Series } from "./series.ts";
 

@@ -1,4 +1,4 @@
-import { plural } from "../../config/format.ts";
+import { plural } from "../../util/format.ts";
 import { type Block, code, note, spansOf, type Text } from "./blocks.ts";
 import { type Markup, markup } from "./markup.ts";
 import type { Patch } from "./patch.ts";

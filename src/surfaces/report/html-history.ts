@@ -1,5 +1,5 @@
-import { formatDuration, oneLine, plural } from "../../config/format.ts";
-import type { Judgement, Remedy } from "../../events/pursuit.ts";
+import type { Judgement, Remedy } from "../../schema/events/pursuit.ts";
+import { formatDuration, oneLine, plural } from "../../util/format.ts";
 import type { Tone } from "../text/line.ts";
 import { type Block, type Span, table, toned } from "./blocks.ts";
 import { progressChart, spendChart, timelineChart } from "./charts.ts";

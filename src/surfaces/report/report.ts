@@ -1,9 +1,9 @@
-import { unanswered } from "../../events/fold/approvals.ts";
-import type { Item } from "../../events/fold/goal.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import type { CheckResult } from "../../events/verification.ts";
-import type { Check } from "../../goal/goal.ts";
-import type { Status } from "../../runtime/stored/status.ts";
+import type { Status } from "../../run/status.ts";
+import type { CheckResult } from "../../schema/events/verification.ts";
+import { unanswered } from "../../schema/fold/approvals.ts";
+import type { Item } from "../../schema/fold/goal.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import type { Check } from "../../schema/goal/goal.ts";
 import type { Change } from "../../workspace/snapshots.ts";
 import type { Round, Tally } from "./tally.ts";
 import type { TestChanges } from "./test-changes.ts";

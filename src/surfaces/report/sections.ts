@@ -1,7 +1,7 @@
-import { formatCount, formatDuration, oneLine, plural, someOf } from "../../config/format.ts";
-import { Phase } from "../../events/lifecycle.ts";
-import type { ItemStatus } from "../../events/pursuit.ts";
-import { budgetText } from "../../runtime/wording.ts";
+import { budgetText } from "../../run/wording.ts";
+import { Phase } from "../../schema/events/lifecycle.ts";
+import type { ItemStatus } from "../../schema/events/pursuit.ts";
+import { formatCount, formatDuration, oneLine, plural, someOf } from "../../util/format.ts";
 import type { Tone } from "../text/line.ts";
 import { type Block, code, list, note, paragraph, type Section, sentence, table, toned } from "./blocks.ts";
 import { checks, proof } from "./evidence.ts";

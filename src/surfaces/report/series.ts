@@ -1,5 +1,5 @@
-import type { RunState } from "../../events/fold/state.ts";
-import type { CheckResult } from "../../events/verification.ts";
+import type { CheckResult } from "../../schema/events/verification.ts";
+import type { RunState } from "../../schema/fold/state.ts";
 
 /** One measure of progress over the run's time. Tests and checks are summed; the others are of one check. */
 export interface Series {

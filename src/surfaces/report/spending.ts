@@ -1,7 +1,7 @@
-import type { RunEvent } from "../../events/event.ts";
-import { awaited } from "../../events/fold/approvals.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import type { Phase, Spent } from "../../events/lifecycle.ts";
+import type { RunEvent } from "../../schema/events/event.ts";
+import type { Phase, Spent } from "../../schema/events/lifecycle.ts";
+import { awaited } from "../../schema/fold/approvals.ts";
+import type { RunState } from "../../schema/fold/state.ts";
 
 export type Share = Pick<Spent, "seconds" | "tokens" | "input_tokens" | "cached_tokens" | "cost">;
 

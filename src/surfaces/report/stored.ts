@@ -1,13 +1,13 @@
 // What a journal only names: the results of single tests, and the files in snapshots.
 
-import { unlessMissing } from "../../config/errors.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import { withoutHidden } from "../../goal/hidden.ts";
-import { snapshotsOf } from "../../runtime/files.ts";
-import { learnRunSecrets } from "../../runtime/safety/secrecy.ts";
+import { loadLedger, rollOf } from "../../checks/ledger.ts";
+import { learnRunSecrets } from "../../run/worker/secrets.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { withoutHidden } from "../../schema/goal/hidden.ts";
 import { Evidence } from "../../store/evidence.ts";
 import { RunFolder } from "../../store/run-folder.ts";
-import { loadLedger, rollOf } from "../../verify/ledger.ts";
+import { unlessMissing } from "../../util/errors.ts";
+import { snapshotsOf } from "../../workspace/tracking/files.ts";
 import { plain } from "../text/plain.ts";
 import { boundedPatch, type Patch, worthShowing } from "./patch.ts";
 import type { ChangedFile, Stored } from "./report.ts";

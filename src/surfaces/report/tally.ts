@@ -1,8 +1,8 @@
-import { MAIN_THREAD } from "../../events/conversation.ts";
-import type { EventOf, RunEvent } from "../../events/event.ts";
-import { EMPTY_STATE, fold, type RunState } from "../../events/fold/state.ts";
-import type { Judgement } from "../../events/pursuit.ts";
-import type { CheckResult } from "../../events/verification.ts";
+import { MAIN_THREAD } from "../../schema/events/conversation.ts";
+import type { EventOf, RunEvent } from "../../schema/events/event.ts";
+import type { Judgement } from "../../schema/events/pursuit.ts";
+import type { CheckResult } from "../../schema/events/verification.ts";
+import { EMPTY_STATE, fold, type RunState } from "../../schema/fold/state.ts";
 import { type Series, withReadings } from "./series.ts";
 import { NO_SPENDING, type Spending, tallySpending } from "./spending.ts";
 

@@ -1,4 +1,4 @@
-import type { Entry } from "../../verify/roll.ts";
+import type { Entry } from "../../checks/roll.ts";
 
 /** Names of tests, by what became of them. Those that passed all along are in none. */
 export interface TestChanges {

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { messageOf, UsageError } from "../../config/errors.ts";
-import { suggest } from "../../config/suggest.ts";
-import { validate } from "../../config/validate.ts";
+import { messageOf, UsageError } from "../../util/errors.ts";
+import { suggest } from "../../util/suggest.ts";
+import { validate } from "../../util/validate.ts";
 import type { Caller, Method } from "./method.ts";
 import { Subscriptions } from "./subscriptions.ts";
 

@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { messageOf } from "../../config/errors.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import * as client from "../../runtime/client.ts";
+import * as client from "../../client/index.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { messageOf } from "../../util/errors.ts";
 import { statusFor } from "./status.ts";
 
 /** A long journal is read without waiting for anything, and would keep other calls from being served. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { FileSettings } from "../../config/settings/file.ts";
 import { BatchSpec, JobList } from "../../fleet/file/spec.ts";
-import { GoalSpec } from "../../goal/spec.ts";
+import { GoalSpec } from "../../schema/goal/spec.ts";
+import { FileSettings } from "../../store/settings/file.ts";
 import { METHODS, NOTIFICATIONS } from "../rpc/methods.ts";
 import { RunStatus } from "../rpc/status.ts";
 import { jsonSchemaOf } from "./convert.ts";

@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
-import type { Question } from "../../events/fold/approvals.ts";
-import type { Answering } from "../../runtime/safety/approvals.ts";
+import type { Answering } from "../../phases/approvals/approvals.ts";
+import type { Question } from "../../schema/fold/approvals.ts";
 import { chop, fit } from "../text/fit.ts";
 import { readAnswer, TYPED_AHEAD_MS, wordsOf } from "../text/permission.ts";
 import { diffRows } from "./draw/diff.ts";

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
-import { UsageError } from "../../config/errors.ts";
-import { readTypedFile } from "../../config/typed-file.ts";
+import { UsageError } from "../../util/errors.ts";
+import { readTypedFile } from "../../util/typed-file.ts";
 
 /** Lets the user change a text in their own editor, which must have the terminal to itself. */
 export async function editInEditor(text: string, name: string): Promise<string> {

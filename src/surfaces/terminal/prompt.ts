@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { MODES } from "../../config/settings/permission.ts";
-import type { Settings } from "../../config/settings/schema.ts";
+import { MODES } from "../../schema/settings/permission.ts";
+import type { Settings } from "../../schema/settings/schema.ts";
 import { isSlashCommand } from "../chat/commands.ts";
 import { fit } from "../text/fit.ts";
 import { spinnerRow, unsettledRows } from "./draw/activity.ts";

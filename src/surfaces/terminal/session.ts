@@ -1,7 +1,7 @@
-import { messageOf } from "../../config/errors.ts";
-import type { Settings } from "../../config/settings/schema.ts";
-import type { RunEvent } from "../../events/event.ts";
-import { awaited } from "../../events/fold/approvals.ts";
+import type { RunEvent } from "../../schema/events/event.ts";
+import { awaited } from "../../schema/fold/approvals.ts";
+import type { Settings } from "../../schema/settings/schema.ts";
+import { messageOf } from "../../util/errors.ts";
 import { Chat } from "../chat/chat.ts";
 import type { ChatOptions } from "../chat/desk.ts";
 import type { Output } from "../chat/output.ts";

@@ -1,6 +1,6 @@
 import { constants, homedir } from "node:os";
-import { build } from "../../config/build.ts";
-import { learnWorkspaceSecrets } from "../../config/env-files.ts";
+import { build } from "../../util/build.ts";
+import { learnWorkspaceSecrets } from "../../util/env-files.ts";
 import { fit } from "../text/fit.ts";
 import { type Line, line } from "../text/line.ts";
 import { SPIN_MS } from "./draw/activity.ts";

@@ -1,4 +1,4 @@
-import { MAIN_THREAD } from "../../events/conversation.ts";
+import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import { endingInChat } from "../chat/next.ts";
 import { type Line, line } from "../text/line.ts";
 import { TONES } from "../text/summary.ts";

@@ -1,5 +1,5 @@
-import { oneLine, plural, someOf } from "../../config/format.ts";
-import type { RunEvent } from "../../events/event.ts";
+import type { RunEvent } from "../../schema/events/event.ts";
+import { oneLine, plural, someOf } from "../../util/format.ts";
 import { type Line, line } from "./line.ts";
 import { field } from "./summary.ts";
 

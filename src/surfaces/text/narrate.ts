@@ -1,11 +1,11 @@
 import { planText } from "../../agent/plan-text.ts";
-import { oneLine, plural, someOf } from "../../config/format.ts";
-import { MAIN_THREAD } from "../../events/conversation.ts";
-import type { RunEvent } from "../../events/event.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import type { Remedy } from "../../events/pursuit.ts";
-import { INTERLUDE, isInterlude } from "../../runtime/control/interlude.ts";
-import { budgetText } from "../../runtime/wording.ts";
+import { INTERLUDE, isInterlude } from "../../run/control/interlude.ts";
+import { budgetText } from "../../run/wording.ts";
+import { MAIN_THREAD } from "../../schema/events/conversation.ts";
+import type { RunEvent } from "../../schema/events/event.ts";
+import type { Remedy } from "../../schema/events/pursuit.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { oneLine, plural, someOf } from "../../util/format.ts";
 import { narrateExtensions } from "./extensions.ts";
 import { type Line, line } from "./line.ts";
 import { narratePermission } from "./permission.ts";

@@ -1,8 +1,8 @@
-import { oneLine } from "../../config/format.ts";
-import type { RunEvent } from "../../events/event.ts";
-import type { Question } from "../../events/fold/approvals.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import type { Answering } from "../../runtime/safety/approvals.ts";
+import type { Answering } from "../../phases/approvals/approvals.ts";
+import type { RunEvent } from "../../schema/events/event.ts";
+import type { Question } from "../../schema/fold/approvals.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { oneLine } from "../../util/format.ts";
 import { type Line, line } from "./line.ts";
 import { spelledOut } from "./plain.ts";
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { maskSecrets } from "../../config/masking.ts";
+import { maskSecrets } from "../../util/masking.ts";
 
 /** Control characters, and those that reorder a line so that it reads as something else. */
 const OBEYED = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;

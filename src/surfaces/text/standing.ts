@@ -1,7 +1,7 @@
 import { planText } from "../../agent/plan-text.ts";
-import { oneLine } from "../../config/format.ts";
-import { type Observed, waitOf } from "../../runtime/stored/status.ts";
-import { budgetText, spentText } from "../../runtime/wording.ts";
+import { type Observed, waitOf } from "../../run/status.ts";
+import { budgetText, spentText } from "../../run/wording.ts";
+import { oneLine } from "../../util/format.ts";
 import { type Line, line } from "./line.ts";
 import { refusalLines } from "./permission.ts";
 import { field, resultLines, TONES } from "./summary.ts";

@@ -1,8 +1,8 @@
-import { formatDuration, someOf } from "../../config/format.ts";
-import type { RunState } from "../../events/fold/state.ts";
-import type { CheckResult } from "../../events/verification.ts";
-import type { Status } from "../../runtime/stored/status.ts";
-import { spentText } from "../../runtime/wording.ts";
+import type { Status } from "../../run/status.ts";
+import { spentText } from "../../run/wording.ts";
+import type { CheckResult } from "../../schema/events/verification.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { formatDuration, someOf } from "../../util/format.ts";
 import { type Line, line, type Tone } from "./line.ts";
 import { refusalLines } from "./permission.ts";
 

@@ -1,5 +1,5 @@
 import { diffLines } from "diff";
-import type { ToolCall } from "../../events/conversation.ts";
+import type { ToolCall } from "../../schema/events/conversation.ts";
 
 /** The text that an `edit` replaces, or with no `before`, the whole of a file that a `write` gives. */
 export interface Edit {

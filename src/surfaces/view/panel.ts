@@ -1,6 +1,6 @@
-import { awaited, type Question, unanswered } from "../../events/fold/approvals.ts";
-import type { Outcome, Phase } from "../../events/lifecycle.ts";
 import { LIMITS, type Limit } from "../../machine/budget.ts";
+import type { Outcome, Phase } from "../../schema/events/lifecycle.ts";
+import { awaited, type Question, unanswered } from "../../schema/fold/approvals.ts";
 import type { View } from "./view.ts";
 
 export type MachineState = Phase | "waiting" | Outcome;

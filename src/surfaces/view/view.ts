@@ -1,8 +1,8 @@
 // What every surface shows of a run. This folder also runs in the browser, so it uses nothing of Node's.
 
-import { MAIN_THREAD } from "../../events/conversation.ts";
-import type { RunEvent } from "../../events/event.ts";
-import { fold, type RunState } from "../../events/fold/state.ts";
+import { MAIN_THREAD } from "../../schema/events/conversation.ts";
+import type { RunEvent } from "../../schema/events/event.ts";
+import { fold, type RunState } from "../../schema/fold/state.ts";
 import { EMPTY_TALLY, type Tally, tallyWith } from "../report/tally.ts";
 import { type Entry, transcribe } from "./transcript.ts";
 

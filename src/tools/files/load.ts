@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { distance } from "fastest-levenshtein";
-import { unlessMissing } from "../../config/errors.ts";
-import { someOf } from "../../config/format.ts";
+import { unlessMissing } from "../../util/errors.ts";
+import { someOf } from "../../util/format.ts";
 import { OWN_FOLDER, resolveInside } from "../../workspace/paths.ts";
 import type { Workbench } from "../tool.ts";
 import { type Decoded, decodeFile } from "./encoding.ts";

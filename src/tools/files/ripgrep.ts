@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
-import { unlessMissing } from "../../config/errors.ts";
-import { withoutProviderKeys } from "../../config/secrets.ts";
+import { unlessMissing } from "../../util/errors.ts";
+import { withoutProviderKeys } from "../../util/secrets.ts";
 import { isInside, OWN_FOLDER } from "../../workspace/paths.ts";
 import type { ToolContext } from "../tool.ts";
 import { locate, missing } from "./load.ts";

@@ -1,4 +1,4 @@
-import { oneLine } from "../../config/format.ts";
+import { oneLine } from "../../util/format.ts";
 import { type CommandLine, type Part, readCommandLine } from "./command-line.ts";
 import { filesNamed } from "./files-named.ts";
 import { hazardOf } from "./hazards.ts";

@@ -1,4 +1,4 @@
-import { masksIn } from "../../config/masking.ts";
+import { masksIn } from "../../util/masking.ts";
 import type { Permit } from "../pipeline.ts";
 import type { WriteGuard } from "../tool.ts";
 import { textAt } from "./policy.ts";

@@ -1,8 +1,8 @@
 import { join, relative, resolve } from "node:path";
-import { configFolder, stateFolder } from "../../config/folders.ts";
-import { oneLine } from "../../config/format.ts";
-import { PROJECT_FILES } from "../../config/settings/file.ts";
-import type { Mode } from "../../config/settings/permission.ts";
+import type { Mode } from "../../schema/settings/permission.ts";
+import { PROJECT_FILES } from "../../store/settings/file.ts";
+import { configFolder, stateFolder } from "../../util/folders.ts";
+import { oneLine } from "../../util/format.ts";
 import { isInside, resolveInside } from "../../workspace/paths.ts";
 import type { Tool } from "../tool.ts";
 import { type Access, Rule } from "./rules.ts";

@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { isAbsolute, relative } from "node:path";
 import picomatch from "picomatch";
-import { RULE } from "../../config/settings/permission.ts";
-import { suggest } from "../../config/suggest.ts";
+import { RULE } from "../../schema/settings/permission.ts";
+import { suggest } from "../../util/suggest.ts";
 import { isInside } from "../../workspace/paths.ts";
 import type { Tool } from "../tool.ts";
 

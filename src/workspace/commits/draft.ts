@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import type { UsersEdit } from "../../events/fold/snapshots.ts";
+import type { UsersEdit } from "../../schema/fold/snapshots.ts";
 import { Git } from "../git.ts";
 import { foldersOf, onDisk } from "../names.ts";
 import type { Snapshots } from "../snapshots.ts";

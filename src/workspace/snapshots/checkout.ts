@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { codeOf, unlessMissing } from "../../config/errors.ts";
 import { draftOf } from "../../store/atomic-file.ts";
+import { codeOf, unlessMissing } from "../../util/errors.ts";
 import type { Git } from "../git.ts";
 import { decodeName, foldersOf, onDisk } from "../names.ts";
 import { eachBlob } from "./blobs.ts";

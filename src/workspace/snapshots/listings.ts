@@ -1,5 +1,5 @@
 import { accessSync, constants, readdirSync, type Stats, statfsSync } from "node:fs";
-import { codeOf, unlessMissing } from "../../config/errors.ts";
+import { codeOf, unlessMissing } from "../../util/errors.ts";
 import { decodeName, onDisk } from "../names.ts";
 import { isLasting, isStampOf, type Stamp, stampOf } from "./stamp.ts";
 

@@ -1,6 +1,6 @@
 import { accessSync, constants, lstatSync, type Stats } from "node:fs";
 import { setImmediate as breathe } from "node:timers/promises";
-import { unlessMissing } from "../../config/errors.ts";
+import { unlessMissing } from "../../util/errors.ts";
 import { onDisk } from "../names.ts";
 import { textOf } from "../repository.ts";
 import type { Found, Listings } from "./listings.ts";

@@ -1,7 +1,7 @@
 import { linkSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf, unlessMissing } from "../../config/errors.ts";
 import { syncFolder } from "../../store/atomic-file.ts";
+import { codeOf, unlessMissing } from "../../util/errors.ts";
 import type { Git } from "../git.ts";
 import type { Repository } from "../repository.ts";
 import type { Stamp } from "./stamp.ts";

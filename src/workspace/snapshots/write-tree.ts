@@ -9,7 +9,7 @@ import {
   rmSync,
 } from "node:fs";
 import { join } from "node:path";
-import { codeOf, messageOf } from "../../config/errors.ts";
+import { codeOf, messageOf } from "../../util/errors.ts";
 import type { Git } from "../git.ts";
 import { encodeName } from "../names.ts";
 import { EMPTY_TREE } from "./store.ts";

@@ -1,6 +1,6 @@
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { hiddenPaths } from "../../../src/runtime/safety/sandbox-policy.ts";
+import { hiddenPaths } from "../../../src/phases/permissions/sandbox-policy.ts";
 import { scratch } from "../../support/scratch.ts";
 
 const FILES = ["cases/a.py", "my cases/a.py", "shared.py", "project/src/a.py", "project/tests/held_out/a.py"];

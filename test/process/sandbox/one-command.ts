@@ -1,7 +1,8 @@
 // A program, so that a test can start it as another user: one check in the default sandbox, with its result as JSON.
+
+import { policyOf } from "../../../src/phases/permissions/sandbox-policy.ts";
 import { Sandbox } from "../../../src/process/sandbox/sandbox.ts";
 import { Shell } from "../../../src/process/shell.ts";
-import { policyOf } from "../../../src/runtime/safety/sandbox-policy.ts";
 
 const [line, ...readOnly] = process.argv.slice(2);
 const cwd = process.cwd();

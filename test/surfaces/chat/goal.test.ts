@@ -5,7 +5,7 @@ import { LONG } from "../../support/long.ts";
 import { acting, bash, call, say, write } from "../../support/script.ts";
 import { FIX, TINY, until } from "../../support/world.ts";
 
-vi.mock("../../../src/runtime/supervisor/roles.ts", async (original) => {
+vi.mock("../../../src/run/supervisor/roles.ts", async (original) => {
   const [roles, { CLI }] = await Promise.all([original(), import("../../support/command.ts")]);
   return { ...roles, startRole: (role, order) => roles.startRole(role, order, CLI) };
 });

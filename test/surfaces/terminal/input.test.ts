@@ -4,12 +4,12 @@ import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
-import { learnSecrets } from "../../../src/config/masking.ts";
 import { completions } from "../../../src/surfaces/terminal/input/completion.ts";
 import { Composer } from "../../../src/surfaces/terminal/input/composer.ts";
 import { History } from "../../../src/surfaces/terminal/input/history.ts";
 import { readKeys } from "../../../src/surfaces/terminal/input/keys.ts";
 import { draftRows } from "../../../src/surfaces/terminal/input/layout.ts";
+import { learnSecrets } from "../../../src/util/masking.ts";
 import { scratch } from "../../support/scratch.ts";
 
 const WIDTH = 12;

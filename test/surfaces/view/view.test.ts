@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { RunEvent } from "../../../src/events/event.ts";
+import { RunEvent } from "../../../src/schema/events/event.ts";
 import { RunFolder } from "../../../src/store/run-folder.ts";
 import { entriesBefore, viewOf } from "../../../src/surfaces/replay/views.ts";
 import { diffOf } from "../../../src/surfaces/view/edit.ts";

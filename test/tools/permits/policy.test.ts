@@ -2,10 +2,10 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { shellWord } from "../../../src/config/format.ts";
 import { WORK_TOOLS } from "../../../src/tools/builtin.ts";
 import { Policy } from "../../../src/tools/permits/policy.ts";
 import { matchesWildcards, Rule } from "../../../src/tools/permits/rules.ts";
+import { shellWord } from "../../../src/util/format.ts";
 import { LONG } from "../../support/long.ts";
 import { scratch } from "../../support/scratch.ts";
 

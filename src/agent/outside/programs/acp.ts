@@ -1,7 +1,7 @@
 import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
-import { messageOf } from "../../../config/errors.ts";
-import { oneLine } from "../../../config/format.ts";
+import { messageOf } from "../../../util/errors.ts";
+import { oneLine } from "../../../util/format.ts";
 import { AgentFailure, type AgentProgram, type Errand } from "../program.ts";
 import { failureOf } from "../stream.ts";
 import { Updates } from "./acp-updates.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { KNOWN_AGENTS } from "../../../config/settings/agent.ts";
-import { NO_CHARGE } from "../../../events/charge.ts";
-import type { Usage } from "../../../events/conversation.ts";
+import { NO_CHARGE } from "../../../schema/events/charge.ts";
+import type { Usage } from "../../../schema/events/conversation.ts";
+import { KNOWN_AGENTS } from "../../../schema/settings/agent.ts";
 import { AgentFailure, type AgentProgram } from "../program.ts";
 import type { Deed, Scribe } from "../scribe.ts";
 import { commandLine, failureOf, readEvents, Text, Tokens } from "../stream.ts";

@@ -1,5 +1,5 @@
-import { oneLine } from "../../../config/format.ts";
 import { Capture } from "../../../process/capture.ts";
+import { oneLine } from "../../../util/format.ts";
 import type { AgentProgram } from "../program.ts";
 import { failureOf } from "../stream.ts";
 

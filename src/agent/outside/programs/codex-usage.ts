@@ -2,9 +2,9 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import * as z from "zod";
-import type { Usage } from "../../../events/conversation.ts";
 import { jsonIn } from "../../../extensions/json.ts";
 import { codexFolder } from "../../../extensions/place.ts";
+import type { Usage } from "../../../schema/events/conversation.ts";
 import { Tokens } from "../stream.ts";
 
 const TAIL_BYTES = 512 * 1024;

@@ -1,6 +1,6 @@
 import { relative, resolve } from "node:path";
 import * as z from "zod";
-import { KNOWN_AGENTS } from "../../../config/settings/agent.ts";
+import { KNOWN_AGENTS } from "../../../schema/settings/agent.ts";
 import { AgentFailure, type AgentProgram } from "../program.ts";
 import type { Deed } from "../scribe.ts";
 import { commandLine, failureOf, readEvents, Text } from "../stream.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { KNOWN_AGENTS } from "../../../config/settings/agent.ts";
-import type { Charge } from "../../../events/charge.ts";
+import type { Charge } from "../../../schema/events/charge.ts";
+import { KNOWN_AGENTS } from "../../../schema/settings/agent.ts";
 import { AgentFailure, type AgentProgram } from "../program.ts";
 import { commandLine, failureOf, readEvents, Text, Tokens } from "../stream.ts";
 

@@ -1,6 +1,6 @@
-import { messageOf, UsageError } from "../../../config/errors.ts";
-import { type GoalEdit, goalFileText } from "../../../goal/edit.ts";
-import * as client from "../../../runtime/client.ts";
+import * as client from "../../../client/index.ts";
+import { type GoalEdit, goalFileText } from "../../../run/goal/edit.ts";
+import { messageOf, UsageError } from "../../../util/errors.ts";
 import { line } from "../../text/line.ts";
 import type { Desk } from "../desk.ts";
 import { sourceOf, splitFlags } from "./goal-flags.ts";

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
-import { UsageError } from "../../../config/errors.ts";
-import type { GoalSource } from "../../../goal/compose.ts";
-import type { Terms } from "../../../runtime/client.ts";
+import type { Terms } from "../../../client/index.ts";
+import type { GoalSource } from "../../../run/goal/compose.ts";
+import { UsageError } from "../../../util/errors.ts";
 import { addGitFlags } from "../../cli/flags/git.ts";
 import { addBudgetFlags, addGoalFlags } from "../../cli/flags/goal.ts";
 import { readFlags } from "../../cli/flags/read.ts";

@@ -1,9 +1,9 @@
-import { UsageError } from "../../../config/errors.ts";
-import { layered } from "../../../config/settings/load.ts";
-import { suggest } from "../../../config/suggest.ts";
-import { BudgetSpec } from "../../../goal/spec.ts";
-import * as client from "../../../runtime/client.ts";
-import { budgetText } from "../../../runtime/wording.ts";
+import * as client from "../../../client/index.ts";
+import { budgetText } from "../../../run/wording.ts";
+import { BudgetSpec } from "../../../schema/goal/spec.ts";
+import { layered } from "../../../store/settings/load.ts";
+import { UsageError } from "../../../util/errors.ts";
+import { suggest } from "../../../util/suggest.ts";
 import { line } from "../../text/line.ts";
 import { standingLines } from "../../text/standing.ts";
 import { field } from "../../text/summary.ts";

@@ -1,7 +1,7 @@
 import { planText } from "../../../agent/plan-text.ts";
-import { UsageError } from "../../../config/errors.ts";
-import * as client from "../../../runtime/client.ts";
+import * as client from "../../../client/index.ts";
 import { RunFolder } from "../../../store/run-folder.ts";
+import { UsageError } from "../../../util/errors.ts";
 import { line } from "../../text/line.ts";
 import { listLines } from "../../text/standing.ts";
 import type { Desk } from "../desk.ts";

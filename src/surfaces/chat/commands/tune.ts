@@ -1,7 +1,7 @@
-import { MODES } from "../../../config/settings/permission.ts";
-import { Settings } from "../../../config/settings/schema.ts";
-import { validate } from "../../../config/validate.ts";
-import * as client from "../../../runtime/client.ts";
+import * as client from "../../../client/index.ts";
+import { MODES } from "../../../schema/settings/permission.ts";
+import { Settings } from "../../../schema/settings/schema.ts";
+import { validate } from "../../../util/validate.ts";
 import { line } from "../../text/line.ts";
 import { field } from "../../text/summary.ts";
 import type { Desk } from "../desk.ts";

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
-import { messageOf, UsageError } from "../../../config/errors.ts";
-import { oneLine } from "../../../config/format.ts";
-import { Duration } from "../../../config/quantities.ts";
-import { validate } from "../../../config/validate.ts";
 import { isGitUrl, refsAt, remoteGit } from "../../../fleet/remote-git.ts";
 import type { Server } from "../../../fleet/temporal/server.ts";
+import { messageOf, UsageError } from "../../../util/errors.ts";
+import { oneLine } from "../../../util/format.ts";
+import { Duration } from "../../../util/quantities.ts";
+import { validate } from "../../../util/validate.ts";
 
 const USUAL_PORT = 7233;
 const HEARTBEAT_SECONDS = { usual: 30, least: 5 };

@@ -1,7 +1,7 @@
-import { formatCount, formatDollars, formatDuration, oneLine, plural } from "../../../config/format.ts";
 import type { Spend } from "../../../fleet/rules/spend.ts";
 import type { BatchView, JobView } from "../../../fleet/view.ts";
-import { budgetText } from "../../../runtime/wording.ts";
+import { budgetText } from "../../../run/wording.ts";
+import { formatCount, formatDollars, formatDuration, oneLine, plural } from "../../../util/format.ts";
 import { type Line, line, type Tone } from "../../text/line.ts";
 
 const TONES: Record<JobView["status"], Tone> = {

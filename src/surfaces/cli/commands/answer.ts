@@ -1,6 +1,6 @@
-import type { Answer } from "../../../events/tool-use.ts";
-import * as client from "../../../runtime/client.ts";
-import { findQuestion } from "../../../runtime/safety/approvals.ts";
+import * as client from "../../../client/index.ts";
+import { findQuestion } from "../../../phases/approvals/approvals.ts";
+import type { Answer } from "../../../schema/events/tool-use.ts";
 import { RunFolder } from "../../../store/run-folder.ts";
 import { line } from "../../text/line.ts";
 import { field } from "../../text/summary.ts";

@@ -1,5 +1,5 @@
-import { fold } from "../../../events/fold/state.ts";
-import * as client from "../../../runtime/client.ts";
+import * as client from "../../../client/index.ts";
+import { fold } from "../../../schema/fold/state.ts";
 import { line } from "../../text/line.ts";
 import { standingLines } from "../../text/standing.ts";
 import type { Invocation } from "../action.ts";

@@ -1,9 +1,9 @@
-import { Count } from "../../../config/quantities.ts";
-import { validate } from "../../../config/validate.ts";
 import { Batch, type BatchRequest } from "../../../fleet/batch.ts";
 import { checkGoal, localCheck } from "../../../fleet/check.ts";
 import { runLocally } from "../../../fleet/local.ts";
 import { withPeers } from "../../../fleet/temporal/server.ts";
+import { Count } from "../../../util/quantities.ts";
+import { validate } from "../../../util/validate.ts";
 import type { Invocation } from "../action.ts";
 import { BatchDisplay } from "../batch/display.ts";
 import {

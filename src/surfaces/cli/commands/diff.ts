@@ -1,6 +1,6 @@
-import { findRun } from "../../../runtime/stored/catalog.ts";
-import { spanOf } from "../../../runtime/stored/span.ts";
-import { observe } from "../../../runtime/stored/status.ts";
+import { findRun } from "../../../client/stored/catalog.ts";
+import { spanOf } from "../../../client/stored/span.ts";
+import { observe } from "../../../run/status.ts";
 import { line, type Tone } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { print, printJson } from "../print.ts";

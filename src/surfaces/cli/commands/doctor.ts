@@ -1,6 +1,6 @@
-import { loadSettings } from "../../../config/settings/load.ts";
-import { examine } from "../../../runtime/doctor/examine.ts";
-import type { Finding } from "../../../runtime/doctor/probe.ts";
+import { examine } from "../../../client/doctor/examine.ts";
+import type { Finding } from "../../../client/doctor/probe.ts";
+import { loadSettings } from "../../../store/settings/load.ts";
 import { type Line, line } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { EXIT_CODES } from "../exit-codes.ts";

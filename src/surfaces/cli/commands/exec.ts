@@ -1,9 +1,9 @@
-import { UsageError } from "../../../config/errors.ts";
-import type { RunEvent } from "../../../events/event.ts";
-import { finalReply, threadOf } from "../../../events/fold/threads.ts";
-import type { Request } from "../../../runtime/opening.ts";
-import { findConversation } from "../../../runtime/stored/catalog.ts";
+import { findConversation } from "../../../client/stored/catalog.ts";
+import type { Request } from "../../../run/opening.ts";
+import type { RunEvent } from "../../../schema/events/event.ts";
+import { finalReply, threadOf } from "../../../schema/fold/threads.ts";
 import { RunFolder } from "../../../store/run-folder.ts";
+import { UsageError } from "../../../util/errors.ts";
 import { line } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { readFlags } from "../flags/read.ts";

@@ -1,8 +1,8 @@
-import { plural } from "../../../config/format.ts";
-import { Duration } from "../../../config/quantities.ts";
-import { validate } from "../../../config/validate.ts";
+import { collectGarbage } from "../../../client/stored/gc.ts";
 import { collectBatches } from "../../../fleet/gc.ts";
-import { collectGarbage } from "../../../runtime/stored/gc.ts";
+import { plural } from "../../../util/format.ts";
+import { Duration } from "../../../util/quantities.ts";
+import { validate } from "../../../util/validate.ts";
 import { line } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { print, printJson } from "../print.ts";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { UsageError } from "../../../config/errors.ts";
-import { shellWord } from "../../../config/format.ts";
-import { starterGoal } from "../../../goal/starter.ts";
+import { starterGoal } from "../../../run/goal/starter.ts";
+import { UsageError } from "../../../util/errors.ts";
+import { shellWord } from "../../../util/format.ts";
 import { line } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { print, printJson } from "../print.ts";

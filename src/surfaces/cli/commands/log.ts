@@ -1,6 +1,6 @@
-import { EMPTY_STATE, fold } from "../../../events/fold/state.ts";
-import { findRun } from "../../../runtime/stored/catalog.ts";
-import { isLive } from "../../../runtime/stored/status.ts";
+import { findRun } from "../../../client/stored/catalog.ts";
+import { isLive } from "../../../run/status.ts";
+import { EMPTY_STATE, fold } from "../../../schema/fold/state.ts";
 import { followJournal } from "../../../store/follow.ts";
 import { narrate } from "../../text/narrate.ts";
 import { spelledOut } from "../../text/plain.ts";

@@ -1,7 +1,7 @@
-import { UsageError } from "../../../config/errors.ts";
 import { type Entry, memoryPath, readMemory } from "../../../extensions/memory/file.ts";
 import * as keep from "../../../extensions/memory/keep.ts";
-import { learnRunSecrets } from "../../../runtime/safety/secrecy.ts";
+import { learnRunSecrets } from "../../../run/worker/secrets.ts";
+import { UsageError } from "../../../util/errors.ts";
 import { type Line, line } from "../../text/line.ts";
 import { field } from "../../text/summary.ts";
 import type { Invocation } from "../action.ts";

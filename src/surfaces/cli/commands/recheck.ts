@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { UsageError } from "../../../config/errors.ts";
-import { findRun } from "../../../runtime/stored/catalog.ts";
-import { recheck as recheckReceipt } from "../../../runtime/stored/recheck.ts";
-import { readReceipt } from "../../../verify/receipt.ts";
+import { readReceipt } from "../../../checks/receipt.ts";
+import { findRun } from "../../../client/stored/catalog.ts";
+import { recheck as recheckReceipt } from "../../../client/stored/recheck.ts";
+import { UsageError } from "../../../util/errors.ts";
 import { line } from "../../text/line.ts";
 import { resultLines } from "../../text/summary.ts";
 import type { Invocation } from "../action.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { findRun } from "../../../runtime/stored/catalog.ts";
+import { findRun } from "../../../client/stored/catalog.ts";
 import { gather } from "../../report/gather.ts";
 import { htmlOf } from "../../report/html.ts";
 import { markdownOf } from "../../report/markdown.ts";

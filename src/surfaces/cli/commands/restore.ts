@@ -1,6 +1,6 @@
-import { plural, someOf } from "../../../config/format.ts";
-import { findRun } from "../../../runtime/stored/catalog.ts";
-import { restoreRun } from "../../../runtime/stored/restore.ts";
+import { findRun } from "../../../client/stored/catalog.ts";
+import { restoreRun } from "../../../client/stored/restore.ts";
+import { plural, someOf } from "../../../util/format.ts";
 import { line } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { EXIT_CODES } from "../exit-codes.ts";

@@ -1,9 +1,9 @@
-import { messageOf, UsageError } from "../../../config/errors.ts";
-import { shellWord } from "../../../config/format.ts";
+import * as client from "../../../client/index.ts";
 import { isRelayed } from "../../../fleet/relay/leftovers.ts";
 import { batchFilesByRun } from "../../../fleet/view.ts";
-import * as client from "../../../runtime/client.ts";
 import { RunFolder } from "../../../store/run-folder.ts";
+import { messageOf, UsageError } from "../../../util/errors.ts";
+import { shellWord } from "../../../util/format.ts";
 import { line } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { EXIT_CODES } from "../exit-codes.ts";

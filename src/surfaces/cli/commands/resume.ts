@@ -1,4 +1,4 @@
-import { findResumable } from "../../../runtime/stored/catalog.ts";
+import { findResumable } from "../../../client/stored/catalog.ts";
 import type { Invocation } from "../action.ts";
 import { readFlags } from "../flags/read.ts";
 import { inForeground } from "../foreground.ts";

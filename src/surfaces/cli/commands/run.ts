@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { UsageError } from "../../../config/errors.ts";
-import { shellWord } from "../../../config/format.ts";
-import type { GoalSource } from "../../../goal/compose.ts";
+import type { GoalSource } from "../../../run/goal/compose.ts";
 import { RunFolder } from "../../../store/run-folder.ts";
+import { UsageError } from "../../../util/errors.ts";
+import { shellWord } from "../../../util/format.ts";
 import type { Invocation } from "../action.ts";
 import { readFlags } from "../flags/read.ts";
 import { inForeground } from "../foreground.ts";

@@ -1,4 +1,4 @@
-import { UsageError } from "../../../config/errors.ts";
+import { UsageError } from "../../../util/errors.ts";
 import { servePage } from "../../page/server.ts";
 import { line } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";

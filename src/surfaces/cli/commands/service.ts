@@ -1,4 +1,4 @@
-import { installService, serviceKeyFile, uninstallService } from "../../../runtime/service/install.ts";
+import { installService, serviceKeyFile, uninstallService } from "../../../client/service/install.ts";
 import { line } from "../../text/line.ts";
 import { field } from "../../text/summary.ts";
 import type { Invocation } from "../action.ts";

@@ -1,6 +1,6 @@
-import { awaited } from "../../../events/fold/approvals.ts";
-import { findRun } from "../../../runtime/stored/catalog.ts";
-import { type Observed, observe, statusReport } from "../../../runtime/stored/status.ts";
+import { findRun } from "../../../client/stored/catalog.ts";
+import { type Observed, observe, statusReport } from "../../../run/status.ts";
+import { awaited } from "../../../schema/fold/approvals.ts";
 import type { Line } from "../../text/line.ts";
 import { standingLines } from "../../text/standing.ts";
 import { field } from "../../text/summary.ts";

@@ -1,5 +1,5 @@
-import { UsageError } from "../../../config/errors.ts";
-import { findConversation } from "../../../runtime/stored/catalog.ts";
+import { findConversation } from "../../../client/stored/catalog.ts";
+import { UsageError } from "../../../util/errors.ts";
 import { isLively } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { readFlags } from "../flags/read.ts";

@@ -1,8 +1,8 @@
-import { plural } from "../../../config/format.ts";
-import { Count } from "../../../config/quantities.ts";
-import { validate } from "../../../config/validate.ts";
 import { JOBS_AT_ONCE } from "../../../fleet/job/crew.ts";
 import { withPeers } from "../../../fleet/temporal/server.ts";
+import { plural } from "../../../util/format.ts";
+import { Count } from "../../../util/quantities.ts";
+import { validate } from "../../../util/validate.ts";
 import { line } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { type FleetFlags, serverFrom } from "../batch/fleet-flags.ts";

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { camel } from "../../../config/format.ts";
-import { Duration } from "../../../config/quantities.ts";
-import { Settings } from "../../../config/settings/schema.ts";
-import { validate } from "../../../config/validate.ts";
-import type { GoalOverrides } from "../../../goal/compose.ts";
-import { BudgetSpec, GoalSpec } from "../../../goal/spec.ts";
+import type { GoalOverrides } from "../../../run/goal/compose.ts";
+import { BudgetSpec, GoalSpec } from "../../../schema/goal/spec.ts";
+import { Settings } from "../../../schema/settings/schema.ts";
+import { camel } from "../../../util/format.ts";
+import { Duration } from "../../../util/quantities.ts";
+import { validate } from "../../../util/validate.ts";
 
 const GoalFlags = z.object({
   verify: GoalSpec.shape.checks,

@@ -27,7 +27,7 @@ export function addTerminalCommand(program: Command): void {
 }
 
 async function complaint(word: string, program: Command, terminal: Command): Promise<string> {
-  const { suggest } = await import("../../../config/suggest.ts");
+  const { suggest } = await import("../../../util/suggest.ts");
   const flags = terminal.options.flatMap(({ long }) => long ?? []);
   if (word === "-v" || word === "version") return "for the version, type: untildone --version";
   if (word.startsWith("/goal"))

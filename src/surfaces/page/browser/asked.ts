@@ -1,4 +1,4 @@
-import { messageOf } from "../../../config/errors.ts";
+import { messageOf } from "../../../util/errors.ts";
 import { Disconnected } from "./link.ts";
 
 /** Something that the server works out, and that is asked for again when what it rests on changes. */

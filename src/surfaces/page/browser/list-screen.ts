@@ -1,4 +1,4 @@
-import { messageOf } from "../../../config/errors.ts";
+import { messageOf } from "../../../util/errors.ts";
 import type { Markup } from "../../report/markup.ts";
 import { drawList, type Listing } from "./draw/list.ts";
 import { Disconnected } from "./link.ts";

@@ -1,5 +1,5 @@
-import { messageOf } from "../../../config/errors.ts";
-import type { Status } from "../../../runtime/stored/status.ts";
+import type { Status } from "../../../run/status.ts";
+import { messageOf } from "../../../util/errors.ts";
 import type { Markup } from "../../report/markup.ts";
 import type { Patch } from "../../report/patch.ts";
 import { reportOf, type Stored } from "../../report/report.ts";

@@ -1,7 +1,7 @@
-import { formatDuration } from "../../../config/format.ts";
-import { MAIN_THREAD } from "../../../events/conversation.ts";
-import { awaited } from "../../../events/fold/approvals.ts";
-import type { Phase } from "../../../events/lifecycle.ts";
+import { MAIN_THREAD } from "../../../schema/events/conversation.ts";
+import type { Phase } from "../../../schema/events/lifecycle.ts";
+import { awaited } from "../../../schema/fold/approvals.ts";
+import { formatDuration } from "../../../util/format.ts";
 import { fit } from "../../text/fit.ts";
 import type { View } from "../../view/view.ts";
 import { entryRows, replyRows } from "./entry.ts";

@@ -1,4 +1,4 @@
-import { plural } from "../../../config/format.ts";
+import { plural } from "../../../util/format.ts";
 import { chop, fit } from "../../text/fit.ts";
 import { colors, safe } from "./rows.ts";
 

@@ -1,5 +1,5 @@
-import { plural } from "../../../config/format.ts";
-import { MAIN_THREAD } from "../../../events/conversation.ts";
+import { MAIN_THREAD } from "../../../schema/events/conversation.ts";
+import { plural } from "../../../util/format.ts";
 import { chop, fit } from "../../text/fit.ts";
 import { diffOf, type Edit } from "../../view/edit.ts";
 import type { CallEntry, Entry } from "../../view/transcript.ts";

@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import type { Settings } from "../../../config/settings/schema.ts";
+import type { Settings } from "../../../schema/settings/schema.ts";
 import { fit } from "../../text/fit.ts";
 import { type Line, line } from "../../text/line.ts";
 import { colors, safe } from "./rows.ts";

@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import type { PlanStep } from "../../../events/pursuit.ts";
+import type { PlanStep } from "../../../schema/events/pursuit.ts";
 import { fit } from "../../text/fit.ts";
 import { toned } from "../../text/line.ts";
 import { TONES } from "../../text/summary.ts";

@@ -1,4 +1,4 @@
-import { messageOf, UsageError } from "../../../config/errors.ts";
+import { messageOf, UsageError } from "../../../util/errors.ts";
 import { fit } from "../../text/fit.ts";
 import { line } from "../../text/line.ts";
 import { type MenuItem, menuRows, movedPick } from "../draw/menu.ts";

@@ -1,9 +1,9 @@
-import { KNOWN_AGENTS } from "../../../config/settings/agent.ts";
-import { userSettings } from "../../../config/settings/load.ts";
-import { modelSettings } from "../../../config/settings/model.ts";
-import { validate } from "../../../config/validate.ts";
 import { PRESETS } from "../../../model/presets.ts";
 import { installedAgents } from "../../../process/installed-agents.ts";
+import { KNOWN_AGENTS } from "../../../schema/settings/agent.ts";
+import { modelSettings } from "../../../schema/settings/model.ts";
+import { userSettings } from "../../../store/settings/load.ts";
+import { validate } from "../../../util/validate.ts";
 import type { Screen } from "../screen.tsx";
 import { askChoice, askText, demand } from "./ask.ts";
 import type { Change } from "./save.ts";

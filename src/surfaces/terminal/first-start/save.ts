@@ -1,9 +1,9 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { parseDocument } from "yaml";
-import { configFolder } from "../../../config/folders.ts";
-import { readUserFile } from "../../../config/settings/file.ts";
 import { writeAtomically } from "../../../store/atomic-file.ts";
+import { readUserFile } from "../../../store/settings/file.ts";
+import { configFolder } from "../../../util/folders.ts";
 
 /** The keys that lead to a setting, and its value, or none to remove it. */
 export type Change = [path: string[], value: string | undefined];

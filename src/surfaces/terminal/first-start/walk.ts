@@ -1,7 +1,7 @@
-import { learnSecrets } from "../../../config/masking.ts";
-import { loadSettings, userSettings } from "../../../config/settings/load.ts";
-import type { Settings } from "../../../config/settings/schema.ts";
 import { locate, neededVariables } from "../../../model/endpoint.ts";
+import type { Settings } from "../../../schema/settings/schema.ts";
+import { loadSettings, userSettings } from "../../../store/settings/load.ts";
+import { learnSecrets } from "../../../util/masking.ts";
 import { type Line, line } from "../../text/line.ts";
 import { lineRows } from "../draw/rows.ts";
 import type { Screen } from "../screen.tsx";

@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
-import { stateFolder } from "../../../config/folders.ts";
-import { maskSecrets } from "../../../config/masking.ts";
 import { writeAtomically } from "../../../store/atomic-file.ts";
+import { stateFolder } from "../../../util/folders.ts";
+import { maskSecrets } from "../../../util/masking.ts";
 import { spelledOut } from "../../text/plain.ts";
 
 const Stored = z.object({ v: z.literal(1), workspace: z.string(), text: z.string() });

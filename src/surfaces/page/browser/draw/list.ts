@@ -1,6 +1,6 @@
-import { formatDollars, formatDuration, plural } from "../../../../config/format.ts";
 import type { BatchView, JobView } from "../../../../fleet/view.ts";
-import { budgetText } from "../../../../runtime/wording.ts";
+import { budgetText } from "../../../../run/wording.ts";
+import { formatDollars, formatDuration, plural } from "../../../../util/format.ts";
 import { code, note } from "../../../report/blocks.ts";
 import { titleOf } from "../../../report/headline.ts";
 import { block } from "../../../report/html-blocks.ts";

@@ -1,4 +1,4 @@
-import { formatDuration, plural } from "../../../../config/format.ts";
+import { formatDuration, plural } from "../../../../util/format.ts";
 import { note } from "../../../report/blocks.ts";
 import { block, inline, patchFiles } from "../../../report/html-blocks.ts";
 import { resultText, trendText } from "../../../report/html-history.ts";

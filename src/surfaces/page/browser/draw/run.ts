@@ -1,4 +1,4 @@
-import { awaited } from "../../../../events/fold/approvals.ts";
+import { awaited } from "../../../../schema/fold/approvals.ts";
 import { note, type Section } from "../../../report/blocks.ts";
 import { titleOf } from "../../../report/headline.ts";
 import { block } from "../../../report/html-blocks.ts";

@@ -1,6 +1,6 @@
-import { MAIN_THREAD } from "../../../../events/conversation.ts";
-import { awaited } from "../../../../events/fold/approvals.ts";
-import { withoutHidden } from "../../../../goal/hidden.ts";
+import { MAIN_THREAD } from "../../../../schema/events/conversation.ts";
+import { awaited } from "../../../../schema/fold/approvals.ts";
+import { withoutHidden } from "../../../../schema/goal/hidden.ts";
 import { type Markup, markup } from "../../../report/markup.ts";
 import { diffOf } from "../../../view/edit.ts";
 import { type CallEntry, type Entry, MOST_ENTRIES } from "../../../view/transcript.ts";

@@ -1,0 +1,49 @@
+import { fingerprint } from "../schema/events/fingerprint.ts";
+import { someOf } from "../util/format.ts";
+import type { Examined } from "./examine.ts";
+
+const COMPARED_LINES = 8;
+
+/** After a folder's path: the rest of a longer name, or the way to an installed program, which works where it is run. */
+const HARMLESS = /^([\w.-]|\/(\.?venv|node_modules)\/)/;
+
+/** Whether a command reaches into the workspace by its absolute path, and so would do that from a copy too. */
+export function namesWorkspace(command: string | null | undefined, workspace: string): boolean {
+  const pieces = (command ?? "").split(workspace);
+  return pieces
+    .slice(1)
+    .some((after, index) => !HARMLESS.test(after) && !/[\w.~]$/.test(pieces[index] ?? ""));
+}
+
+/** How a check did worse in a copy of the starting tree than in place, if it did. Then a copy cannot prove it. */
+export function howCopyDiffers(
+  inPlace: Examined,
+  inCopy: Examined,
+  folders: readonly string[],
+): string | undefined {
+  const { check, roll, result } = inPlace;
+  if (inCopy.result.passed) return undefined;
+  const statuses = new Map(inCopy.roll.tests.map(({ id, status }) => [id, status]));
+  const worse = roll.tests.filter(({ id, status, flaky }) => {
+    const there = statuses.get(id) ?? "missing";
+    return status !== "skipped" && there !== status && there !== "passed" && !(flaky && there === "failed");
+  });
+  if (worse.length > 0)
+    return `${someOf(
+      worse.map(({ id }) => id),
+      2,
+    )} did worse in a copy of the starting files`;
+  if (inCopy.roll.tests.length > 0 && (!result.passed || inCopy.result.tests?.flaky)) return undefined;
+  if (inCopy.result.metric && result.metric) return undefined;
+
+  // With no tests to compare, only the output can show that it fails for the same reason.
+  const said = ({ seen }: Examined): string => {
+    const text =
+      seen.report?.loadErrors.map(({ file, message }) => `${file} ${message}`).join("\n") ||
+      seen.output.trim().split("\n").slice(-COMPARED_LINES).join("\n");
+    return `${seen.exitCode} ${fingerprint(folders.reduce((rest, folder) => rest.replaceAll(folder, ""), text).replace(/\d+/g, ""))}`;
+  };
+  return said(inPlace) === said(inCopy)
+    ? undefined
+    : `"${check.name}" gave another result in a copy of the starting files`;
+}

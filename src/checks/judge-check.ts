@@ -1,0 +1,106 @@
+import { excerpt } from "../process/excerpt.ts";
+import type { CheckResult, TestCounts } from "../schema/events/verification.ts";
+import type { Check } from "../schema/goal/goal.ts";
+import { formatDuration, plural } from "../util/format.ts";
+import { digestTests } from "./digest.ts";
+import { gaveUpEarly } from "./gave-up.ts";
+import { gapTo, targetText } from "./metric.ts";
+import type { Roll, RollCall } from "./roll.ts";
+import type { Observation } from "./run-check.ts";
+
+const BROKEN_NAMED = 10;
+
+export interface Showing {
+  maxBytes: number;
+  /** The id under which the whole output is stored, if it is. */
+  output: string | undefined;
+}
+
+/** A check passes if it exits with 0, and neither its tests nor its metric say otherwise. */
+export function judgeCheck(
+  check: Check,
+  seen: Observation,
+  call: RollCall,
+  value: number | undefined,
+  showing: Showing,
+): CheckResult {
+  const { roll } = call;
+  const tests = seen.report || roll.tests.length + roll.owed.length > 0 ? countTests(roll) : undefined;
+  const metric = check.metric && value !== undefined ? { value, gap: gapTo(check.metric, value) } : undefined;
+  const ran = tests ? tests.passed + tests.failed : 0;
+
+  const exitedWell = seen.end === "exited" && seen.exitCode === 0;
+  const testsHold = !tests || (ran > 0 && tests.failed + tests.missing + roll.owed.length === 0);
+  const passed = exitedWell && testsHold && (!check.metric || metric?.gap === 0);
+  const outcome = { name: check.name, passed, seconds: seen.seconds };
+  if (check.hidden)
+    return { ...outcome, exit_code: null, summary: passed ? "passed" : "failed", digest: "", hidden: "ran" };
+
+  const diagnostics = !passed && ran === 0 ? wholeCount(seen) : undefined;
+  const unloaded = new Set([
+    ...roll.owed,
+    ...(passed ? [] : (seen.report?.loadErrors ?? []).map(({ file }) => file)),
+  ]).size;
+  const facts = [
+    tests && testsText(tests, unloaded),
+    diagnostics !== undefined && plural(diagnostics, "diagnostic"),
+    check.metric &&
+      exitedWell &&
+      (metric ? `${metric.value}, and must be ${targetText(check.metric)}` : "printed no number"),
+    seen.end === "timed-out" && `timed out after ${formatDuration(check.timeout)}`,
+    seen.end === "exited" &&
+      !exitedWell &&
+      !tests?.failed &&
+      (seen.signal ? `killed by ${seen.signal}` : `exit code ${seen.exitCode}`),
+  ];
+  return {
+    ...outcome,
+    exit_code: seen.exitCode,
+    summary: facts.filter(Boolean).join("; ") || "passed",
+    digest: passed ? "" : [digestOf(seen, call, showing), seen.blocked].filter(Boolean).join("\n"),
+    tests,
+    broken: call.broken.length > 0 ? call.broken.slice(0, BROKEN_NAMED) : undefined,
+    broken_count: call.broken.length || undefined,
+    diagnostics,
+    metric,
+  };
+}
+
+/** A tool that was cut short, or met a syntax error, reports few diagnostics, and that is no progress. */
+function wholeCount({ diagnostics, end, signal, output }: Observation): number | undefined {
+  return end === "exited" && !signal && !gaveUpEarly(output) ? diagnostics : undefined;
+}
+
+function countTests({ tests }: Roll): TestCounts {
+  const counts: TestCounts = { passed: 0, failed: 0, skipped: 0, missing: 0, scored: 0, flaky: 0 };
+  for (const { status, required, flaky } of tests) {
+    counts[status]++;
+    if (required && (status === "passed" || (flaky && status === "failed"))) counts.scored++;
+    if (flaky && status === "failed") counts.flaky++;
+  }
+  return counts;
+}
+
+function testsText({ passed, failed, missing, skipped }: TestCounts, unloaded: number): string {
+  const total = passed + failed + missing;
+  return [
+    total > 0 ? `${passed} of ${total} tests pass` : "no test ran",
+    missing > 0 && `${missing} vanished or skipped`,
+    skipped > 0 && `${skipped} skipped as before`,
+    unloaded > 0 && `${plural(unloaded, "file")} not loading`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function digestOf(seen: Observation, call: RollCall, { maxBytes, output }: Showing): string {
+  const explains =
+    call.roll.tests.some(({ status }) => status === "failed") ||
+    seen.report?.loadErrors.some(({ message }) => message !== "");
+  const failures = digestTests(call, seen.report, explains ? maxBytes : maxBytes / 2);
+  if (explains)
+    return output && seen.output ? `${failures}\nThe whole output is in output:${output}.` : failures;
+  return [failures, excerpt(seen.output.trim(), maxBytes - failures.length, output)]
+    .filter(Boolean)
+    .join("\n");
+}

@@ -1,0 +1,47 @@
+import { readFileSync } from "node:fs";
+import * as z from "zod";
+import { Goal } from "../schema/goal/goal.ts";
+import { refuseNewer } from "../store/version.ts";
+import { messageOf, UsageError } from "../util/errors.ts";
+
+export const RECEIPT_VERSION = 1;
+
+/** The evidence of a met goal. It stands alone: `recheck` needs only this and the files. */
+export const Receipt = z.object({
+  v: z.literal(RECEIPT_VERSION),
+  run: z.string(),
+  time: z.string(),
+  workspace: z.string(),
+  tree: z.string(),
+  goal: Goal,
+  checks_by: z.array(z.string()),
+  results: z.array(
+    z.object({
+      name: z.string(),
+      summary: z.string(),
+      seconds: z.number(),
+      tests: z.array(z.object({ id: z.string(), status: z.string(), flaky: z.boolean().optional() })),
+    }),
+  ),
+  /** The hash of each protected file. */
+  protected: z.record(z.string(), z.string()),
+  proof: z.object({ where: z.enum(["fresh copy", "in place"]), dependencies: z.string().optional() }),
+  weaknesses: z.array(z.string()),
+  /** Changes to files that only `allow_edit` kept from being protected. */
+  allowed_changes: z.object({ files: z.array(z.string()), diff: z.string() }),
+  worth_a_look: z.array(z.object({ path: z.string(), line: z.number(), text: z.string(), why: z.string() })),
+});
+export type Receipt = z.infer<typeof Receipt>;
+
+export function readReceipt(path: string): Receipt {
+  let json: { v?: unknown } | null;
+  try {
+    json = JSON.parse(readFileSync(path, "utf8").replace(/^\ufeff/, ""));
+  } catch (error) {
+    throw new UsageError(`${path} is not a receipt: ${messageOf(error)}`);
+  }
+  refuseNewer(path, "receipt", json?.v, RECEIPT_VERSION);
+  const { data, error } = Receipt.safeParse(json);
+  if (data) return data;
+  throw new UsageError(`${path} is not a receipt: "${error.issues[0]?.path.join(".")}" is missing or wrong.`);
+}

@@ -1,0 +1,38 @@
+// The one way in which a surface reaches runs. Runs are named by id, and all that passes is plain data.
+
+import { isLive, type Observed, observe } from "../run/status.ts";
+import { RunFolder } from "../store/run-folder.ts";
+import { findRun, runsAt } from "./stored/catalog.ts";
+
+export { changeTerms, clear, edit } from "./amend.ts";
+export { Conversation } from "./conversation.ts";
+export { resume, revive, start, type Terms } from "./detach.ts";
+export {
+  conversationAt,
+  diff,
+  goalAt,
+  goalAtWork,
+  newestTree,
+  settingsAfter,
+  settingsAt,
+  settingsOver,
+} from "./look.ts";
+export { send } from "./send.ts";
+export { pause, say } from "./steer.ts";
+export { list } from "./stored/catalog.ts";
+export { subscribe, type Update, untilStirred } from "./subscribe.ts";
+
+/** The id of the run with this prefix, or else of the one that is live at `here`, or else of the newest. */
+export function find(here: string, prefix?: string): string {
+  const live = prefix === undefined ? runsAt(here).find(({ folder }) => isLive(folder)) : undefined;
+  return (live?.folder ?? findRun(here, prefix)).id;
+}
+
+export function status(run: string): Observed {
+  return observe(new RunFolder(run));
+}
+
+/** Whether a run has a process, or is about to be given one. Cheap enough to ask often. */
+export function isAtWork(run: string): boolean {
+  return isLive(new RunFolder(run));
+}

@@ -1,0 +1,43 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Observed, observe } from "../run/status.ts";
+import { RunFolder } from "../store/run-folder.ts";
+import { messageOf, UsageError } from "../util/errors.ts";
+import { resume } from "./detach.ts";
+import { send } from "./send.ts";
+import { wasCleared } from "./stored/catalog.ts";
+
+const POLL_MS = 25;
+
+/**
+ * Gives the model `text` at its next step, whenever that is. A blocked run that was working in the
+ * background takes it as the answer, and goes on there.
+ */
+export async function say(run: string, text: string): Promise<Observed> {
+  const folder = new RunFolder(run);
+  const before = observe(folder);
+  if (before.state.isCleared) throw wasCleared(run);
+  if (before.status === "done") {
+    throw new UsageError(
+      `Run ${run} is done, so its model takes no more steps. Start another with: untildone run`,
+    );
+  }
+  await send(run, "say", { text });
+  const { state, status } = observe(folder);
+  if (status === "blocked" && state.supervised) {
+    await resume(run).catch((error) => {
+      throw new UsageError(`Your answer is kept, but run ${run} could not go on. ${messageOf(error)}`);
+    });
+  }
+  return observe(folder);
+}
+
+/** Returns once the run has ended. A crashed run is marked as paused, so that nothing restarts it. */
+export async function pause(run: string, reason = "Paused on request."): Promise<Observed> {
+  const folder = new RunFolder(run);
+  // Asked again each time, in case the process dies before it has paused.
+  while (!observe(folder).state.ending) {
+    await send(run, "pause", { reason });
+    await sleep(POLL_MS);
+  }
+  return observe(folder);
+}

@@ -1,0 +1,120 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { makeCopy, surveyAgain, surveyStart } from "../../checks/copy/copy.ts";
+import { examine } from "../../checks/examine.ts";
+import type { Ledger } from "../../checks/ledger.ts";
+import type { Receipt } from "../../checks/receipt.ts";
+import type { Circumstances } from "../../checks/roll.ts";
+import { shellFor } from "../../run/shell.ts";
+import type { CheckResult } from "../../schema/events/verification.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { loadRun } from "../../store/checkpoint.ts";
+import { isLocked } from "../../store/lock.ts";
+import { RunFolder } from "../../store/run-folder.ts";
+import { loadSettings } from "../../store/settings/load.ts";
+import { UsageError } from "../../util/errors.ts";
+import { someOf } from "../../util/format.ts";
+import { Snapshots } from "../../workspace/snapshots.ts";
+import { snapshotsOf } from "../../workspace/tracking/files.ts";
+
+export interface Rechecked {
+  passed: boolean;
+  reason: string;
+  results: CheckResult[];
+}
+
+/** Nothing is excused: every test on the receipt must report again. */
+const STRICT: Circumstances = {
+  sameTree: false,
+  addedByModel: () => false,
+  isExcused: () => false,
+  mayMove: () => false,
+  declaresTests: () => false,
+};
+
+/** Holds the files in `workspace` against a receipt, and runs its checks again, with no model. */
+export async function recheck(
+  receipt: Receipt,
+  workspace: string,
+  warn: (message: string) => void,
+): Promise<Rechecked> {
+  const { checks, setup } = receipt.goal;
+  const unrunnable = checks.find(({ run }) => run === null);
+  if (unrunnable)
+    throw new UsageError(
+      `The check "${unrunnable.name}" is a function, so only its program can run it, with resumeRun.`,
+    );
+
+  const run = ownRun(receipt, workspace);
+  const settings = run?.settings ?? (await loadSettings(workspace, {}));
+  const shell = await shellFor({ workspace, settings, goal: receipt.goal }, warn);
+  const { signal } = new AbortController();
+  try {
+    const own = run && snapshotsOf(run);
+    const snapshots = own ?? new Snapshots(join(shell.temp, "snapshots.git"), workspace);
+    const tree = await snapshots.take();
+    if (tree !== receipt.tree) {
+      const paths = own ? `: ${someOf((await own.changes(receipt.tree, tree)).map(({ path }) => path))}` : "";
+      const advice = own ? ` To prove them as they are now: untildone resume ${receipt.run}` : "";
+      const reason = `The files differ from those that were proven${paths}.${advice}`;
+      return { passed: false, reason, results: [] };
+    }
+    const isCopied = (check: { hidden?: boolean }): boolean =>
+      check.hidden === true || receipt.proof.where === "fresh copy";
+    const site = { workspace, snapshots, tree };
+    const start = await surveyAgain(site, await surveyStart(site), 0);
+    const copy = checks.some(isCopied)
+      ? await makeCopy({ workspace, snapshots, tree, start, setup, shell, signal })
+      : undefined;
+    if (copy?.failure)
+      return { passed: false, reason: `A fresh copy could not be set up:\n${copy.failure}`, results: [] };
+
+    const results: CheckResult[] = [];
+    for (const check of checks) {
+      const { path: cwd, env } = copy && isCopied(check) ? copy : { path: workspace, env: {} };
+      const place = { cwd, env, shell, signal, functions: {} };
+      const examined = await examine([check], {
+        place,
+        ledger: ledgerIn(receipt),
+        circumstances: () => STRICT,
+        digestBytes: 4000,
+      });
+      results.push(...examined.map(({ result }) => result));
+    }
+    await copy?.dispose();
+    const passed = results.every((result) => result.passed);
+    return {
+      passed,
+      reason: passed
+        ? "The files are those that were proven, and every check passes again."
+        : "A check fails.",
+      results,
+    };
+  } finally {
+    await shell.close();
+  }
+}
+
+/** The run itself knows its settings and what was ignored at its start, and can say which files differ. */
+function ownRun({ run, workspace: proven }: Receipt, workspace: string): RunState | undefined {
+  const folder = new RunFolder(run);
+  const isUsable =
+    /^\w+$/.test(run) && proven === workspace && existsSync(folder.journal) && !isLocked(folder.lock);
+  return isUsable ? loadRun(folder).state : undefined;
+}
+
+function ledgerIn({ goal, results, tree }: Receipt): Ledger {
+  const rolls = results.map(({ name, tests }) => {
+    const passed = tests.filter(({ status }) => status === "passed");
+    const command = goal.checks.find((check) => check.name === name)?.run ?? null;
+    return [
+      name,
+      {
+        command,
+        owed: [],
+        tests: passed.map(({ id }) => ({ id, title: id, status: "passed", required: true, flaky: false })),
+      },
+    ];
+  });
+  return { tree, rolls: Object.fromEntries(rolls) };
+}

@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { claim } from "../../run/claim.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { loadRun } from "../../store/checkpoint.ts";
+import { Journal } from "../../store/journal.ts";
+import { readJournal } from "../../store/journal-reader.ts";
+import type { RunFolder } from "../../store/run-folder.ts";
+import { UsageError } from "../../util/errors.ts";
+import type { Change } from "../../workspace/snapshots.ts";
+import { BranchLeft, followBranch } from "../../workspace/tracking/branch.ts";
+import { finishRestore, restoreTree, snapshotsOf } from "../../workspace/tracking/files.ts";
+
+const SHORTEST_HASH = 7;
+
+export interface Restored {
+  tree: string;
+  /** The snapshot of what was there before. */
+  from: string;
+  changes: Change[];
+  /** Paths that were left as they are, because ignored files are in their way. */
+  blocked: string[];
+}
+
+/** Puts a run's workspace back as it was at `start`, `best`, `last`, a round, or a snapshot's hash. */
+export async function restoreRun(folder: RunFolder, to: string): Promise<Restored> {
+  const { state } = loadRun(folder);
+  const tree = treeAt(folder, state, to);
+  if (!existsSync(state.workspace))
+    throw new UsageError(`The workspace of run ${folder.id}, ${state.workspace}, is gone.`);
+  const lock = await claim(folder, state.workspace);
+  const journal = new Journal(folder);
+  try {
+    const run = { journal, snapshots: snapshotsOf(journal.state) };
+    await followBranch(run);
+    await finishRestore(run);
+    const from = await restoreTree(run, tree, "user");
+    const reached = journal.state.tree ?? tree;
+    const [changes, left] = await Promise.all([
+      run.snapshots.changes(from, reached),
+      run.snapshots.changes(reached, tree),
+    ]);
+    return { tree, from, changes, blocked: left.map(({ path }) => path) };
+  } catch (error) {
+    throw error instanceof BranchLeft ? new UsageError(error.message) : error;
+  } finally {
+    journal.close();
+    lock.release();
+  }
+}
+
+function treeAt(folder: RunFolder, state: RunState, point: string): string {
+  if (state.startTree === null)
+    throw new UsageError(`Run ${folder.id} changed no file, so there is nothing to restore.`);
+  const named = new Map([["start", state.startTree]]);
+  const hashes = new Set<string>();
+  let rounds = 0;
+  // The files that a restore leaves are none that the run worked on, until a model goes on from them.
+  let isRestored = false;
+  for (const { event } of readJournal(folder.journal)) {
+    if (event.type === "tool.started") isRestored = false;
+    else if (event.type === "restore.started") {
+      if (event.by === "untildone" && !isRestored) named.set("last", event.from);
+      isRestored = true;
+    } else if (event.type === "verify.finished") {
+      named.set(String(event.round), event.tree);
+      rounds = event.round;
+    } else if (event.type === "snapshot.taken") {
+      hashes.add(event.tree);
+      if (!isRestored && event.why !== "restore") named.set("last", event.tree);
+    }
+  }
+  // Each item of a checklist has its own best, and starts from the items before it.
+  named.set("best", (state.progress.best ?? state.progress.origin ?? state.latest)?.tree ?? state.startTree);
+
+  const wanted = point.toLowerCase();
+  const tree =
+    named.get(wanted) ??
+    [...hashes].find((hash) => wanted.length >= SHORTEST_HASH && hash.startsWith(wanted));
+  if (tree) return tree;
+  throw new UsageError(
+    `Run ${folder.id} has no snapshot "${point}". Choose start, best, last${rounds ? `, or a round from 1 to ${rounds}` : ""}.`,
+  );
+}

@@ -1,0 +1,42 @@
+import { dirname } from "node:path";
+import { globSync } from "tinyglobby";
+import { pluginGoals } from "../../run/goal/named.ts";
+import { commandsOf } from "../commands/commands.ts";
+import { instructionsIn, NOT_THE_PROJECTS, startingInstructions } from "../instructions/find.ts";
+import { rulesOf } from "../instructions/rules.ts";
+import { projectOwner } from "../place.ts";
+import { filesUnder } from "../source.ts";
+import { sourcesOf } from "../sources.ts";
+import { type Held, type Reading, readReviewed } from "./reviewed.ts";
+
+/** Every file that a run in this workspace would hold back. */
+export async function heldFiles(workspace: string): Promise<Held[]> {
+  const held = new Map<string, Held>();
+  const note = (file: Held): void => void held.set(file.path, file);
+  const reading: Reading = { warn: () => {}, onHeld: note };
+  const sources = (await sourcesOf({ workspace })).filter(({ project }) => project);
+  const owner = projectOwner(workspace);
+
+  startingInstructions(workspace, reading);
+  await rulesOf(workspace, reading);
+  for (const folder of foldersWithInstructions(workspace)) instructionsIn(owner, folder, reading);
+  await commandsOf(sources, reading);
+  const others = [
+    ...sources.flatMap(({ skills }) => skills.flatMap((folder) => filesUnder(folder))),
+    ...pluginGoals(sources).map(({ path }) => path),
+  ];
+  for (const path of others) readReviewed(owner, path, reading);
+  return [...held.values()];
+}
+
+function foldersWithInstructions(cwd: string): Set<string> {
+  const files = globSync("**/{agents,claude}*.md", {
+    cwd,
+    absolute: true,
+    dot: true,
+    caseSensitiveMatch: false,
+    followSymbolicLinks: false,
+    ignore: NOT_THE_PROJECTS.filter((name) => name !== ".claude").map((name) => `**/${name}/**`),
+  });
+  return new Set(files.map((file) => dirname(file).replace(/\/\.claude$/, "")));
+}

@@ -1,2 +1,0 @@
-/** Why work is aborted when the run is paused. The message says who or what paused it. */
-export class Paused extends Error {}

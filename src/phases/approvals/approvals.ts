@@ -1,0 +1,121 @@
+import { createHash } from "node:crypto";
+import * as z from "zod";
+import { MAIN_THREAD } from "../../schema/events/conversation.ts";
+import { Answer, Scope } from "../../schema/events/tool-use.ts";
+import { awaited, type Question, unanswered } from "../../schema/fold/approvals.ts";
+import type { Recorder, RunState } from "../../schema/fold/state.ts";
+import { UsageError } from "../../util/errors.ts";
+import { oneLine } from "../../util/format.ts";
+import type { RunContext } from "../context.ts";
+
+/** A terminal that is open does not show that somebody sits at it. */
+const PATIENCE_MS = 10 * 60_000;
+/** For each question after one that went unanswered, until somebody answers again. */
+const SHORT_PATIENCE_MS = 20_000;
+
+export interface Asking {
+  /** One line that completes "It needs approval to …". */
+  subject: string;
+  /** All that the user needs to see in order to decide. */
+  detail: string;
+  /** What tells this question from others, where `detail` is only an excerpt. */
+  exact?: string;
+  /** What an approval for the run extends to. By default, this very question. */
+  covers?: readonly string[];
+}
+
+export const Answering = z.object({
+  id: z.string(),
+  answer: Answer,
+  scope: Scope,
+  note: z.string().optional(),
+});
+export type Answering = z.infer<typeof Answering>;
+
+type Asker = Pick<RunContext, "journal" | "audience" | "working">;
+
+/** Asks whoever is attached, unless the journal already holds the answer. Rejects if the run is stopped meanwhile. */
+export async function askApproval(run: Asker, asking: Asking): Promise<Answer | "unattended"> {
+  const { journal, audience, working } = run;
+  const { subject, detail } = asking;
+  const id = questionId(asking);
+  const covers = asking.covers?.map((text) => hashOf(text, 32)) ?? [id];
+  const { standing, questions, isAway } = journal.state;
+  working.throwIfAborted();
+
+  const earlier = questions.find((question) => question.id === id)?.status;
+  if (earlier === "approved" || earlier === "denied") {
+    journal.record({ type: "approval.used", id });
+    return earlier;
+  }
+  if (standing[id] === "denied") return "denied";
+  if (covers.every((key) => standing[key] === "approved")) return "approved";
+
+  // On the record once, so that a model which insists does not notify the user each time.
+  if (earlier === "open" && !audience.isPresent) return "unattended";
+
+  const patience = !audience.isPresent ? 0 : isAway ? SHORT_PATIENCE_MS : PATIENCE_MS;
+  const until = new Date(Date.now() + patience).toISOString();
+  const coming = patience > 0 ? answerTo(run, id, patience) : undefined;
+  journal.record({ type: "approval.requested", id, subject, detail, covers, until });
+  const answer = await coming;
+  if (answer) return answer;
+  journal.record({ type: "approval.lapsed", id, waited: patience > 0 });
+  working.throwIfAborted();
+  return "unattended";
+}
+
+/** Records the user's answer, whether or not the run still waits for it, or has a process at all. */
+export function answerApproval(recorder: Recorder, { id, answer, scope, note }: Answering): void {
+  const question = findQuestion(recorder.state, id);
+  recorder.record({ type: "approval.answered", id: question.id, answer, scope, note });
+  const isLate = question.status === "open" && answer === "approved";
+  const news = isLate
+    ? `The user now lets you ${question.subject}\nMake that same call again if it is still needed.`
+    : "";
+  if (news) recorder.record({ type: "message.added", thread: MAIN_THREAD, from: "untildone", text: news });
+  if (note) recorder.record({ type: "message.added", thread: MAIN_THREAD, from: "user", text: note });
+}
+
+/** The open question with this id or prefix; without one, that which the run waits on, or else the only one. */
+export function findQuestion(state: RunState, prefix?: string): Question {
+  const open = state.ending?.outcome === "done" ? [] : unanswered(state);
+  if (open.length === 0) throw new UsageError(`Run ${state.id} has nothing to approve or deny.`);
+  const matches = open.filter(({ id }) => id.startsWith(prefix ?? awaited(state)?.id ?? ""));
+  const [match, other] = matches;
+  if (match && !other) return match;
+  const choices = open.map(({ id, subject }) => `\n  ${id}  ${oneLine(subject)}`).join("");
+  const problem = match ? "has more than one open question" : `has no open question "${prefix}"`;
+  throw new UsageError(`Run ${state.id} ${problem}. Add one of these ids:${choices}`);
+}
+
+export function questionId({ subject, detail, exact = detail }: Asking): string {
+  return hashOf(JSON.stringify([subject, exact]), 12);
+}
+
+/** Undefined if the time runs out, everybody leaves, or the run is stopped. */
+function answerTo(
+  { journal, audience, working }: Asker,
+  id: string,
+  patience: number,
+): Promise<Answer | undefined> {
+  const signals = [audience.gone, working];
+  return new Promise((resolve) => {
+    const settle = (answer: Answer | undefined): void => {
+      clearTimeout(timer);
+      unsubscribe();
+      for (const signal of signals) signal.removeEventListener("abort", giveUp);
+      resolve(answer);
+    };
+    const giveUp = (): void => settle(undefined);
+    const timer = setTimeout(giveUp, patience);
+    const unsubscribe = journal.subscribe((event) => {
+      if (event.type === "approval.answered" && event.id === id) settle(event.answer);
+    });
+    for (const signal of signals) signal.addEventListener("abort", giveUp);
+  });
+}
+
+function hashOf(text: string, length: number): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, length);
+}

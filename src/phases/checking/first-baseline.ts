@@ -1,0 +1,155 @@
+import { notices } from "../../agent/notices.ts";
+import { tell } from "../../agent/tell.ts";
+import { CannotStart, whyCannotStart } from "../../checks/cannot-start.ts";
+import { type Copy, surveyStart } from "../../checks/copy/copy.ts";
+import { howCopyDiffers, namesWorkspace } from "../../checks/copy-serves.ts";
+import { environmentFault } from "../../checks/environment.ts";
+import type { Examined } from "../../checks/examine.ts";
+import { EMPTY_LEDGER, withFlaky } from "../../checks/ledger.ts";
+import type { Place } from "../../checks/run-check.ts";
+import { Evidence } from "../../store/evidence.ts";
+import { warnOf } from "../../store/warn.ts";
+import { oneLine, someOf } from "../../util/format.ts";
+import { takeSnapshot } from "../../workspace/tracking/files.ts";
+import type { RunContext } from "../context.ts";
+import { type CheckRun, checksOf, inCopy, inPlace, nameFlaky, runChecks, verdictFrom } from "./run-checks.ts";
+
+/**
+ * Learns how the starting tree stands, and whether a copy of it can serve for the proof. That is decided
+ * here and never again, so that nothing the model does can talk us out of a copy.
+ */
+export async function takeFirstBaseline(run: RunContext, tree: string): Promise<void> {
+  const { journal, snapshots, workspace, working } = run;
+  const start = await surveyStart({ workspace, snapshots, tree });
+  journal.record({ type: "start.surveyed", start: new Evidence(journal.folder).put(start) });
+
+  const terms = { checks: checksOf(journal.state, "visible"), tree, place: inPlace(run, working) };
+  let here = await runChecks(run, { ...terms, ledger: EMPTY_LEDGER, sameTree: false });
+  refuseUnstartable(here.examined);
+
+  const { in_place, hidden } = await inCopy(run, tree, working, async (place, copy) => {
+    let obstacle = absolutePathIn(run) ?? obstacleIn(copy);
+    if (!obstacle) {
+      let there = await runChecks(run, { ...terms, place, ledger: EMPTY_LEDGER, sameTree: false });
+      if (testsDisagree(here, there)) {
+        // The cause is the copy, or chance. A second run in each place tells which.
+        there = await runChecks(run, { ...terms, place, ledger: there.ledger, sameTree: true });
+        here = await runChecks(run, {
+          ...terms,
+          ledger: withFlaky(here.ledger, byChance(run, here, there)),
+          sameTree: true,
+        });
+      }
+      obstacle = differenceOf(here, there, [workspace, place.cwd]);
+    }
+    return { in_place: obstacle ?? null, hidden: await runHiddenChecks(run, place, here, tree) };
+  });
+
+  const reference = await takeSnapshot(run, "verify");
+  const byproducts =
+    reference === tree ? [] : (await snapshots.changes(tree, reference)).map(({ path }) => path);
+  const examined = [...here.examined, ...hidden.examined];
+  journal.record({ type: "proof.planned", in_place, byproducts, reference });
+  const verdict = verdictFrom(run, { examined, ledger: { ...hidden.ledger, tree: reference } }, reference);
+  journal.record({ type: "baseline.finished", ...verdict, renewed: false });
+  warnOfSurroundings(run, here.examined);
+}
+
+async function runHiddenChecks(
+  run: RunContext,
+  place: Place,
+  visible: CheckRun,
+  tree: string,
+): Promise<CheckRun> {
+  const checked = await runChecks(run, {
+    checks: checksOf(run.journal.state, "hidden"),
+    tree,
+    place,
+    ledger: visible.ledger,
+    sameTree: false,
+  });
+  refuseUnstartable(checked.examined);
+  return checked;
+}
+
+function refuseUnstartable(examined: readonly Examined[]): void {
+  for (const { check, seen } of examined) {
+    const why = !seen.report?.tests.length && whyCannotStart(seen.exitCode, seen.output);
+    if (why) throw new CannotStart(check, why);
+  }
+}
+
+function absolutePathIn({ journal: { state }, workspace }: RunContext): string | undefined {
+  const commands = [state.goal?.setup, ...checksOf(state, "visible").map(({ run }) => run)];
+  return commands.some((command) => namesWorkspace(command, workspace))
+    ? "a check or the setup names the workspace by its absolute path"
+    : undefined;
+}
+
+function obstacleIn({ failure, leak }: Copy): string | undefined {
+  return failure === undefined
+    ? leak
+    : `a copy of the starting files could not be set up: ${oneLine(failure.slice(-200), 200)}`;
+}
+
+function testsDisagree(here: CheckRun, there: CheckRun): boolean {
+  return here.examined.some(({ check, roll }) => {
+    const statuses = new Map(there.ledger.rolls[check.name]?.tests.map(({ id, status }) => [id, status]));
+    return roll.tests.some(({ id, status }) => (statuses.get(id) ?? status) !== status);
+  });
+}
+
+/** Tests that flipped in the copy, or passed only there with no setup to explain it. By check, and on the record. */
+function byChance({ journal }: RunContext, here: CheckRun, there: CheckRun): Map<string, Set<string>> {
+  const isSetUp = journal.state.goal?.setup !== undefined;
+  return new Map(
+    there.examined.map(({ check, roll }) => {
+      const failedHere = new Set(
+        here.ledger.rolls[check.name]?.tests.filter(({ status }) => status === "failed").map(({ id }) => id),
+      );
+      const lucky = roll.tests.filter(
+        ({ id, status, flaky }) => !flaky && !isSetUp && status === "passed" && failedHere.has(id),
+      );
+      nameFlaky(
+        journal,
+        check,
+        lucky.map(({ id }) => id),
+      );
+      return [
+        check.name,
+        new Set([...lucky, ...roll.tests.filter(({ flaky }) => flaky)].map(({ id }) => id)),
+      ];
+    }),
+  );
+}
+
+function differenceOf(here: CheckRun, there: CheckRun, folders: string[]): string | undefined {
+  return here.examined
+    .map((one) => {
+      const other = there.examined.find(({ check }) => check === one.check);
+      return other && howCopyDiffers(one, other, folders);
+    })
+    .find(Boolean);
+}
+
+function warnOfSurroundings({ journal }: RunContext, examined: readonly Examined[]): void {
+  const warn = warnOf(journal);
+  for (const { check, seen, result } of examined.filter(({ result }) => !result.passed)) {
+    if (seen.blocked) warn(`"${check.name}" may be failing because of us. ${seen.blocked}`);
+    const sign = environmentFault(`${result.digest}\n${seen.output}`);
+    if (!sign) continue;
+    warn(`The environment of "${check.name}" looks broken: ${sign}`);
+    tell(journal, notices.brokenEnvironment(sign));
+  }
+  const unread = examined.filter(
+    ({ check, result, seen }) =>
+      check.run !== null && !check.metric && !result.tests && seen.diagnostics === undefined,
+  );
+  if (unread.length > 0) {
+    warn(
+      `No per-test results could be read from ${someOf(unread.map(({ check }) => `"${check.name}"`))}, so the exit code alone decides. That is weaker.`,
+    );
+  }
+  if (journal.state.inPlace)
+    warn(`The proof will be made in place, not in a fresh copy: ${journal.state.inPlace}.`);
+}

@@ -1,0 +1,97 @@
+import { failed } from "../../checks/examine.ts";
+import type { Verdict } from "../../schema/events/verification.ts";
+import { someOf } from "../../util/format.ts";
+import { takeSnapshot } from "../../workspace/tracking/files.ts";
+import type { GoalRun } from "../context.ts";
+import { adoptChanges, protectionOf, putBack } from "./protect.ts";
+import { checksOf, inPlace, ledgerOf, runChecks, verdictFrom } from "./run-checks.ts";
+
+const LOCK_FILE = /(\.lockb?|[-.]lock\.\w+|\bgo\.(sum|mod))$/;
+
+/** Snapshots the files, keeps what the user changed, and puts back what the model may not. Gives their tree. */
+export async function settleFiles(run: GoalRun): Promise<string> {
+  return putBack(run, await keepUsersChanges(run));
+}
+
+/** Snapshots the files, and takes what changed while nothing of ours ran for the user's. Gives their tree. */
+export async function keepUsersChanges(run: GoalRun): Promise<string> {
+  const tree = await takeSnapshot(run, "verify");
+  const theirs = run.quiet.takeUsers(await changedPaths(run, run.quiet.treeBefore, tree));
+  if (theirs.length > 0) await adoptChanges(run, tree, theirs);
+  return tree;
+}
+
+/** The paths that differ between two trees, without those that the checks write themselves. */
+export async function changedPaths(
+  run: GoalRun,
+  from: string | null | undefined,
+  to: string,
+  { added = true } = {},
+): Promise<string[]> {
+  if (!from || from === to) return [];
+  const byproducts = new Set([...run.journal.state.byproducts, ...run.rewritten]);
+  const changes = await run.snapshots.changes(from, to);
+  return changes
+    .filter(({ path, status }) => !byproducts.has(path) && (added || status !== "added"))
+    .map(({ path }) => path);
+}
+
+/**
+ * Runs the visible checks in the workspace, whose files are `settled`. A result is discarded if they changed
+ * under it; a file that changes under two runs in a row is one that the checks write.
+ */
+export async function checkInPlace(
+  run: GoalRun,
+  settled: string,
+  signal: AbortSignal,
+  { comparable }: { comparable: boolean },
+): Promise<Verdict> {
+  const ledger = ledgerOf(run);
+  const attempt = async (tree: string, sameTree: boolean) => {
+    const checked = await runChecks(run, {
+      checks: checksOf(run.journal.state, "visible"),
+      tree,
+      place: inPlace(run, signal),
+      ledger,
+      sameTree,
+    });
+    const after = await takeSnapshot(run, "verify");
+    return {
+      ...checked,
+      ledger: { ...checked.ledger, tree: after },
+      after,
+      moved: await changedPaths(run, tree, after, { added: false }),
+    };
+  };
+  const first = await attempt(
+    settled,
+    comparable && ledger.tree !== null && (await changedPaths(run, ledger.tree, settled)).length === 0,
+  );
+  if (first.moved.length === 0) return verdictFrom(run, first, first.after);
+
+  const second = await attempt(await putBack(run, first.after), false);
+  const breaches = (await (await protectionOf(run))?.breaches(second.after)) ?? [];
+  const tampered = second.moved.filter((path) => breaches.some((breach) => breach.path === path));
+  if (tampered.length > 0) {
+    const summary = `protected files changed while it ran: ${someOf(tampered)}`;
+    const examined = second.examined.map((one) =>
+      failed(one, summary, "The code under test must not change them."),
+    );
+    return verdictFrom(run, { ...second, examined }, await putBack(run, second.after));
+  }
+  for (const path of second.moved.filter((path) => first.moved.includes(path))) run.rewritten.add(path);
+  const saved = await savedByUser(run, settled, second.after);
+  if (saved.length > 0) await adoptChanges(run, second.after, saved);
+  return verdictFrom(run, second, second.after);
+}
+
+/**
+ * What an editor saved while the checks ran, which a rollback must leave alone. A check, too, may write a file only
+ * once: a formatter tidies what the model wrote, and a package manager updates its lock file.
+ */
+async function savedByUser(run: GoalRun, before: string, after: string): Promise<string[]> {
+  if (run.shell.hasJobs) return [];
+  const models = new Set(await changedPaths(run, run.journal.state.reference, before));
+  const changed = await changedPaths(run, before, after, { added: false });
+  return changed.filter((path) => !models.has(path) && !LOCK_FILE.test(path));
+}

@@ -1,0 +1,104 @@
+import { namesWorkspace } from "../../checks/copy-serves.ts";
+import type { Examined } from "../../checks/examine.ts";
+import { isKnownFlaky, STRAIGHT_PASSES } from "../../checks/flaky.ts";
+import { RECEIPT_VERSION, type Receipt } from "../../checks/receipt.ts";
+import { suspiciousLines } from "../../checks/suspicious.ts";
+import { provesNothing } from "../../machine/standing.ts";
+import type { RunState } from "../../schema/fold/state.ts";
+import { checksBy } from "../../schema/goal/goal.ts";
+import { writeAtomically } from "../../store/atomic-file.ts";
+import { plural, someOf } from "../../util/format.ts";
+import { maskSecrets } from "../../util/masking.ts";
+import type { RunContext } from "../context.ts";
+import { protectionOf } from "./protect.ts";
+
+const LINES_NAMED = 8;
+
+export interface Proven {
+  tree: string;
+  examined: Examined[];
+  proof: Receipt["proof"];
+  weaknesses: string[];
+}
+
+/** Stores the receipt. Gives its path, and what the user should know before relying on it. */
+export async function writeReceipt(
+  run: RunContext,
+  { tree, examined, proof, weaknesses }: Proven,
+): Promise<{ receipt: string; caveats: string[] }> {
+  const { journal, snapshots, workspace } = run;
+  const { id, goal, reference } = journal.state;
+  const protection = await protectionOf(run);
+  if (!goal || !reference || !protection) throw new Error("A receipt was asked for before the baseline.");
+  const allowed = await protection.allowedChanges(tree);
+  const receipt: Receipt = {
+    v: RECEIPT_VERSION,
+    run: id,
+    time: new Date().toISOString(),
+    workspace,
+    tree,
+    goal,
+    checks_by: checksBy(goal),
+    results: examined.map(({ result: { name, summary, seconds }, roll }) => ({
+      name,
+      summary,
+      seconds,
+      tests: roll.tests.map(({ id, status, flaky }) => ({ id, status, flaky: flaky || undefined })),
+    })),
+    protected: await protection.hashes(),
+    proof,
+    weaknesses: [...weaknesses, ...weaknessesOf(journal.state, examined, allowed)],
+    allowed_changes: {
+      files: allowed,
+      diff: allowed.length > 0 ? maskSecrets(await snapshots.diff(reference, tree, allowed)) : "",
+    },
+    worth_a_look: suspiciousLines(maskSecrets(await snapshots.diff(reference, tree))),
+  };
+  const path = journal.folder.file("receipt.json");
+  writeAtomically(path, `${JSON.stringify(receipt, null, 2)}\n`);
+
+  const looks = receipt.worth_a_look.map(({ path, line, why }) => `Worth a look: ${path}:${line}: ${why}`);
+  const more =
+    looks.length > LINES_NAMED
+      ? [`The receipt lists ${looks.length - LINES_NAMED} more lines worth a look.`]
+      : [];
+  return { receipt: path, caveats: [...receipt.weaknesses, ...looks.slice(0, LINES_NAMED), ...more] };
+}
+
+function weaknessesOf(state: RunState, examined: readonly Examined[], allowed: readonly string[]): string[] {
+  const known = state.goal?.known_flaky ?? [];
+  const names = (is: (one: Examined) => boolean): string[] =>
+    examined.filter(is).map(({ check }) => `"${check.name}"`);
+  const flaky = examined.flatMap(({ check, roll }) =>
+    check.hidden ? [] : roll.tests.filter(({ flaky }) => flaky),
+  );
+  const ids = (isKnown: boolean): string[] =>
+    flaky.filter((test) => isKnownFlaky(test, known) === isKnown).map(({ id }) => id);
+  const moved = examined.flatMap(({ roll }) => roll.tests.filter(({ moved }) => moved)).length;
+  const about = (items: readonly string[], text: string): string | false =>
+    items.length > 0 && `${text}: ${someOf(items)}`;
+  return [
+    provesNothing(state) &&
+      "The checks already passed at the start, and the model drafted none. Only its word says that they cover the objective.",
+    about(
+      names(({ check }) => check.by === "model"),
+      "Drafted by the model, so read them",
+    ),
+    about(
+      names(({ check, roll }) => !check.metric && roll.tests.length === 0 && check.run !== null),
+      "Judged by the exit code alone",
+    ),
+    about(
+      names(({ check }) => check.run === null),
+      "Functions, which recheck cannot run",
+    ),
+    about(
+      names(({ check }) => state.inPlace === null && namesWorkspace(check.run, state.workspace)),
+      "Reached out of the copy, by the workspace's absolute path",
+    ),
+    about(ids(false), `Flaky, though each passed ${STRAIGHT_PASSES} times in a row`),
+    about(ids(true), "Flaky, and excused by known_flaky"),
+    about(allowed, "Changed under allow_edit"),
+    moved > 0 && `${plural(moved, "test")} moved, and had to be matched by title.`,
+  ].filter((weakness) => weakness !== false);
+}

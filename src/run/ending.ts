@@ -1,0 +1,124 @@
+import { dirname } from "node:path";
+import { CannotStart } from "../checks/cannot-start.ts";
+import { LIMITS, spentLimits } from "../machine/budget.ts";
+import { blockedBy } from "../machine/standing.ts";
+import { withWorktree } from "../phases/worktree.ts";
+import type { NewEvent } from "../schema/events/event.ts";
+import type { Outcome } from "../schema/events/lifecycle.ts";
+import type { RunState } from "../schema/fold/state.ts";
+import { threadOf } from "../schema/fold/threads.ts";
+import { checksBy } from "../schema/goal/goal.ts";
+import { codeOf, messageOf } from "../util/errors.ts";
+import { oneLine, shellWord } from "../util/format.ts";
+import { budgetText } from "./wording.ts";
+
+export interface End {
+  outcome: Outcome;
+  error?: unknown;
+}
+
+/** The last event of a process: why it ended, and the one command to type next. */
+export function endingOf(state: RunState, end: End): Extract<NewEvent, { type: "run.ended" }> {
+  return {
+    type: "run.ended",
+    outcome: end.outcome,
+    ...withWorktree(state, end.outcome, explain(state, end)),
+    ...keptHidden(state, end),
+    spent: state.spent,
+    checks_by: checksBy(state.goal),
+  };
+}
+
+function keptHidden({ id }: RunState, { error }: End): { reason: string; hidden_output: string } | undefined {
+  if (!(error instanceof CannotStart && error.check.hidden)) return undefined;
+  const reason = `The hidden check "${error.check.name}" cannot start. What it printed is the hidden_output in: untildone log ${id} --json`;
+  return { reason, hidden_output: error.why };
+}
+
+function explain(state: RunState, { outcome, error }: End): { reason: string; next: string } {
+  const resume = `untildone resume ${state.id}`;
+  switch (outcome) {
+    case "done":
+      return {
+        reason: `Every check passed, and passed again ${state.inPlace ? "in place" : "in a fresh copy"}.${changedSinceProof(state)}${unheard(state)}`,
+        next: `untildone report ${state.id}`,
+      };
+    case "replied":
+      return { reason: "The model replied.", next: `untildone exec --continue --run ${state.id} "…"` };
+    case "blocked":
+      return { reason: blockedBy(state) ?? "A person is needed.", next: unblocking(state) };
+    case "stalled":
+      return {
+        reason: `The checks stopped improving, even with a new plan and a fresh start.${heldBack(state)}${bestKept(state)}`,
+        next: answer(state, "a hint"),
+      };
+    case "paused":
+      return { reason: messageOf(error ?? "The run was paused."), next: resume };
+    case "failed":
+      return {
+        reason: codeOf(error) === "ENOSPC" ? "The disk is full. Free some space." : messageOf(error),
+        next: resume,
+      };
+    case "exhausted": {
+      const limits = spentLimits(state);
+      const ranOut = budgetText(Object.fromEntries(limits.map((limit) => [limit, state.budget[limit]])));
+      const doubled = limits.map((limit) => {
+        const { used, format } = LIMITS[limit];
+        return `--max-${limit} ${format(Math.ceil(used(state.spent) * 2)).replace("$", "")}`;
+      });
+      return {
+        reason: `The budget ran out: ${ranOut}.${heldBack(state)}${bestKept(state)}`,
+        next: [resume, ...doubled].join(" "),
+      };
+    }
+  }
+}
+
+/** A job of the model's may write as it is ended, which is after the proof. */
+function changedSinceProof({ id, tree, latest }: RunState): string {
+  return tree === latest?.tree ? "" : ` Files changed after that. To see which: untildone recheck ${id}`;
+}
+
+/** What the user says while the last checks run comes too late, and the proof does not cover it. */
+function unheard(state: RunState): string {
+  const { messages } = threadOf(state);
+  const late = messages
+    .slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
+    .findLast(({ role, text }) => role === "user" && state.said.includes(text));
+  return late ? ` The model never got to read what you said: "${oneLine(late.text, 200)}"` : "";
+}
+
+function heldBack({ heldBack }: RunState): string {
+  return heldBack === null ? "" : ` A hook still objects: "${oneLine(heldBack, 200)}"`;
+}
+
+function bestKept({ id, progress }: RunState): string {
+  if (progress.wentBackTo === null) return "";
+  const best = progress.wentBackTo === 0 ? "at the start" : `after round ${progress.wentBackTo}`;
+  return ` The files are as they were ${best}, the best reached. For the last ones: untildone restore ${id} --to last`;
+}
+
+function unblocking(state: RunState): string {
+  const { id, goal, items, progress } = state;
+  const { paths } = progress.trespass;
+  if (paths.length > 0)
+    return [
+      `untildone resume ${id}`,
+      ...globsFor(paths).map((glob) => `--allow-edit ${shellWord(glob)}`),
+    ].join(" ");
+  return goal?.checks.length === 0 && items.length === 0 && state.blocker === null
+    ? `untildone resume ${id} --verify "COMMAND"`
+    : answer(state, "your answer");
+}
+
+function answer({ id }: RunState, what: string): string {
+  return `untildone say --run ${id} "${what}"`;
+}
+
+/** Several files of one folder stand for the folder: a migration will go on to their neighbours. */
+function globsFor(paths: readonly string[]): string[] {
+  const literal = (path: string): string => path.replace(/[\\*?[\]{}()!]/g, "\\$&");
+  const isAlone = (path: string): boolean =>
+    dirname(path) === "." || !paths.some((other) => other !== path && dirname(other) === dirname(path));
+  return [...new Set(paths.map((path) => (isAlone(path) ? literal(path) : `${literal(dirname(path))}/**`)))];
+}

@@ -1,0 +1,89 @@
+import { resolve } from "node:path";
+import { type CommandKind, detectCommand } from "../../checks/detect.ts";
+import { checklistItems } from "../../schema/goal/checklist.ts";
+import { completeChecks, type GivenCheck } from "../../schema/goal/given-checks.ts";
+import { type Budget, type Goal, mayDraft } from "../../schema/goal/goal.ts";
+import type { GoalSpec } from "../../schema/goal/spec.ts";
+import { withoutUndefined } from "../../store/settings/load.ts";
+import { UsageError } from "../../util/errors.ts";
+import { refusePlantedLink } from "../../util/planted-link.ts";
+import type { GoalFile } from "./goal-file.ts";
+import { DETECTED_FOR, findReadyGoal } from "./ready.ts";
+
+/** `text` is what a goal file would hold. */
+export type GoalSource = { objective: string } | { file: string } | { ready: string } | { text: string };
+
+/** What flags or library options say about the goal. They beat the goal file. */
+export interface GoalOverrides extends Omit<GoalSpec, "checks"> {
+  checks?: GivenCheck[];
+  check_timeout?: number;
+}
+
+export async function composeGoal(
+  workspace: string,
+  source: GoalSource,
+  overrides: GoalOverrides,
+  origin: Pick<Goal, "source" | "file"> = originOf(workspace, source),
+): Promise<{ goal: Goal; budget: Budget }> {
+  const { objective, spec, detect } = await read(workspace, source);
+  const written: Goal = {
+    objective,
+    source: origin.source,
+    file: origin.file,
+    items: checklistItems(objective),
+    checks: completeChecks(spec.checks ?? [], "user"),
+    setup: spec.setup,
+    protect: spec.protect ?? [],
+    allow_edit: spec.allow_edit ?? [],
+    known_flaky: spec.known_flaky ?? [],
+  };
+  const detected = written.checks.length === 0 && detectCommand(workspace, detect);
+  const goal = amendGoal(
+    detected ? { ...written, checks: completeChecks([{ run: detected }], "project") } : written,
+    overrides,
+  );
+  if (goal.checks.length === 0 && !mayDraft(goal)) {
+    throw new UsageError(
+      `Found no command for this project's ${detect}. Give the one that proves the goal: --verify "COMMAND"`,
+    );
+  }
+  return { goal, budget: { ...spec.budget, ...withoutUndefined(overrides.budget ?? {}) } };
+}
+
+/** New checks replace those that the user or the project gave; patterns add to those there. */
+export function amendGoal(goal: Goal, overrides: GoalOverrides): Goal {
+  const { checks: given = [], check_timeout } = overrides;
+  const drafted = goal.checks.filter(({ by }) => by === "model");
+  const checks = given.length > 0 ? [...completeChecks(given, "user", drafted), ...drafted] : goal.checks;
+  const joined = (key: "protect" | "allow_edit" | "known_flaky"): string[] => [
+    ...new Set([...goal[key], ...(overrides[key] ?? [])]),
+  ];
+  return {
+    ...goal,
+    checks: checks.map((check) => ({ ...check, timeout: check_timeout ?? check.timeout })),
+    setup: overrides.setup ?? goal.setup,
+    protect: joined("protect"),
+    allow_edit: joined("allow_edit"),
+    known_flaky: joined("known_flaky"),
+  };
+}
+
+function originOf(workspace: string, source: GoalSource): Pick<Goal, "source" | "file"> {
+  if ("objective" in source) return { source: "typed" };
+  return { source: "file", file: "file" in source ? resolve(workspace, source.file) : undefined };
+}
+
+async function read(workspace: string, source: GoalSource): Promise<GoalFile & { detect: CommandKind }> {
+  if ("objective" in source) {
+    const objective = source.objective.replace(/^\s*\/goal(\s|$)/, "").trim();
+    if (objective === "") throw new UsageError('Say what you want: untildone run "make all tests pass"');
+    return { objective, spec: {}, detect: "tests" };
+  }
+  if ("file" in source) refusePlantedLink(workspace, source.file);
+  const { parseGoalFile, readGoalFile } = await import("./goal-file.ts");
+  if ("text" in source) return { ...parseGoalFile(source.text, "goal"), detect: "tests" };
+  if ("file" in source)
+    return { ...readGoalFile(resolve(workspace, source.file), source.file), detect: "tests" };
+  const { name, path } = findReadyGoal(source.ready);
+  return { ...readGoalFile(path), detect: DETECTED_FOR[name] ?? "tests" };
+}

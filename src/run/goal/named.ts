@@ -1,0 +1,48 @@
+import { basename } from "node:path";
+import { firstOfEach, markdownAt, nameIn, type Source } from "../../extensions/source.ts";
+import { sourcesOf } from "../../extensions/sources.ts";
+import { HOW_TO_ACCEPT, readReviewed } from "../../extensions/trust/reviewed.ts";
+import { UsageError } from "../../util/errors.ts";
+import type { GoalSource } from "./compose.ts";
+import { findReadyGoal, readyGoalNames } from "./ready.ts";
+
+interface PluginGoal {
+  /** As `plugin:goal`. */
+  name: string;
+  path: string;
+  source: Source;
+}
+
+/** The goal that `--goal` names. Ours keep their names, whatever a plugin calls its own. */
+export async function goalCalled(workspace: string, typed: string): Promise<GoalSource> {
+  const wanted = typed.toLowerCase().replace(/\.md$/, "").replaceAll(" ", "-");
+  if (readyGoalNames().includes(wanted)) return { ready: typed };
+  const goals = pluginGoals(await sourcesOf({ workspace }));
+  const [goal, ...others] = goals.filter(({ name }) => name === wanted || name.endsWith(`:${wanted}`));
+  const names = (all: PluginGoal[]): string[] => all.map(({ name }) => name);
+  if (!goal) return { ready: findReadyGoal(typed, names(goals)).name };
+  if (others.length > 0)
+    throw new UsageError(
+      `Several plugins have a goal "${typed}". Choose from: ${names([goal, ...others]).join(", ")}.`,
+    );
+
+  readReviewed(goal.source, goal.path, {
+    warn(message) {
+      throw new UsageError(message);
+    },
+    onHeld({ name, run }) {
+      throw new UsageError(`${name} changed while run ${run} was at work. ${HOW_TO_ACCEPT}`);
+    },
+  });
+  return { file: goal.path };
+}
+
+export function pluginGoals(sources: readonly Source[]): PluginGoal[] {
+  return firstOfEach(
+    sources.flatMap((source) =>
+      source.goals
+        .flatMap(markdownAt)
+        .map((path) => ({ name: nameIn(source, basename(path).replace(/\.md$/i, "")), path, source })),
+    ),
+  );
+}

@@ -1,0 +1,39 @@
+import type { Outcome } from "../schema/events/lifecycle.ts";
+import type { Recorder, RunState } from "../schema/fold/state.ts";
+import { warnOf } from "../store/warn.ts";
+import { messageOf } from "../util/errors.ts";
+import { oneLine } from "../util/format.ts";
+
+const MAX_ATTEMPTS = 2;
+
+/** Adds what a goal's run has learned to the project's memory. It asks no model, and cannot change the outcome. */
+export async function saveLessons(recorder: Recorder, outcome: Outcome): Promise<void> {
+  const { state } = recorder;
+  const offered = lessonsOf(state, outcome);
+  if (offered.length === 0) return;
+  const { learn } = await import("../extensions/memory/keep.ts");
+  try {
+    recorder.record({ type: "lessons.saved", lessons: await learn(state, state.id, offered) });
+  } catch (error) {
+    warnOf(recorder)(`The run's lessons were not saved: ${messageOf(error)}`);
+  }
+}
+
+function lessonsOf(state: RunState, outcome: Outcome): string[] {
+  const { goal, progress, settings } = state;
+  if (!goal || settings.memory === false) return [];
+  // What a model was stopped from doing, it must not be able to leave for a run with looser terms.
+  if (state.hasOverstepped || settings.mode === "read-only") return [];
+  if (outcome === "paused" || outcome === "failed") return [];
+  if (outcome === "done") {
+    const setup = goal.setup && !state.inPlace ? [`A fresh copy is set up with: ${goal.setup}`] : [];
+    return [...setup, ...state.lessons];
+  }
+  const attempts = progress.attempts
+    .slice(-MAX_ATTEMPTS)
+    .map(
+      (attempt) =>
+        `This did not achieve "${oneLine(goal.objective, 50)}": ${attempt.replace(/^Round \d+ /, "")}`,
+    );
+  return [...attempts, ...state.lessons];
+}

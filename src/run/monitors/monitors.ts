@@ -1,0 +1,41 @@
+import { beginShift } from "../../extensions/trust/shifts.ts";
+import type { Journal } from "../../store/journal.ts";
+import { capOutputs } from "../../store/output-cap.ts";
+import { reserveSpace } from "../../store/reserve.ts";
+import { Clock } from "./clock.ts";
+import { whenDiskFills } from "./full-disk.ts";
+import { startHeartbeat } from "./heartbeat.ts";
+import { keepAwake } from "./keep-awake.ts";
+
+/** All that goes on beside a process's work, for as long as it lasts. */
+export interface Monitors {
+  outOfTime: AbortSignal;
+  outOfSpace: AbortSignal;
+  /** Makes room for the last events, even on a full disk. */
+  freeReserve(): void;
+  stop(): void;
+}
+
+export function startMonitors(journal: Journal): Monitors {
+  const { state, folder } = journal;
+  const endShift = beginShift(state);
+  const clock = new Clock(state.spent.seconds, state.budget.time);
+  journal.elapsed = () => clock.seconds();
+  const freeReserve = reserveSpace(folder);
+  const stops = [
+    endShift,
+    () => clock.stop(),
+    startHeartbeat(journal),
+    capOutputs(journal),
+    keepAwake(),
+    freeReserve,
+  ];
+  return {
+    outOfTime: clock.deadline,
+    outOfSpace: whenDiskFills(journal),
+    freeReserve,
+    stop(): void {
+      for (const stop of stops) stop();
+    },
+  };
+}

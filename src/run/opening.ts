@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import type { Model } from "../model/model.ts";
+import { stillHolding } from "../model/resumed-settings.ts";
+import { placeOf } from "../phases/worktree.ts";
+import type { NewEvent } from "../schema/events/event.ts";
+import type { RunState } from "../schema/fold/state.ts";
+import { DEFAULT_BUDGET } from "../schema/goal/goal.ts";
+import type { Settings } from "../schema/settings/schema.ts";
+import { loadRun } from "../store/checkpoint.ts";
+import type { RunFolder } from "../store/run-folder.ts";
+import { layered, loadSettings, userSettings, withoutUndefined } from "../store/settings/load.ts";
+import { UsageError } from "../util/errors.ts";
+import { readStart } from "../workspace/snapshots/start.ts";
+import { amendGoal, composeGoal, type GoalOverrides, type GoalSource } from "./goal/compose.ts";
+import { checkConfinement } from "./shell.ts";
+import { chooseWorker } from "./worker/choose-worker.ts";
+
+/** What a user asks of a process, as plain data. `carry` is another run, of which the model is told. */
+export type Request = { settings: Settings; overrides: GoalOverrides; say?: string; carry?: string } & (
+  | { kind: "goal"; workspace: string; source: GoalSource; worktreeAt?: string }
+  | { kind: "conversation"; workspace: string }
+  | { kind: "resume" }
+);
+
+/** A request that has been checked, and can be acted on. */
+export interface Opening {
+  workspace: string;
+  /** Undefined when another agent works. */
+  model: Model | undefined;
+  /** The process's first event, given the state that it finds once it holds the lock. */
+  firstEvent(state: RunState): NewEvent;
+}
+
+/** Finds every mistake that can be found before anything is written. */
+export async function checkRequest(folder: RunFolder, request: Request): Promise<Opening> {
+  if (process.platform === "win32") {
+    throw new UsageError(
+      "untildone does not run on native Windows: install WSL2 (wsl --install) and run it there.",
+    );
+  }
+  return request.kind === "resume" ? checkResume(folder, request) : checkStart(folder, request);
+}
+
+async function checkStart(
+  { id }: RunFolder,
+  request: Exclude<Request, { kind: "resume" }>,
+): Promise<Opening> {
+  const { kind, workspace: here, overrides } = request;
+  const { goal, budget: asked } =
+    request.kind === "goal"
+      ? await composeGoal(here, await located(here, request.source), overrides)
+      : { goal: null, budget: withoutUndefined(overrides.budget ?? {}) };
+  const settings = await loadSettings(here, request.settings);
+  await checkConfinement(here, settings);
+  const { model, costLimit } = await chooseWorker(settings, here);
+  const limits = { ...DEFAULT_BUDGET, ...(await userSettings(here)).budget, ...asked };
+  const budget = { ...limits, cost: costLimit(limits.cost) };
+  const place =
+    request.kind === "goal" ? await placeOf(here, id, settings, request.worktreeAt) : { workspace: here };
+  return {
+    workspace: place.workspace,
+    model,
+    firstEvent: () => ({ type: "run.started", kind, ...place, pid: process.pid, goal, budget, settings }),
+  };
+}
+
+/** A ready goal may be a plugin's. */
+async function located(here: string, source: GoalSource): Promise<GoalSource> {
+  return "ready" in source ? (await import("./goal/named.ts")).goalCalled(here, source.ready) : source;
+}
+
+async function checkResume(folder: RunFolder, { overrides, settings: given }: Request): Promise<Opening> {
+  const { state } = loadRun(folder);
+  const { workspace } = state;
+  // Refuses a newer format while the journal is still as it was.
+  readStart(folder.snapshots);
+  const isYetToBeMade = state.worktree && state.startTree === null;
+  if (!existsSync(workspace) && !isYetToBeMade)
+    throw new UsageError(`The workspace of run ${folder.id}, ${workspace}, is gone.`);
+  const lacking = state.goal?.checks.find(({ run }) => run === null);
+  if (lacking && !overrides.checks?.length) {
+    throw new UsageError(
+      `The check "${lacking.name}" is a function, which cannot be stored. Give it to resumeRun again.`,
+    );
+  }
+  const settings = layered(await stillHolding(state.settings, given, workspace), given);
+  await checkConfinement(workspace, settings);
+  const { model, costLimit } = await chooseWorker(settings, workspace);
+  const cost = costLimit(overrides.budget?.cost, state.budget.cost);
+  return {
+    workspace,
+    model,
+    firstEvent: ({ goal, budget, ending }) => ({
+      type: "run.resumed",
+      pid: process.pid,
+      after: ending?.outcome ?? "crashed",
+      goal: goal && amendGoal(goal, overrides),
+      budget: { ...budget, ...withoutUndefined(overrides.budget ?? {}), cost },
+      settings,
+    }),
+  };
+}

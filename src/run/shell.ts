@@ -1,0 +1,119 @@
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import type { Terms } from "../phases/permissions/sandbox-policy.ts";
+import { reapEarlier } from "../process/reaper.ts";
+import type { Scratch } from "../process/sandbox/enclosure.ts";
+import type { Sandbox } from "../process/sandbox/sandbox.ts";
+import { Shell } from "../process/shell.ts";
+import type { Settings } from "../schema/settings/schema.ts";
+import type { Journal } from "../store/journal.ts";
+import { userSettings } from "../store/settings/load.ts";
+import { warnOf } from "../store/warn.ts";
+import { messageOf, UsageError } from "../util/errors.ts";
+import { keyVariables } from "../util/key-variables.ts";
+import { declareProviderKeys, isProviderKey } from "../util/secrets.ts";
+import { noteJob, reportLostJobs } from "./monitors/lost-jobs.ts";
+
+const NEVER = new AbortController().signal;
+
+/** The shell in which a run's commands and checks start. */
+export async function openShell(journal: Journal): Promise<Shell> {
+  const { id, settings, after } = journal.state;
+  declareProviderKeys(keyVariables(await userSettings()));
+  if (after === "crashed") await reapEarlier(id);
+  reportLostJobs(journal);
+
+  return new Shell({
+    run: id,
+    passed: settings.pass_env,
+    openSandbox: settings.sandbox === "off" ? undefined : (scratch) => openForRun(journal, scratch),
+    onJob: (job, line) => noteJob(journal.folder, job, line),
+  });
+}
+
+/** For commands that belong to no run, under the rules that a run with these terms would have. */
+export async function shellFor(terms: Terms, warn: (message: string) => void): Promise<Shell> {
+  const { workspace, settings } = terms;
+  await checkConfinement(workspace, settings);
+  const openSandbox = (scratch: Scratch): Promise<Sandbox | undefined> =>
+    open(terms, scratch, warn).catch((error) => {
+      if (insistence(settings)) throw refusal(settings, messageOf(error));
+      warn(`The commands are not sandboxed: ${messageOf(error)}`);
+      return undefined;
+    });
+  return new Shell({ openSandbox: settings.sandbox === "off" ? undefined : openSandbox });
+}
+
+/** Throws a `UsageError` if the settings ask for what cannot be had. */
+export async function checkConfinement(workspace: string, settings: Settings): Promise<void> {
+  declareProviderKeys(keyVariables(await userSettings()));
+  const key = settings.pass_env?.find(isProviderKey);
+  if (key)
+    throw new UsageError(`${key} is a provider's key, which no command gets. Leave it out of --pass-env.`);
+  const flag = insistence(settings);
+  if (!flag) return;
+  if (settings.sandbox === "off") {
+    const without = settings.network === "off" ? "--network on" : "--mode auto";
+    throw new UsageError(`${flag} needs the sandbox. Use --sandbox on, or ${without}.`);
+  }
+  const why = await whyNoSandbox({ workspace, settings });
+  if (why) throw refusal(settings, why);
+}
+
+/** Tries one command in a sandbox. Gives the reason and the remedy if that fails. */
+export async function whyNoSandbox(terms: Terms): Promise<string | undefined> {
+  const shell = new Shell({ openSandbox: (scratch) => open(terms, scratch, () => {}) });
+  try {
+    const command = { line: "true", cwd: terms.workspace, timeoutSeconds: 60, signal: NEVER };
+    const { exitCode, output } = await shell.run({ ...command, purpose: "check" });
+    return exitCode === 0 ? undefined : output.trim() || "a command did not start in it";
+  } catch (error) {
+    return messageOf(error);
+  } finally {
+    await shell.close();
+  }
+}
+
+/** `auto` goes without a sandbox only if the run never had one: its own commands must not be able to break it. */
+async function openForRun(journal: Journal, scratch: Scratch): Promise<Sandbox | undefined> {
+  const { id, workspace, settings, goal } = journal.state;
+  const warn = warnOf(journal);
+  const [had, lacked] = [journal.folder.file("sandboxed"), journal.folder.file("not-sandboxed")];
+  const opened = await open({ workspace, settings, goal }, scratch, warn).catch(messageOf);
+  if (typeof opened !== "string") {
+    await writeFile(had, "").catch(async (error) => {
+      await opened.close();
+      throw error;
+    });
+    return opened;
+  }
+  if (insistence(settings)) throw refusal(settings, opened);
+  if (existsSync(had))
+    throw new UsageError(
+      `This run was sandboxed, and now the sandbox does not work: ${opened}\nMend that, or go on without it: untildone resume ${id} --sandbox off`,
+    );
+  // Once a run, and not at each turn of a conversation.
+  if (!existsSync(lacked))
+    warn(`This run is not sandboxed, so its commands can touch all that you can: ${opened}`);
+  await writeFile(lacked, "");
+  return undefined;
+}
+
+async function open(terms: Terms, scratch: Scratch, warn: (message: string) => void): Promise<Sandbox> {
+  const [{ Sandbox }, { policyOf }] = await Promise.all([
+    import("../process/sandbox/sandbox.ts"),
+    import("../phases/permissions/sandbox-policy.ts"),
+  ]);
+  return Sandbox.open(policyOf(terms), scratch, warn);
+}
+
+/** The flag that rules out going on without a sandbox, if there is one. */
+export function insistence({ sandbox, network, agent, mode }: Settings): string | undefined {
+  if (sandbox === "on") return "--sandbox on";
+  if (network === "off") return "--network off";
+  return agent && mode === "read-only" ? "--mode read-only with --agent" : undefined;
+}
+
+function refusal(settings: Settings, why: string): UsageError {
+  return new UsageError(`${insistence(settings)} needs the sandbox, which does not work here: ${why}`);
+}

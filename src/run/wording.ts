@@ -1,0 +1,30 @@
+import { LIMITS, type Limit } from "../machine/budget.ts";
+import type { Spent } from "../schema/events/lifecycle.ts";
+import type { Budget } from "../schema/goal/goal.ts";
+import { formatCount, formatDollars, formatDuration, plural } from "../util/format.ts";
+
+export function spentText({ steps, rounds, tokens, cached_share, estimated, cost, seconds }: Spent): string {
+  const about = estimated ? "about " : "";
+  const cached = cached_share > 0 ? ` (${Math.round(cached_share * 100)}% of input from cache)` : "";
+  const parts = [
+    formatDuration(seconds),
+    plural(steps, "step"),
+    rounds > 0 && plural(rounds, "round"),
+    `${about}${formatCount(tokens)} tokens${cached}`,
+    cost === null ? "cost unknown" : about + formatDollars(cost),
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+/** `8h, 2000 steps`; with `spent`, `3m/8h, 12/2000 steps`. */
+export function budgetText(budget: Budget, spent?: Spent): string {
+  return (Object.keys(LIMITS) as Limit[])
+    .flatMap((limit) => {
+      const { used, format } = LIMITS[limit];
+      const total = budget[limit];
+      if (total === undefined) return [];
+      const unit = limit === "time" || limit === "cost" ? "" : ` ${limit}`;
+      return `${spent ? `${format(used(spent))}/` : ""}${format(total)}${unit}`;
+    })
+    .join(", ");
+}

@@ -1,0 +1,41 @@
+import { programFor } from "../../agent/outside/programs.ts";
+import { caveatsOf } from "../../agent/outside/terms.ts";
+import { outsideWorker } from "../../agent/outside/worker.ts";
+import type { Worker } from "../../agent/worker.ts";
+import { recall } from "../../extensions/memory/recall.ts";
+import type { RunContext } from "../../phases/context.ts";
+import { refusalOfCommand } from "../../phases/permissions/permits.ts";
+import { workbenchOf } from "../../phases/workbench.ts";
+import { warnOf } from "../../store/warn.ts";
+import { someOf } from "../../util/format.ts";
+import { takeSnapshot } from "../../workspace/tracking/files.ts";
+import { goalTools } from "./loop-worker.ts";
+import { maskedText } from "./secrets.ts";
+
+/** Makes another agent program the worker, and tells the user what cannot hold for it. */
+export async function createAgentWorker(run: RunContext): Promise<Worker> {
+  const { journal, supplied, mcp } = run;
+  const { settings, goal, model, startTree } = journal.state;
+  const program = await programFor(settings.agent ?? "");
+  // Once a conversation, and not at each of its turns.
+  const warn = goal || model?.name !== settings.agent ? warnOf(journal) : () => {};
+  for (const caveat of caveatsOf(program, settings)) warn(caveat);
+  if (supplied.tools) warn(`${program.name} has its own tools, and cannot use those that were given.`);
+  const withServers = [
+    ...mcp.declarations.map(({ name }) => name),
+    ...(Object.keys(supplied.mcpServers ?? {}).length > 0 ? ["the editor"] : []),
+  ];
+  if (withServers.length > 0)
+    warn(
+      `The MCP servers of ${someOf(withServers)} are not passed to ${program.name}. It has only those that it finds by itself.`,
+    );
+  // We would hear of its first change only when that has begun.
+  if (!goal && startTree === null) await takeSnapshot(run, "start");
+  return outsideWorker({
+    program,
+    toolbox: { ...workbenchOf(run), tools: goalTools(run), permits: [] },
+    known: recall(journal.state, warn),
+    onText: maskedText(run),
+    refusalOf: (command) => refusalOfCommand(run, command),
+  });
+}

@@ -1,0 +1,25 @@
+import { maskSecrets } from "../../util/masking.ts";
+import type { NewEvent } from "./event.ts";
+
+/** What a resume acts on, or a provider wants back, and so must stay exact. Every other field is masked. */
+const EXACT = new Set([
+  ...["type", "thread", "call", "id", "name", "output", "outputs", "until"],
+  ...["hash", "tree", "from", "covers"],
+  ...["workspace", "path", "paths", "files", "protected", "byproducts"],
+  ...["settings", "run", "setup", "report", "protect", "allow_edit", "known_flaky"],
+  "reasoning",
+]);
+
+/** The event as it may be stored and shown. */
+export function withoutSecrets(event: NewEvent): NewEvent {
+  return masked(event) as NewEvent;
+}
+
+function masked(value: unknown): unknown {
+  if (typeof value === "string") return maskSecrets(value);
+  if (Array.isArray(value)) return value.map(masked);
+  if (typeof value !== "object" || value === null) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, field]) => [key, EXACT.has(key) ? field : masked(field)]),
+  );
+}

@@ -1,0 +1,118 @@
+import type { RunEvent } from "../events/event.ts";
+import type { ItemStatus } from "../events/pursuit.ts";
+import type { CheckResult, Verdict } from "../events/verification.ts";
+import { type Goal, mayDraft } from "../goal/goal.ts";
+
+export interface Item {
+  text: string;
+  status: ItemStatus;
+  question?: string;
+}
+
+export interface Draft {
+  path: string;
+  item: number | undefined;
+}
+
+export interface GoalState {
+  goal: Goal | null;
+  /** The files of the checks that the model drafted. */
+  drafts: Draft[];
+  items: Item[];
+  /** The item in hand, and how things stood when it was taken up. */
+  item: { index: number; tree: string; seq: number; results: CheckResult[] } | null;
+}
+
+export const NO_GOAL: GoalState = { goal: null, drafts: [], items: [], item: null };
+
+export function foldGoal(
+  state: GoalState & { latest: Verdict | null },
+  event: RunEvent,
+): Partial<GoalState> | undefined {
+  const mark = (index: number, change: Partial<Item>): Item[] =>
+    state.items.map((item, at) => (at === index ? { ...item, ...change } : item));
+
+  switch (event.type) {
+    case "run.started":
+      return { goal: event.goal, items: (event.goal?.items ?? []).map(untried) };
+    case "run.resumed": {
+      const again = (item: Item): Item => (item.status === "proven" ? item : untried(item.text));
+      return { goal: event.goal, items: event.after === "blocked" ? state.items.map(again) : state.items };
+    }
+    case "goal.edited":
+      return withGoal(state, event.goal);
+    case "checks.drafted": {
+      const item = state.item?.index;
+      const { goal, drafts } = withoutDrafts(state, item);
+      return {
+        goal: goal && { ...goal, checks: [...goal.checks, ...event.checks] },
+        drafts: [...drafts, ...event.files.map((path) => ({ path, item }))],
+      };
+    }
+    case "item.started":
+      return {
+        items: mark(event.item, { status: "doing" }),
+        item: { index: event.item, tree: event.tree, seq: event.seq, results: state.latest?.results ?? [] },
+      };
+    case "item.finished":
+      return {
+        ...(event.status === "parked" && withoutDrafts(state, event.item)),
+        items: mark(event.item, { status: event.status, question: event.question }),
+        item: null,
+      };
+    default:
+      return undefined;
+  }
+}
+
+/**
+ * With an edited goal. An item whose text is the same keeps its standing and its drafts, wherever it now stands.
+ * Checks that were drafted for another objective prove nothing of this one: only their files stay, to be drafted anew.
+ */
+function withGoal(state: GoalState, edited: Goal): GoalState {
+  const formerPlaces: number[] = [];
+  for (const text of edited.items)
+    formerPlaces.push(state.items.findIndex((item, at) => item.text === text && !formerPlaces.includes(at)));
+  const moved = <Owned extends { item?: number }>(owned: Owned): Owned[] => {
+    if (owned.item === undefined) return mayDraft(edited) && edited.items.length === 0 ? [owned] : [];
+    const item = formerPlaces.indexOf(owned.item);
+    return item < 0 ? [] : [{ ...owned, item }];
+  };
+  const isReworded = edited.objective !== state.goal?.objective;
+  const drafted = (state.goal?.checks ?? []).filter(
+    ({ by, item }) => by === "model" && (item !== undefined || !isReworded),
+  );
+  const index = state.item ? formerPlaces.indexOf(state.item.index) : -1;
+  return {
+    goal: { ...edited, checks: [...edited.checks, ...drafted.flatMap(moved)] },
+    drafts: state.drafts.flatMap(moved),
+    items: edited.items.map((text, at) => state.items[formerPlaces[at] ?? -1] ?? untried(text)),
+    item: state.item && index >= 0 ? { ...state.item, index } : null,
+  };
+}
+
+/** The files drafted for the item in hand, or for the goal if it is no checklist. */
+export function ownDrafts({ drafts, item }: GoalState): string[] {
+  return drafts.filter((draft) => draft.item === item?.index).map(({ path }) => path);
+}
+
+export function hasOwnChecks({ goal, item }: GoalState): boolean {
+  return (goal?.checks ?? []).some((check) => check.by === "model" && check.item === item?.index);
+}
+
+function withoutDrafts(
+  { goal, drafts }: GoalState,
+  item: number | undefined,
+): Pick<GoalState, "goal" | "drafts"> {
+  return {
+    goal: goal && {
+      ...goal,
+      checks: goal.checks.filter((check) => check.by !== "model" || check.item !== item),
+    },
+    drafts: drafts.filter((draft) => draft.item !== item),
+  };
+}
+
+function untried(text: string): Item {
+  return { text, status: "todo" };
+}

@@ -1,0 +1,86 @@
+import type { NewEvent, RunEvent } from "../events/event.ts";
+import { type ActionsState, foldActions, NO_ACTIONS } from "./actions.ts";
+import { type AgentState, foldAgent, NO_AGENT } from "./agent.ts";
+import { type ApprovalsState, foldApprovals, NO_APPROVALS } from "./approvals.ts";
+import { foldGoal, type GoalState, NO_GOAL } from "./goal.ts";
+import { foldGuidance, type GuidanceState, NO_GUIDANCE } from "./guidance.ts";
+import { foldHooks, type HooksState, NO_HOOKS } from "./hooks.ts";
+import { foldLifecycle, type LifecycleState, NO_LIFECYCLE } from "./lifecycle.ts";
+import { foldProgress, NO_PROGRESS, type ProgressState } from "./progress.ts";
+import { foldPursuit, NO_PURSUIT, type PursuitState } from "./pursuit.ts";
+import { foldServers, NO_SERVERS, type ServersState } from "./servers.ts";
+import { foldSnapshots, NO_SNAPSHOTS, type SnapshotState } from "./snapshots.ts";
+import { foldSpend, NO_SPEND, type SpendState } from "./spend.ts";
+import { foldSteering, NO_STEERING, type SteeringState } from "./steering.ts";
+import { foldTasks, NO_TASKS, type TasksState } from "./tasks.ts";
+import { foldThreads, NO_THREADS, type ThreadsState } from "./threads.ts";
+import { foldVerification, NO_VERIFICATION, type VerificationState } from "./verification.ts";
+
+/** All that is needed to go on with a run. It is plain JSON, and does not grow with the run's length. */
+export type RunState = ApprovalsState &
+  LifecycleState &
+  SpendState &
+  ThreadsState &
+  TasksState &
+  HooksState &
+  ServersState &
+  SnapshotState &
+  GoalState &
+  GuidanceState &
+  PursuitState &
+  VerificationState &
+  ProgressState &
+  SteeringState &
+  AgentState &
+  ActionsState;
+
+/** How the parts of a run read its state and add to its journal. */
+export interface Recorder {
+  readonly state: RunState;
+  /** Returns once the event is on disk and `state` includes it. */
+  record(event: NewEvent): void;
+}
+
+export const EMPTY_STATE: RunState = {
+  ...NO_LIFECYCLE,
+  ...NO_APPROVALS,
+  ...NO_SPEND,
+  ...NO_THREADS,
+  ...NO_TASKS,
+  ...NO_HOOKS,
+  ...NO_SERVERS,
+  ...NO_SNAPSHOTS,
+  ...NO_GOAL,
+  ...NO_GUIDANCE,
+  ...NO_PURSUIT,
+  ...NO_VERIFICATION,
+  ...NO_PROGRESS,
+  ...NO_STEERING,
+  ...NO_ACTIONS,
+  ...NO_AGENT,
+};
+
+/** The one pure fold of the journal. Each part names the parts that it reads, and returns what the event changes. */
+export function fold(state: RunState, event: RunEvent): RunState {
+  return {
+    ...state,
+    seq: event.seq,
+    time: event.time,
+    ...foldLifecycle(state, event),
+    ...foldApprovals(state, event),
+    ...foldSpend(state, event),
+    ...foldThreads(state, event),
+    ...foldTasks(state, event),
+    ...foldHooks(state, event),
+    ...foldServers(state, event),
+    ...foldSnapshots(state, event),
+    ...foldGoal(state, event),
+    ...foldGuidance(state, event),
+    ...foldPursuit(state, event),
+    ...foldVerification(state, event),
+    ...foldProgress(state, event),
+    ...foldActions(state, event),
+    ...foldAgent(state, event),
+    ...foldSteering(state, event),
+  };
+}

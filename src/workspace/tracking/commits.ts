@@ -1,0 +1,119 @@
+import { stripVTControlCharacters } from "node:util";
+import type { RunState } from "../../schema/fold/state.ts";
+import type { RunFolder } from "../../store/run-folder.ts";
+import { messageOf } from "../../util/errors.ts";
+import { oneLine, someOf } from "../../util/format.ts";
+import type { Work } from "../commits/draft.ts";
+import { Committer } from "../commits.ts";
+import type { Snapshots } from "../snapshots.ts";
+import { holdBranch } from "./branch.ts";
+import { commitMessage } from "./commit-message.ts";
+import { snapshotsOf } from "./files.ts";
+import type { StoredRun } from "./stored-run.ts";
+
+export interface RoundCommit {
+  tree: string;
+  subject: string;
+  body: string;
+}
+
+/**
+ * Commits what the run has changed since its last commit, if it was asked to commit and there is anything.
+ * A failure is only a warning: the work is in the files, and the next commit takes it along.
+ */
+export async function commitRound(run: StoredRun, round: RoundCommit): Promise<void> {
+  const { tree } = round;
+  const { journal } = run;
+  const { settings, worktree, startTree } = journal.state;
+  if (!(settings.commit || worktree) || startTree === null) return;
+  await withCommitter(run, async (committer) => {
+    await settle(run, committer);
+    const work = await workUpTo(tree, journal.state, run.snapshots);
+    const { commit, leftOut } = await committer.write(work, messageFor(journal.state, round));
+    if (leftOut.length > 0) {
+      const message = `Changed but not committed, being mixed with your uncommitted work or inside another repository: ${someOf(leftOut)}.`;
+      journal.record({ type: "run.warned", message });
+    }
+    if (!commit) return;
+    journal.record({ type: "commit.started", commit, tree, left_out: leftOut });
+    await committer.advance(commit);
+    await settle(run, committer);
+  });
+}
+
+/** Settles the commit that the journal says has begun, if there is one. */
+export async function finishCommit(run: StoredRun): Promise<void> {
+  if (run.journal.state.commits.pending) await withCommitter(run, (committer) => settle(run, committer));
+}
+
+/**
+ * For a run that has ended: a commit with what `tree` has and HEAD lacks, since a commit that failed was only
+ * a warning. Nothing points to it. `leftOut` is what no commit of the whole run could take.
+ */
+export async function uncommittedWork(
+  folder: RunFolder,
+  state: RunState,
+  tree: string,
+): Promise<{ commit?: string; leftOut: string[] }> {
+  const { commits, startTree } = state;
+  if (tree === (commits.tree ?? startTree)) return { leftOut: commits.leftOut };
+  const snapshots = snapshotsOf(state);
+  const committer = new Committer(state.workspace, snapshots, folder.file("commit"));
+  try {
+    const work = await workUpTo(tree, state, snapshots);
+    const { commit, leftOut } = await committer.write(work, messageFor(state, commitMessage(state)));
+    return { commit, leftOut: [...commits.leftOut, ...leftOut] };
+  } finally {
+    committer.close();
+  }
+}
+
+async function workUpTo(tree: string, state: RunState, snapshots: Snapshots): Promise<Work> {
+  const { commits, byproducts } = state;
+  const startTree = state.startTree ?? tree;
+  // Files that the checks make themselves, such as a coverage report, are nobody's work.
+  const original = new Set(byproducts.length > 0 ? await snapshots.list(startTree) : []);
+  const isAlone = state.worktree !== null;
+  return {
+    from: commits.tree ?? startTree,
+    to: tree,
+    usersEdits: isAlone ? [] : commits.usersEdits,
+    skipped: [...commits.leftOut, ...byproducts.filter((path) => !original.has(path))],
+    isAlone,
+  };
+}
+
+function messageFor({ id }: RunState, { subject, body }: Omit<RoundCommit, "tree">): string {
+  const parts = [oneLine(printable(subject)), printable(body).trim(), `Untildone-Run: ${id}\n`];
+  return parts.filter(Boolean).join("\n\n");
+}
+
+async function settle({ journal }: StoredRun, committer: Committer): Promise<void> {
+  const commit = journal.state.commits.pending?.commit;
+  if (!commit) return;
+  if (!(await committer.isReached(commit))) return journal.record({ type: "commit.dropped" });
+  await committer.stage(commit);
+  journal.record({ type: "commit.finished", commit, subject: await committer.subjectOf(commit) });
+}
+
+async function withCommitter(run: StoredRun, work: (committer: Committer) => Promise<void>): Promise<void> {
+  const { journal, snapshots } = run;
+  await holdBranch(run);
+  let committer: Committer | undefined;
+  try {
+    committer = new Committer(journal.state.workspace, snapshots, journal.folder.file("commit"));
+    await work(committer);
+  } catch (error) {
+    journal.record({
+      type: "run.warned",
+      message: `The commit was not completed: ${oneLine(messageOf(error), 300)}`,
+    });
+  } finally {
+    committer?.close();
+  }
+}
+
+/** A message holds words from commands and models, and `git log` prints it to a terminal. */
+function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");
+}

@@ -1,0 +1,79 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { detectCommand } from "../../src/checks/detect.ts";
+import { parseGoalFile } from "../../src/run/goal/goal-file.ts";
+import { starterGoal } from "../../src/run/goal/starter.ts";
+import { scratch } from "../support/scratch.ts";
+
+const manifest = (fields) => ({ "package.json": JSON.stringify({ scripts: { test: "tape" }, ...fields }) });
+const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, ""]));
+const project = (files) => scratch({ ".git/HEAD": "", ...files });
+
+test.each([
+  ["an npm package", manifest(), "npm test"],
+  ["a manifest saved with a BOM", { "package.json": `\ufeff${manifest()["package.json"]}` }, "npm test"],
+  ["a pnpm lockfile", { ...manifest(), ...empty("pnpm-lock.yaml") }, "pnpm test"],
+  ["a yarn lockfile", { ...manifest(), ...empty("yarn.lock") }, "yarn test"],
+  [
+    "a declared manager",
+    { ...manifest({ packageManager: "pnpm@9.0.0" }), ...empty("yarn.lock") },
+    "pnpm test",
+  ],
+  ["pytest's settings", { "pyproject.toml": "[tool.pytest.ini_options]\n" }, "python3 -m pytest"],
+  ["Python tests alone", empty("tests/test_a.py"), "python3 -m pytest"],
+  ["Python tests inside the package", empty("setup.py", "shop/tests/test_a.py"), "python3 -m pytest"],
+  ["pytest with a .venv", empty("pytest.ini", ".venv/bin/python"), ".venv/bin/python -m pytest"],
+  ["pytest with uv", empty("conftest.py", "uv.lock"), "uv run python -m pytest"],
+  ["Django", empty("manage.py", "tests/test_a.py"), "python3 manage.py test"],
+  ["Django with a .venv", empty("manage.py", ".venv/bin/python"), ".venv/bin/python manage.py test"],
+  ["Django with uv", empty("manage.py", "uv.lock"), "uv run python manage.py test"],
+  ["Django under pytest", empty("manage.py", "pytest.ini"), "python3 -m pytest"],
+  ["a crate", empty("Cargo.toml"), "cargo test"],
+  ["a crate with a Python script among its tests", empty("Cargo.toml", "tests/test_a.py"), "cargo test"],
+  [
+    "a Python package with a Rust core",
+    empty("Cargo.toml", "pyproject.toml", "tests/test_a.py"),
+    "python3 -m pytest",
+  ],
+  ["a Go module", empty("go.mod"), "go test ./..."],
+  ["Maven", empty("pom.xml"), "mvn -B test"],
+  ["Maven's wrapper", empty("pom.xml", "mvnw"), "./mvnw -B test"],
+  ["a test target", { Makefile: "check:\r\ntest: all\r\n" }, "make test"],
+  ["a target that shares its rule", { GNUmakefile: "lint check: all\n" }, "make check"],
+  ["a test target beside Python scripts", { Makefile: "test:\n", ...empty("test_a.py") }, "make test"],
+  [
+    "npm's placeholder",
+    manifest({ scripts: { test: 'echo "Error: no test specified" && exit 1' } }),
+    undefined,
+  ],
+  [
+    "a variable called test",
+    { Makefile: ".PHONY: test\ntest := 1\ncheck ::= 2\n# test: no\nunit-test:\n" },
+    undefined,
+  ],
+  ["a broken manifest", { "package.json": "{", ...empty("go.mod") }, "go test ./..."],
+  ["a folder called makefile", empty("makefile/notes.txt"), undefined],
+])("the test command is right for %s", (_, files, command) => {
+  expect(detectCommand(project(files), "tests")).toBe(command);
+});
+
+test("a package of a monorepo takes the manager of the lockfile above it", () => {
+  const root = project({ "pnpm-lock.yaml": "", "packages/a/package.json": manifest()["package.json"] });
+  expect(detectCommand(join(root, "packages/a"), "tests")).toBe("pnpm test");
+});
+
+test.each([
+  [manifest({ scripts: { typecheck: "tsc", lint: "eslint" } }), "npm run typecheck", "npm run lint"],
+  [empty("tsconfig.json", "eslint.config.js"), "npx --no -- tsc --noEmit", "npx --no -- eslint ."],
+  [{ "pyproject.toml": "[tool.mypy]\n[tool.ruff.lint]\n" }, "python3 -m mypy .", "python3 -m ruff check ."],
+  [empty("go.mod"), "go build ./...", "go vet ./..."],
+])("the type checker and linter are found in %j", (files, types, lint) => {
+  const root = project(files);
+  expect([detectCommand(root, "types"), detectCommand(root, "lint")]).toEqual([types, lint]);
+});
+
+test("the first goal file reads back, with or without a test command", () => {
+  const checksIn = (files) => parseGoalFile(starterGoal(project(files)).text, "GOAL.md").spec.checks;
+  expect(checksIn(empty("go.mod"))).toEqual([{ run: "go test ./..." }]);
+  expect(checksIn({})).toBeUndefined();
+});
