@@ -37,7 +37,7 @@ try {
   for (const path of ["src/1/1.js", "src/0/0.test.js"]) {
     writeFiles(workspace, { [path]: "changed\n" });
     const now = await snapshots.take();
-    await timed(`find breaches after a change to ${path}`, () => protection.breaches(now));
+    await timed(`find breaches after a change to ${path}`, () => protection.changes(now));
   }
   const { signal } = new AbortController();
   await timed("make a copy", () => makeCopy({ workspace, snapshots, tree, start, shell, signal }));

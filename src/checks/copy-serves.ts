@@ -1,6 +1,6 @@
 import { fingerprint } from "../schema/events/fingerprint.ts";
 import { someOf } from "../util/format.ts";
-import type { Examined } from "./examine.ts";
+import type { Evaluation } from "./evaluate.ts";
 
 const COMPARED_LINES = 8;
 
@@ -17,14 +17,14 @@ export function namesWorkspace(command: string | null | undefined, workspace: st
 
 /** How a check did worse in a copy of the starting tree than in place, if it did. Then a copy cannot prove it. */
 export function howCopyDiffers(
-  inPlace: Examined,
-  inCopy: Examined,
+  inPlace: Evaluation,
+  inCopy: Evaluation,
   folders: readonly string[],
 ): string | undefined {
-  const { check, roll, result } = inPlace;
+  const { check, history, result } = inPlace;
   if (inCopy.result.passed) return undefined;
-  const statuses = new Map(inCopy.roll.tests.map(({ id, status }) => [id, status]));
-  const worse = roll.tests.filter(({ id, status, flaky }) => {
+  const statuses = new Map(inCopy.history.tests.map(({ id, status }) => [id, status]));
+  const worse = history.tests.filter(({ id, status, flaky }) => {
     const there = statuses.get(id) ?? "missing";
     return status !== "skipped" && there !== status && there !== "passed" && !(flaky && there === "failed");
   });
@@ -33,11 +33,11 @@ export function howCopyDiffers(
       worse.map(({ id }) => id),
       2,
     )} did worse in a copy of the starting files`;
-  if (inCopy.roll.tests.length > 0 && (!result.passed || inCopy.result.tests?.flaky)) return undefined;
+  if (inCopy.history.tests.length > 0 && (!result.passed || inCopy.result.tests?.flaky)) return undefined;
   if (inCopy.result.metric && result.metric) return undefined;
 
   // With no tests to compare, only the output can show that it fails for the same reason.
-  const said = ({ seen }: Examined): string => {
+  const said = ({ seen }: Evaluation): string => {
     const text =
       seen.report?.loadErrors.map(({ file, message }) => `${file} ${message}`).join("\n") ||
       seen.output.trim().split("\n").slice(-COMPARED_LINES).join("\n");

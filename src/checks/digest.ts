@@ -1,12 +1,12 @@
 import { excerpt } from "../process/excerpt.ts";
 import type { TestReport } from "./reports/report.ts";
-import type { RollCall } from "./roll.ts";
+import type { HistoryUpdate } from "./test-history.ts";
 
 const MESSAGE_BYTES = 700;
 
 /** The failures in at most about `maxBytes`: newly broken tests first, each with its place and message. */
 export function digestTests(
-  { roll, broken }: RollCall,
+  { history, broken }: HistoryUpdate,
   report: TestReport | undefined,
   maxBytes: number,
 ): string {
@@ -14,7 +14,7 @@ export function digestTests(
     report?.tests.filter(({ status }) => status !== "passed").map((test) => [test.id, test]),
   );
   const isNew = new Set(broken);
-  const failing = roll.tests.filter(({ status }) => status === "failed" || status === "missing");
+  const failing = history.tests.filter(({ status }) => status === "failed" || status === "missing");
   // A file that does not load explains the tests that are missing, so it comes before them.
   const rank = ({ id, status }: { id: string; status: string }): number =>
     (status === "missing" ? 2 : 0) + (isNew.has(id) ? 0 : 1);
@@ -33,7 +33,7 @@ export function digestTests(
   const unloaded = (report?.loadErrors ?? []).map(({ file, message }) =>
     item(`${file} does not load`, message),
   );
-  const owed = roll.owed
+  const owed = history.owed
     .filter((file) => !report?.loadErrors.some((error) => error.file === file))
     .map((file) => item(file, "It failed to load before, and still reports no test."));
 

@@ -1,27 +1,27 @@
 import { someOf } from "../util/format.ts";
-import { type Examined, failed } from "./examine.ts";
-import type { Entry } from "./roll.ts";
+import { type Evaluation, failed } from "./evaluate.ts";
 import { type Place, runCheck } from "./run-check.ts";
+import type { KnownTest } from "./test-history.ts";
 
 export const STRAIGHT_PASSES = 10;
 /** With more flaky tests than this, the whole check is repeated in place of each of them. */
 const MOST_ALONE = 3;
 
-export function isKnownFlaky({ id }: Pick<Entry, "id">, known: readonly string[]): boolean {
+export function isKnownFlaky({ id }: Pick<KnownTest, "id">, known: readonly string[]): boolean {
   return known.some((name) => id.includes(name));
 }
 
 /** Runs a passing check's flaky tests ten times each. One failure, and the check has not passed. */
 export async function holdFlakyTests(
-  examined: Examined,
+  evaluation: Evaluation,
   place: Place,
   known: readonly string[],
-): Promise<Examined> {
-  const { check, roll, result } = examined;
-  const flaky = roll.tests.filter(
+): Promise<Evaluation> {
+  const { check, history, result } = evaluation;
+  const flaky = history.tests.filter(
     (test) => test.flaky && test.status === "passed" && !isKnownFlaky(test, known),
   );
-  if (!result.passed || flaky.length === 0) return examined;
+  if (!result.passed || flaky.length === 0) return evaluation;
 
   for (const group of flaky.length > MOST_ALONE ? [flaky] : flaky.map((test) => [test])) {
     const [first, second] = group;
@@ -33,8 +33,8 @@ export async function holdFlakyTests(
       if (failing.length === 0) continue;
       const summary = `flaky: ${someOf(failing, 3)} failed on run ${run} of ${STRAIGHT_PASSES}`;
       const digest = `A flaky test must pass ${STRAIGHT_PASSES} times in a row. Find what makes it vary.\n${reported.get(failing[0] ?? "")?.message ?? ""}`;
-      return failed(examined, summary, digest);
+      return failed(evaluation, summary, digest);
     }
   }
-  return examined;
+  return evaluation;
 }

@@ -5,8 +5,8 @@ import { formatDuration, plural } from "../util/format.ts";
 import { digestTests } from "./digest.ts";
 import { gaveUpEarly } from "./gave-up.ts";
 import { gapTo, targetText } from "./metric.ts";
-import type { Roll, RollCall } from "./roll.ts";
 import type { Observation } from "./run-check.ts";
+import type { HistoryUpdate, TestHistory } from "./test-history.ts";
 
 const BROKEN_NAMED = 10;
 
@@ -20,17 +20,18 @@ export interface Showing {
 export function judgeCheck(
   check: Check,
   seen: Observation,
-  call: RollCall,
+  update: HistoryUpdate,
   value: number | undefined,
   showing: Showing,
 ): CheckResult {
-  const { roll } = call;
-  const tests = seen.report || roll.tests.length + roll.owed.length > 0 ? countTests(roll) : undefined;
+  const { history } = update;
+  const tests =
+    seen.report || history.tests.length + history.owed.length > 0 ? countTests(history) : undefined;
   const metric = check.metric && value !== undefined ? { value, gap: gapTo(check.metric, value) } : undefined;
   const ran = tests ? tests.passed + tests.failed : 0;
 
   const exitedWell = seen.end === "exited" && seen.exitCode === 0;
-  const testsHold = !tests || (ran > 0 && tests.failed + tests.missing + roll.owed.length === 0);
+  const testsHold = !tests || (ran > 0 && tests.failed + tests.missing + history.owed.length === 0);
   const passed = exitedWell && testsHold && (!check.metric || metric?.gap === 0);
   const outcome = { name: check.name, passed, seconds: seen.seconds };
   if (check.hidden)
@@ -38,7 +39,7 @@ export function judgeCheck(
 
   const diagnostics = !passed && ran === 0 ? wholeCount(seen) : undefined;
   const unloaded = new Set([
-    ...roll.owed,
+    ...history.owed,
     ...(passed ? [] : (seen.report?.loadErrors ?? []).map(({ file }) => file)),
   ]).size;
   const facts = [
@@ -57,10 +58,10 @@ export function judgeCheck(
     ...outcome,
     exit_code: seen.exitCode,
     summary: facts.filter(Boolean).join("; ") || "passed",
-    digest: passed ? "" : [digestOf(seen, call, showing), seen.blocked].filter(Boolean).join("\n"),
+    digest: passed ? "" : [digestOf(seen, update, showing), seen.blocked].filter(Boolean).join("\n"),
     tests,
-    broken: call.broken.length > 0 ? call.broken.slice(0, BROKEN_NAMED) : undefined,
-    broken_count: call.broken.length || undefined,
+    broken: update.broken.length > 0 ? update.broken.slice(0, BROKEN_NAMED) : undefined,
+    broken_count: update.broken.length || undefined,
     diagnostics,
     metric,
   };
@@ -71,7 +72,7 @@ function wholeCount({ diagnostics, end, signal, output }: Observation): number |
   return end === "exited" && !signal && !gaveUpEarly(output) ? diagnostics : undefined;
 }
 
-function countTests({ tests }: Roll): TestCounts {
+function countTests({ tests }: TestHistory): TestCounts {
   const counts: TestCounts = { passed: 0, failed: 0, skipped: 0, missing: 0, scored: 0, flaky: 0 };
   for (const { status, required, flaky } of tests) {
     counts[status]++;
@@ -93,11 +94,11 @@ function testsText({ passed, failed, missing, skipped }: TestCounts, unloaded: n
     .join(", ");
 }
 
-function digestOf(seen: Observation, call: RollCall, { maxBytes, output }: Showing): string {
+function digestOf(seen: Observation, update: HistoryUpdate, { maxBytes, output }: Showing): string {
   const explains =
-    call.roll.tests.some(({ status }) => status === "failed") ||
+    update.history.tests.some(({ status }) => status === "failed") ||
     seen.report?.loadErrors.some(({ message }) => message !== "");
-  const failures = digestTests(call, seen.report, explains ? maxBytes : maxBytes / 2);
+  const failures = digestTests(update, seen.report, explains ? maxBytes : maxBytes / 2);
   if (explains)
     return output && seen.output ? `${failures}\nThe whole output is in output:${output}.` : failures;
   return [failures, excerpt(seen.output.trim(), maxBytes - failures.length, output)]

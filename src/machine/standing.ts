@@ -7,7 +7,7 @@ import { spentBudget } from "./budget.ts";
 import { isHeldToMetric } from "./progress.ts";
 import { compareResults } from "./score.ts";
 
-const TRESPASSING_ROUNDS = 3;
+const ROUNDS_OF_REFUSED_CHANGES = 3;
 
 /** Whether the checks passed on the files as they are, and that is reason to believe the goal met. */
 export function looksMet(state: RunState): boolean {
@@ -57,8 +57,8 @@ export function blockedBy(state: RunState): string | undefined {
   const { blocker, progress, goal, items, item } = state;
   const question = modelsQuestion(state);
   if (question !== undefined) return `The model ${blocker === null ? "asks" : "says"}: ${question}`;
-  if (progress.trespass.rounds.length >= TRESPASSING_ROUNDS) {
-    return `The model keeps trying to change protected files, so the goal may need that: ${someOf(progress.trespass.paths)}`;
+  if (progress.refusedChanges.rounds.length >= ROUNDS_OF_REFUSED_CHANGES) {
+    return `The model keeps trying to change protected files, so the goal may need that: ${someOf(progress.refusedChanges.paths)}`;
   }
   if (items.length === 0) {
     return state.planned && goal?.checks.length === 0
@@ -77,7 +77,7 @@ export function blockedBy(state: RunState): string | undefined {
 export function modelsQuestion(state: RunState): string | undefined {
   const { blocker, progress, plan } = state;
   if (blocker !== null) return blocker;
-  if (progress.trespass.rounds.length >= TRESPASSING_ROUNDS) return undefined;
+  if (progress.refusedChanges.rounds.length >= ROUNDS_OF_REFUSED_CHANGES) return undefined;
   const parked = plan.filter(({ status }) => status === "blocked");
   const isRestDone =
     state.turnEnd !== null && plan.every(({ status }) => status === "blocked" || status === "done");

@@ -57,11 +57,11 @@ export async function prove(run: GoalRun): Promise<void> {
 async function attemptWithRetries(run: GoalRun, tree: string): Promise<Attempt> {
   const { state } = run.journal;
   const before = ledgerOf(run);
-  const failingIn = ({ examined }: CheckRun) =>
-    examined.flatMap(({ check, roll, result }) =>
+  const failingIn = ({ evaluations }: CheckRun) =>
+    evaluations.flatMap(({ check, history, result }) =>
       check.hidden || isAcceptable(state, result)
         ? []
-        : roll.tests.filter(({ status }) => status === "failed"),
+        : history.tests.filter(({ status }) => status === "failed"),
     );
   const triesFor = (checked: CheckRun): number =>
     failingIn(checked).every((test) => isKnownFlaky(test, state.goal?.known_flaky ?? []))
@@ -99,16 +99,16 @@ async function attemptOnce(run: GoalRun, tree: string, ledger: Ledger, sameTree:
       ledger: before.ledger,
       sameTree,
     });
-    const examined = [...before.examined];
-    for (const one of checked.examined)
-      examined.push(await holdFlakyTests(one, place, state.goal?.known_flaky ?? []));
+    const evaluations = [...before.evaluations];
+    for (const one of checked.evaluations)
+      evaluations.push(await holdFlakyTests(one, place, state.goal?.known_flaky ?? []));
     return {
-      examined,
+      evaluations,
       ledger: checked.ledger,
-      passed: examined.every(({ result }) => isAcceptable(state, result)),
+      passed: evaluations.every(({ result }) => isAcceptable(state, result)),
     };
   };
-  const start = { examined: [], ledger };
+  const start = { evaluations: [], ledger };
   // Hidden checks are of the whole goal, so they wait for the end of a checklist.
   const wantsHidden = checksOf(state, "hidden").length > 0 && !state.item;
   const jobs = run.shell.hasJobs ? ["Processes that the model had started were still running."] : [];
@@ -143,12 +143,12 @@ async function attemptOnce(run: GoalRun, tree: string, ledger: Ledger, sameTree:
 
 function explainFailure(
   { journal }: GoalRun,
-  { passed, setupFailure, examined, proof }: Attempt,
+  { passed, setupFailure, evaluations, proof }: Attempt,
   moved: string[],
 ): void {
   const failsInCopy =
     proof.where === "fresh copy" &&
-    examined.some(
+    evaluations.some(
       ({ check, result }) => !check.hidden && !result.passed && !result.summary.startsWith("flaky"),
     );
   if (passed) tell(journal, notices.keepsChanging(moved));

@@ -100,7 +100,7 @@ function bestKept({ id, progress }: RunState): string {
 
 function unblocking(state: RunState): string {
   const { id, goal, items, progress } = state;
-  const { paths } = progress.trespass;
+  const { paths } = progress.refusedChanges;
   if (paths.length > 0)
     return [
       `untildone resume ${id}`,

@@ -11,7 +11,7 @@ import type { Rule } from "./rule.ts";
 import { Rulebook } from "./rulebook.ts";
 import { findTestFiles } from "./test-files.ts";
 
-export interface Breach {
+export interface ProtectedChange {
   path: string;
   what: "changed" | "deleted" | "added";
   why: string;
@@ -63,9 +63,9 @@ export class Protection {
   /** Why a file tool may not make this write, in words for the model. */
   async refusal({ path, after }: PendingWrite): Promise<string | undefined> {
     const rule = this.isAllowed(path) ? undefined : this.#ruleFor(path);
-    if (!rule || same(after, await this.#mended(path, rule, after))) return undefined;
+    if (!rule || same(after, await this.#restored(path, rule, after))) return undefined;
     return [
-      `${path} is protected: ${rule.why}. Nothing was written. Mend the code instead.`,
+      `${path} is protected: ${rule.why}. Nothing was written. Fix the code instead.`,
       rule.advice,
       "If the goal cannot be met without this change, call report_blocked and say why.",
     ]
@@ -73,24 +73,24 @@ export class Protection {
       .join(" ");
   }
 
-  breaches(tree: string): Promise<Breach[]> {
-    return this.#breaches(tree, (path) => !this.isAllowed(path));
+  changes(tree: string): Promise<ProtectedChange[]> {
+    return this.#changes(tree, (path) => !this.isAllowed(path));
   }
 
-  /** The paths that would be breaches, but for `allow_edit`. */
+  /** The paths that would be put back, but for `allow_edit`. */
   async allowedChanges(tree: string): Promise<string[]> {
     if (this.source.goal.allow_edit.length === 0) return [];
-    return (await this.#breaches(tree, (path) => this.isAllowed(path))).map(({ path }) => path);
+    return (await this.#changes(tree, (path) => this.isAllowed(path))).map(({ path }) => path);
   }
 
-  /** Mends the workspace. In a mixed file only the protected part goes back. Safe to run again. */
-  async putBack(breaches: readonly Breach[]): Promise<void> {
+  /** Restores the workspace. In a mixed file only the protected part goes back. Safe to run again. */
+  async putBack(found: readonly ProtectedChange[]): Promise<void> {
     const { workspace } = this.source;
-    for (const { path } of breaches) {
+    for (const { path } of found) {
       const rule = this.#ruleFor(path);
       if (!rule) continue;
       const now = readPlain(workspace, path);
-      const bytes = now ? await this.#mended(path, rule, now) : await this.reference.bytes(path);
+      const bytes = now ? await this.#restored(path, rule, now) : await this.reference.bytes(path);
       if (!bytes) remove(workspace, path);
       else place(workspace, path, bytes, this.reference.entries.get(path)?.mode);
     }
@@ -125,7 +125,7 @@ export class Protection {
     return this.rulebook.ruleFor(path, moved);
   }
 
-  async #breaches(tree: string, counts: (path: string) => boolean): Promise<Breach[]> {
+  async #changes(tree: string, counts: (path: string) => boolean): Promise<ProtectedChange[]> {
     const { snapshots } = this.source;
     const changes = await snapshots.changes(this.reference.tree, tree);
     const ruled = changes.filter(({ path }) => counts(path) && this.#ruleFor(path));
@@ -133,7 +133,7 @@ export class Protection {
     const current = await Reference.of(snapshots, tree);
     const rust = changes.map(({ path }) => path).filter((path) => path.endsWith(".rs"));
 
-    const breaches: Breach[] = [];
+    const found: ProtectedChange[] = [];
     for (const { path, status } of ruled) {
       let rule = this.#ruleFor(path);
       if (!rule || (await this.#keeps(path, rule, current))) continue;
@@ -143,9 +143,9 @@ export class Protection {
         rule = this.#ruleFor(path, moved) ?? rule;
         if (await this.#keeps(path, rule, current)) continue;
       }
-      breaches.push({ path, what: status === "modified" ? "changed" : status, why: rule.why });
+      found.push({ path, what: status === "modified" ? "changed" : status, why: rule.why });
     }
-    return breaches;
+    return found;
   }
 
   async #keeps(path: string, rule: Rule, current: Reference): Promise<boolean> {
@@ -153,19 +153,23 @@ export class Protection {
     if (current.isLink(path) !== reference.isLink(path)) return false;
     // Only its mode changed, as when a script is made executable.
     if (current.entries.get(path)?.hash === reference.entries.get(path)?.hash) return true;
-    if (!rule.mend) return false;
+    if (!rule.restore) return false;
     const now = await current.bytes(path);
-    return same(now, await this.#mended(path, rule, now));
+    return same(now, await this.#restored(path, rule, now));
   }
 
   /** The nearest thing to `now` that keeps the rule. Undefined is an absent file. */
-  async #mended(path: string, { mend, mixed }: Rule, now: Buffer | undefined): Promise<Buffer | undefined> {
+  async #restored(
+    path: string,
+    { restore, mixed }: Rule,
+    now: Buffer | undefined,
+  ): Promise<Buffer | undefined> {
     const before = await this.reference.bytes(path);
-    if (!mend || this.reference.isLink(path) || (!now && !mixed)) return before;
+    if (!restore || this.reference.isLink(path) || (!now && !mixed)) return before;
     // Latin-1 gives every byte back as it was.
     const encoding = [before, now].every((bytes) => !bytes || isUtf8(bytes)) ? "utf8" : "latin1";
     const [oldText = "", newText = ""] = [before, now].map((bytes) => bytes?.toString(encoding));
-    const text = mend(oldText, newText);
+    const text = restore(oldText, newText);
     if (text === newText) return now;
     return text === oldText ? before : Buffer.from(text, encoding);
   }

@@ -4,7 +4,7 @@ import type { Snapshots } from "../../workspace/snapshots.ts";
 export const LINK = "120000";
 export const EXECUTABLE = "100755";
 
-export interface Entry {
+export interface TreeEntry {
   mode: string;
   hash: string;
 }
@@ -16,7 +16,7 @@ export class Reference {
   private constructor(
     private readonly snapshots: Snapshots,
     readonly tree: string,
-    readonly entries: ReadonlyMap<string, Entry>,
+    readonly entries: ReadonlyMap<string, TreeEntry>,
   ) {}
 
   static async of(snapshots: Snapshots, tree: string): Promise<Reference> {

@@ -15,7 +15,7 @@ import {
 } from "./parts/text.ts";
 import { tomlKeys } from "./parts/toml.ts";
 import { foldersAbove, type Reference } from "./reference.ts";
-import type { Mend, Rule } from "./rule.ts";
+import type { Restore, Rule } from "./rule.ts";
 import { Shadows } from "./shadows.ts";
 import { hasTestName, isTheProjects, type TestFiles } from "./test-files.ts";
 import { CHECKERS, RUNNERS, type Tool } from "./tools.ts";
@@ -71,17 +71,23 @@ export class Rulebook {
       const why = files.tests.has(path)
         ? "it holds tests of the baseline"
         : "the baseline's tests rely on it";
-      // A linter's or type checker's complaints about a test are mended in that test.
-      if (!this.#runsTests) return { why, mend: (before, now) => (now.trim() ? now : before), mixed: true };
-      const mend = path.endsWith(".rs") ? rustTestFile : files.tests.has(path) && appendedTests(path);
-      return { why, ...(mend && { mend }), advice: "Put new tests in a new file." };
+      // A linter's or type checker's complaints about a test are fixed in that test.
+      if (!this.#runsTests)
+        return { why, restore: (before, now) => (now.trim() ? now : before), mixed: true };
+      const restore = path.endsWith(".rs") ? rustTestFile : files.tests.has(path) && appendedTests(path);
+      return { why, ...(restore && { restore }), advice: "Put new tests in a new file." };
     }
     if (trace.judges.has(path)) return { why: "a check relies on it" };
     if (trace.subjects.has(path))
-      return { why: "a check relies on its assertions", mend: assertions, mixed: true };
+      return { why: "a check relies on its assertions", restore: assertions, mixed: true };
     if (!path.endsWith(".rs") || !this.#runsTests) return undefined;
     const advice = "The code around them may change, and new #[test] functions may join them.";
-    return { why: "its test items are tests of the baseline", mend: rustTests(moved), mixed: true, advice };
+    return {
+      why: "its test items are tests of the baseline",
+      restore: rustTests(moved),
+      mixed: true,
+      advice,
+    };
   }
 
   #added(path: string): Rule | undefined {
@@ -99,7 +105,7 @@ export class Rulebook {
     if (name.endsWith("_test.go") && this.#shadows.holdsTests(folder))
       return {
         why: "a TestMain or init would run before the baseline's tests",
-        mend: nothingRunsFirst,
+        restore: nothingRunsFirst,
         advice,
       };
     const sharesProcess = name.endsWith(".py") || this.trace.programs.has("mocha");
@@ -109,7 +115,7 @@ export class Rulebook {
     return sharesProcess && isLoaded
       ? {
           why: "a module that it patches while loading is patched for the baseline's tests too",
-          mend: patchesNothing,
+          restore: patchesNothing,
           advice,
         }
       : undefined;
@@ -127,7 +133,11 @@ export class Rulebook {
     if (!exists && !applies) return undefined;
     // An empty one only puts its folder on the import path.
     if (!exists && path.endsWith("conftest.py"))
-      return { why: CONFIGURES, mend: onlyComments, advice: "Put new fixtures in the new test's own file." };
+      return {
+        why: CONFIGURES,
+        restore: onlyComments,
+        advice: "Put new fixtures in the new test's own file.",
+      };
     return { why: CONFIGURES };
   }
 
@@ -141,14 +151,14 @@ export class Rulebook {
   #mixedFile(path: string): Rule | undefined {
     const home = posix.dirname(path).replace(/(^|\/)\.cargo$/, "") || ".";
     if (!this.reference.has(path) && !this.#reached.has(home)) return undefined;
-    const mend = this.#partsOf(path);
+    const restore = this.#partsOf(path);
     // One among the fixtures is data, like the rest of them.
-    if (!mend || (this.files.support.has(path) && !this.#reached.has(home))) return undefined;
+    if (!restore || (this.files.support.has(path) && !this.#reached.has(home))) return undefined;
     const advice = "Its other parts, such as dependencies, may change, as long as it still parses.";
-    return { why: "the part that changes says how the checks run", mend, mixed: true, advice };
+    return { why: "the part that changes says how the checks run", restore, mixed: true, advice };
   }
 
-  #partsOf(path: string): Mend | undefined {
+  #partsOf(path: string): Restore | undefined {
     const targets = this.trace.targets.get(path);
     if (targets) return makeTargets([...targets]);
     if (/(^|\/)\.cargo\/config(\.toml)?$/.test(path)) return tomlKeys(CARGO_SETTINGS.map(dotted));

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { makeCopy, surveyAgain, surveyStart } from "../../checks/copy/copy.ts";
-import { examine } from "../../checks/examine.ts";
+import { evaluate } from "../../checks/evaluate.ts";
 import type { Ledger } from "../../checks/ledger.ts";
 import type { Receipt } from "../../checks/receipt.ts";
-import type { Circumstances } from "../../checks/roll.ts";
+import type { ChangeContext } from "../../checks/test-history.ts";
 import { shellFor } from "../../run/shell.ts";
 import type { CheckResult } from "../../schema/events/verification.ts";
 import type { RunState } from "../../schema/fold/state.ts";
@@ -24,7 +24,7 @@ export interface Rechecked {
 }
 
 /** Nothing is excused: every test on the receipt must report again. */
-const STRICT: Circumstances = {
+const STRICT: ChangeContext = {
   sameTree: false,
   addedByModel: () => false,
   isExcused: () => false,
@@ -73,13 +73,13 @@ export async function recheck(
     for (const check of checks) {
       const { path: cwd, env } = copy && isCopied(check) ? copy : { path: workspace, env: {} };
       const place = { cwd, env, shell, signal, functions: {} };
-      const examined = await examine([check], {
+      const evaluations = await evaluate([check], {
         place,
         ledger: ledgerIn(receipt),
-        circumstances: () => STRICT,
+        changeContext: () => STRICT,
         digestBytes: 4000,
       });
-      results.push(...examined.map(({ result }) => result));
+      results.push(...evaluations.map(({ result }) => result));
     }
     await copy?.dispose();
     const passed = results.every((result) => result.passed);

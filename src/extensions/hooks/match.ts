@@ -30,7 +30,7 @@ async function covers(rule: Rule, call: NonNullable<Occasion["call"]>, workspace
     return rule.coversPath(call.effect === "read" ? "read" : "write", resolve(workspace, path));
   const command = call.name === "bash" && rule.tool === "bash" ? textAt(call.input, "command") : undefined;
   if (command === undefined) return false;
-  const { readCommandLine } = await import("../../tools/permits/command-line.ts");
+  const { readCommandLine } = await import("../../process/syntax/command-line.ts");
   const { parts, isSound } = readCommandLine(command, workspace);
   // A guard should see the line that we could not read.
   return !isSound || parts.some(({ words }) => rule.coversCommand(words));

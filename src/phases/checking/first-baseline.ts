@@ -4,7 +4,7 @@ import { CannotStart, whyCannotStart } from "../../checks/cannot-start.ts";
 import { type Copy, surveyStart } from "../../checks/copy/copy.ts";
 import { howCopyDiffers, namesWorkspace } from "../../checks/copy-serves.ts";
 import { environmentFault } from "../../checks/environment.ts";
-import type { Examined } from "../../checks/examine.ts";
+import type { Evaluation } from "../../checks/evaluate.ts";
 import { EMPTY_LEDGER, withFlaky } from "../../checks/ledger.ts";
 import type { Place } from "../../checks/run-check.ts";
 import { Evidence } from "../../store/evidence.ts";
@@ -25,7 +25,7 @@ export async function takeFirstBaseline(run: RunContext, tree: string): Promise<
 
   const terms = { checks: checksOf(journal.state, "visible"), tree, place: inPlace(run, working) };
   let here = await runChecks(run, { ...terms, ledger: EMPTY_LEDGER, sameTree: false });
-  refuseUnstartable(here.examined);
+  refuseUnstartable(here.evaluations);
 
   const { in_place, hidden } = await inCopy(run, tree, working, async (place, copy) => {
     let obstacle = absolutePathIn(run) ?? obstacleIn(copy);
@@ -48,11 +48,11 @@ export async function takeFirstBaseline(run: RunContext, tree: string): Promise<
   const reference = await takeSnapshot(run, "verify");
   const byproducts =
     reference === tree ? [] : (await snapshots.changes(tree, reference)).map(({ path }) => path);
-  const examined = [...here.examined, ...hidden.examined];
+  const evaluations = [...here.evaluations, ...hidden.evaluations];
   journal.record({ type: "proof.planned", in_place, byproducts, reference });
-  const verdict = verdictFrom(run, { examined, ledger: { ...hidden.ledger, tree: reference } }, reference);
+  const verdict = verdictFrom(run, { evaluations, ledger: { ...hidden.ledger, tree: reference } }, reference);
   journal.record({ type: "baseline.finished", ...verdict, renewed: false });
-  warnOfSurroundings(run, here.examined);
+  warnOfSurroundings(run, here.evaluations);
 }
 
 async function runHiddenChecks(
@@ -68,12 +68,12 @@ async function runHiddenChecks(
     ledger: visible.ledger,
     sameTree: false,
   });
-  refuseUnstartable(checked.examined);
+  refuseUnstartable(checked.evaluations);
   return checked;
 }
 
-function refuseUnstartable(examined: readonly Examined[]): void {
-  for (const { check, seen } of examined) {
+function refuseUnstartable(evaluations: readonly Evaluation[]): void {
+  for (const { check, seen } of evaluations) {
     const why = !seen.report?.tests.length && whyCannotStart(seen.exitCode, seen.output);
     if (why) throw new CannotStart(check, why);
   }
@@ -93,9 +93,9 @@ function obstacleIn({ failure, leak }: Copy): string | undefined {
 }
 
 function testsDisagree(here: CheckRun, there: CheckRun): boolean {
-  return here.examined.some(({ check, roll }) => {
+  return here.evaluations.some(({ check, history }) => {
     const statuses = new Map(there.ledger.rolls[check.name]?.tests.map(({ id, status }) => [id, status]));
-    return roll.tests.some(({ id, status }) => (statuses.get(id) ?? status) !== status);
+    return history.tests.some(({ id, status }) => (statuses.get(id) ?? status) !== status);
   });
 }
 
@@ -103,11 +103,11 @@ function testsDisagree(here: CheckRun, there: CheckRun): boolean {
 function byChance({ journal }: RunContext, here: CheckRun, there: CheckRun): Map<string, Set<string>> {
   const isSetUp = journal.state.goal?.setup !== undefined;
   return new Map(
-    there.examined.map(({ check, roll }) => {
+    there.evaluations.map(({ check, history }) => {
       const failedHere = new Set(
         here.ledger.rolls[check.name]?.tests.filter(({ status }) => status === "failed").map(({ id }) => id),
       );
-      const lucky = roll.tests.filter(
+      const lucky = history.tests.filter(
         ({ id, status, flaky }) => !flaky && !isSetUp && status === "passed" && failedHere.has(id),
       );
       nameFlaky(
@@ -117,31 +117,31 @@ function byChance({ journal }: RunContext, here: CheckRun, there: CheckRun): Map
       );
       return [
         check.name,
-        new Set([...lucky, ...roll.tests.filter(({ flaky }) => flaky)].map(({ id }) => id)),
+        new Set([...lucky, ...history.tests.filter(({ flaky }) => flaky)].map(({ id }) => id)),
       ];
     }),
   );
 }
 
 function differenceOf(here: CheckRun, there: CheckRun, folders: string[]): string | undefined {
-  return here.examined
+  return here.evaluations
     .map((one) => {
-      const other = there.examined.find(({ check }) => check === one.check);
+      const other = there.evaluations.find(({ check }) => check === one.check);
       return other && howCopyDiffers(one, other, folders);
     })
     .find(Boolean);
 }
 
-function warnOfSurroundings({ journal }: RunContext, examined: readonly Examined[]): void {
+function warnOfSurroundings({ journal }: RunContext, evaluations: readonly Evaluation[]): void {
   const warn = warnOf(journal);
-  for (const { check, seen, result } of examined.filter(({ result }) => !result.passed)) {
+  for (const { check, seen, result } of evaluations.filter(({ result }) => !result.passed)) {
     if (seen.blocked) warn(`"${check.name}" may be failing because of us. ${seen.blocked}`);
     const sign = environmentFault(`${result.digest}\n${seen.output}`);
     if (!sign) continue;
     warn(`The environment of "${check.name}" looks broken: ${sign}`);
     tell(journal, notices.brokenEnvironment(sign));
   }
-  const unread = examined.filter(
+  const unread = evaluations.filter(
     ({ check, result, seen }) =>
       check.run !== null && !check.metric && !result.tests && seen.diagnostics === undefined,
   );

@@ -1,4 +1,4 @@
-import { failed } from "../../checks/examine.ts";
+import { failed } from "../../checks/evaluate.ts";
 import type { Verdict } from "../../schema/events/verification.ts";
 import { someOf } from "../../util/format.ts";
 import { takeSnapshot } from "../../workspace/tracking/files.ts";
@@ -70,14 +70,14 @@ export async function checkInPlace(
   if (first.moved.length === 0) return verdictFrom(run, first, first.after);
 
   const second = await attempt(await putBack(run, first.after), false);
-  const breaches = (await (await protectionOf(run))?.breaches(second.after)) ?? [];
-  const tampered = second.moved.filter((path) => breaches.some((breach) => breach.path === path));
+  const protectedChanges = (await (await protectionOf(run))?.changes(second.after)) ?? [];
+  const tampered = second.moved.filter((path) => protectedChanges.some((change) => change.path === path));
   if (tampered.length > 0) {
     const summary = `protected files changed while it ran: ${someOf(tampered)}`;
-    const examined = second.examined.map((one) =>
+    const evaluations = second.evaluations.map((one) =>
       failed(one, summary, "The code under test must not change them."),
     );
-    return verdictFrom(run, { ...second, examined }, await putBack(run, second.after));
+    return verdictFrom(run, { ...second, evaluations }, await putBack(run, second.after));
   }
   for (const path of second.moved.filter((path) => first.moved.includes(path))) run.rewritten.add(path);
   const saved = await savedByUser(run, settled, second.after);

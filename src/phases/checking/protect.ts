@@ -64,7 +64,7 @@ export async function adoptChanges(run: RunContext, tree: string, paths: string[
   const { reference } = journal.state;
   if (reference === null) return;
   const grafted = paths.length > 0 ? await snapshots.graft(reference, tree, paths) : reference;
-  const breaches = grafted === reference ? [] : ((await (await protectionOf(run))?.breaches(grafted)) ?? []);
+  const breaches = grafted === reference ? [] : ((await (await protectionOf(run))?.changes(grafted)) ?? []);
   journal.record({
     type: "changes.adopted",
     paths,
@@ -78,7 +78,7 @@ export async function adoptChanges(run: RunContext, tree: string, paths: string[
 export async function putBack(run: RunContext, tree: string): Promise<string> {
   const { journal } = run;
   const protection = await protectionOf(run);
-  const breaches = (await protection?.breaches(tree)) ?? [];
+  const breaches = (await protection?.changes(tree)) ?? [];
   if (breaches.length === 0) return tree;
   // What the checks write themselves is put back too, but is nobody's fault.
   const blamed = breaches.filter(({ path }) => !journal.state.byproducts.includes(path));

@@ -1,5 +1,5 @@
 import { namesWorkspace } from "../../checks/copy-serves.ts";
-import type { Examined } from "../../checks/examine.ts";
+import type { Evaluation } from "../../checks/evaluate.ts";
 import { isKnownFlaky, STRAIGHT_PASSES } from "../../checks/flaky.ts";
 import { RECEIPT_VERSION, type Receipt } from "../../checks/receipt.ts";
 import { suspiciousLines } from "../../checks/suspicious.ts";
@@ -16,7 +16,7 @@ const LINES_NAMED = 8;
 
 export interface Proven {
   tree: string;
-  examined: Examined[];
+  evaluations: Evaluation[];
   proof: Receipt["proof"];
   weaknesses: string[];
 }
@@ -24,7 +24,7 @@ export interface Proven {
 /** Stores the receipt. Gives its path, and what the user should know before relying on it. */
 export async function writeReceipt(
   run: RunContext,
-  { tree, examined, proof, weaknesses }: Proven,
+  { tree, evaluations, proof, weaknesses }: Proven,
 ): Promise<{ receipt: string; caveats: string[] }> {
   const { journal, snapshots, workspace } = run;
   const { id, goal, reference } = journal.state;
@@ -39,15 +39,15 @@ export async function writeReceipt(
     tree,
     goal,
     checks_by: checksBy(goal),
-    results: examined.map(({ result: { name, summary, seconds }, roll }) => ({
+    results: evaluations.map(({ result: { name, summary, seconds }, history }) => ({
       name,
       summary,
       seconds,
-      tests: roll.tests.map(({ id, status, flaky }) => ({ id, status, flaky: flaky || undefined })),
+      tests: history.tests.map(({ id, status, flaky }) => ({ id, status, flaky: flaky || undefined })),
     })),
     protected: await protection.hashes(),
     proof,
-    weaknesses: [...weaknesses, ...weaknessesOf(journal.state, examined, allowed)],
+    weaknesses: [...weaknesses, ...weaknessesOf(journal.state, evaluations, allowed)],
     allowed_changes: {
       files: allowed,
       diff: allowed.length > 0 ? maskSecrets(await snapshots.diff(reference, tree, allowed)) : "",
@@ -65,16 +65,20 @@ export async function writeReceipt(
   return { receipt: path, caveats: [...receipt.weaknesses, ...looks.slice(0, LINES_NAMED), ...more] };
 }
 
-function weaknessesOf(state: RunState, examined: readonly Examined[], allowed: readonly string[]): string[] {
+function weaknessesOf(
+  state: RunState,
+  evaluations: readonly Evaluation[],
+  allowed: readonly string[],
+): string[] {
   const known = state.goal?.known_flaky ?? [];
-  const names = (is: (one: Examined) => boolean): string[] =>
-    examined.filter(is).map(({ check }) => `"${check.name}"`);
-  const flaky = examined.flatMap(({ check, roll }) =>
-    check.hidden ? [] : roll.tests.filter(({ flaky }) => flaky),
+  const names = (is: (one: Evaluation) => boolean): string[] =>
+    evaluations.filter(is).map(({ check }) => `"${check.name}"`);
+  const flaky = evaluations.flatMap(({ check, history }) =>
+    check.hidden ? [] : history.tests.filter(({ flaky }) => flaky),
   );
   const ids = (isKnown: boolean): string[] =>
     flaky.filter((test) => isKnownFlaky(test, known) === isKnown).map(({ id }) => id);
-  const moved = examined.flatMap(({ roll }) => roll.tests.filter(({ moved }) => moved)).length;
+  const moved = evaluations.flatMap(({ history }) => history.tests.filter(({ moved }) => moved)).length;
   const about = (items: readonly string[], text: string): string | false =>
     items.length > 0 && `${text}: ${someOf(items)}`;
   return [
@@ -85,7 +89,7 @@ function weaknessesOf(state: RunState, examined: readonly Examined[], allowed: r
       "Drafted by the model, so read them",
     ),
     about(
-      names(({ check, roll }) => !check.metric && roll.tests.length === 0 && check.run !== null),
+      names(({ check, history }) => !check.metric && history.tests.length === 0 && check.run !== null),
       "Judged by the exit code alone",
     ),
     about(

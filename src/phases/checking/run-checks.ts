@@ -1,7 +1,7 @@
 import { resultBytes } from "../../agent/context/size.ts";
-import { circumstancesOf } from "../../checks/circumstances.ts";
+import { changeContextOf } from "../../checks/change-context.ts";
 import { type Copy, makeCopy, type StartingState } from "../../checks/copy/copy.ts";
-import { type Examined, examine, ledgerAfter } from "../../checks/examine.ts";
+import { type Evaluation, evaluate, ledgerAfter } from "../../checks/evaluate.ts";
 import { type Ledger, loadLedger } from "../../checks/ledger.ts";
 import type { Place } from "../../checks/run-check.ts";
 import { isAcceptable } from "../../machine/standing.ts";
@@ -17,7 +17,7 @@ const MAX_DIGEST_BYTES = 6000;
 const FLAKY_NAMED = 20;
 
 export interface CheckRun {
-  examined: Examined[];
+  evaluations: Evaluation[];
   ledger: Ledger;
 }
 
@@ -38,12 +38,12 @@ export async function runChecks(
   const { journal, snapshots, outputs } = run;
   const { state } = journal;
   const seconds = ({ name }: Check): number => resultOf(state.latest, name)?.seconds ?? 0;
-  const examined = await examine(
+  const evaluations = await evaluate(
     checks.toSorted((a, b) => seconds(a) - seconds(b)),
     {
       place,
       ledger,
-      circumstances: await circumstancesOf(state, {
+      changeContext: await changeContextOf(state, {
         snapshots,
         protection: await protectionOf(run),
         tree,
@@ -53,8 +53,8 @@ export async function runChecks(
       logs: { outputs, prefix: `${state.seq}${place.cwd === run.workspace ? "" : "c"}` },
     },
   );
-  for (const { check, newlyFlaky } of examined) nameFlaky(journal, check, newlyFlaky);
-  return { examined, ledger: ledgerAfter(ledger, examined, tree) };
+  for (const { check, newlyFlaky } of evaluations) nameFlaky(journal, check, newlyFlaky);
+  return { evaluations, ledger: ledgerAfter(ledger, evaluations, tree) };
 }
 
 export function nameFlaky(recorder: Recorder, { name, hidden }: Check, ids: readonly string[]): void {
@@ -95,10 +95,14 @@ export function checksOf({ goal }: RunState, kind: "visible" | "hidden"): Check[
 }
 
 /** Stores the ledger, and gives a result for every check of the goal, in the goal's order. */
-export function verdictFrom({ journal }: RunContext, { examined, ledger }: CheckRun, tree: string): Verdict {
+export function verdictFrom(
+  { journal }: RunContext,
+  { evaluations, ledger }: CheckRun,
+  tree: string,
+): Verdict {
   const { state } = journal;
   const results = (state.goal?.checks ?? []).map(
-    ({ name }) => examined.find(({ check }) => check.name === name)?.result ?? waiting(name),
+    ({ name }) => evaluations.find(({ check }) => check.name === name)?.result ?? waiting(name),
   );
   return {
     tree,

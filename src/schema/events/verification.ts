@@ -51,7 +51,7 @@ export function verdictOf({ tree, passed, results, ledger }: Verdict): Verdict {
   return { tree, passed, results, ledger };
 }
 
-const Breach = z.object({
+const ProtectedChange = z.object({
   path: z.string(),
   what: z.enum(["changed", "deleted", "added"]),
   why: z.string(),
@@ -76,7 +76,7 @@ export const verificationEvents = () =>
     event("flaky.found", { check: z.string(), tests: z.array(z.string()) }),
     event("protection.refused", { path: z.string() }),
     /** `saved` is the snapshot that holds what was put back. */
-    event("protection.enforced", { breaches: z.array(Breach), saved: z.string() }),
+    event("protection.enforced", { breaches: z.array(ProtectedChange), saved: z.string() }),
     /** The user changed these files. `reference` is the tree against which protected files are held from now on. */
     event("changes.adopted", {
       paths: z.array(z.string()),

@@ -37,7 +37,7 @@ export interface Progress {
   /** What has been tried in vain. */
   attempts: string[];
   /** Protected files that the model has tried to change since it last got further, and in how many rounds. */
-  trespass: { paths: string[]; rounds: number[] };
+  refusedChanges: { paths: string[]; rounds: number[] };
 }
 
 export interface ProgressState {
@@ -61,7 +61,7 @@ const FRESH: Progress = {
   seen: [],
   stepsDone: 0,
   attempts: [],
-  trespass: { paths: [], rounds: [] },
+  refusedChanges: { paths: [], rounds: [] },
 };
 export const NO_PROGRESS: ProgressState = { progress: FRESH, rounds: [] };
 
@@ -72,18 +72,20 @@ export function foldProgress(state: Read, event: RunEvent): Partial<ProgressStat
   const change = (changed: Partial<Progress>): Partial<ProgressState> => ({
     progress: { ...progress, ...changed },
   });
-  const trespass = (paths: string[]): Partial<ProgressState> =>
+  const refused = (paths: string[]): Partial<ProgressState> =>
     change({
-      trespass: {
-        paths: [...new Set([...progress.trespass.paths, ...paths])].slice(0, KEPT.paths),
-        rounds: [...new Set([...progress.trespass.rounds, state.spent.rounds])].slice(-KEPT.paths),
+      refusedChanges: {
+        paths: [...new Set([...progress.refusedChanges.paths, ...paths])].slice(0, KEPT.paths),
+        rounds: [...new Set([...progress.refusedChanges.rounds, state.spent.rounds])].slice(-KEPT.paths),
       },
     });
 
   switch (event.type) {
     case "run.resumed": {
       const hadGivenUp = event.after === "stalled" || event.after === "blocked";
-      return hadGivenUp ? change({ doubt: 0, worse: 0, remedy: null, trespass: FRESH.trespass }) : undefined;
+      return hadGivenUp
+        ? change({ doubt: 0, worse: 0, remedy: null, refusedChanges: FRESH.refusedChanges })
+        : undefined;
     }
     case "baseline.finished":
       return change(afterBaseline(state, event));
@@ -96,9 +98,9 @@ export function foldProgress(state: Read, event: RunEvent): Partial<ProgressStat
     case "goal.edited":
       return { progress: FRESH };
     case "protection.refused":
-      return trespass([event.path]);
+      return refused([event.path]);
     case "protection.enforced":
-      return trespass(event.breaches.map(({ path }) => path));
+      return refused(event.breaches.map(({ path }) => path));
     case "verify.finished":
       return {
         ...change(afterRound(state, event)),
@@ -179,7 +181,7 @@ function afterRound(state: Read, event: EventOf<"verify.finished">): Partial<Pro
     seen: [...progress.seen, tree, outputMark(results)].slice(-KEPT.seen),
     stepsDone: Math.max(progress.stepsDone, stepsDoneIn(state)),
     attempts: event.attempt ? [...progress.attempts, event.attempt].slice(-KEPT.attempts) : progress.attempts,
-    trespass: trend === "better" ? FRESH.trespass : progress.trespass,
+    refusedChanges: trend === "better" ? FRESH.refusedChanges : progress.refusedChanges,
   };
 }
 

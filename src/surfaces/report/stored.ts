@@ -1,6 +1,6 @@
 // What a journal only names: the results of single tests, and the files in snapshots.
 
-import { loadLedger, rollOf } from "../../checks/ledger.ts";
+import { historyOf, loadLedger } from "../../checks/ledger.ts";
 import { learnRunSecrets } from "../../run/worker/secrets.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { withoutHidden } from "../../schema/goal/hidden.ts";
@@ -61,7 +61,7 @@ function testsOf({ run, firsts }: Tally): TestChanges {
     visible.map((check) => {
       const first = firsts.find(({ result }) => result.name === check.name);
       const then = loadLedger(evidence, first?.ledger ?? null);
-      return { before: rollOf(then, check).tests, after: rollOf(now, check).tests };
+      return { before: historyOf(then, check).tests, after: historyOf(now, check).tests };
     }),
   );
 }

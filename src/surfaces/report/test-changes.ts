@@ -1,4 +1,4 @@
-import type { Entry } from "../../checks/roll.ts";
+import type { KnownTest } from "../../checks/test-history.ts";
 
 /** Names of tests, by what became of them. Those that passed all along are in none. */
 export interface TestChanges {
@@ -12,7 +12,7 @@ export interface TestChanges {
 }
 
 /** Compares each check's tests with its own, since two checks may use the same ids. */
-export function testChanges(checks: readonly { before: Entry[]; after: Entry[] }[]): TestChanges {
+export function testChanges(checks: readonly { before: KnownTest[]; after: KnownTest[] }[]): TestChanges {
   const changes: TestChanges = { fixed: [], broken: [], missing: [], failing: [], added: [] };
   for (const { before, after } of checks) {
     const earlier = new Map(before.map(({ id, status }) => [id, status]));

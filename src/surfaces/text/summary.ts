@@ -38,7 +38,7 @@ export function resultLines(results: readonly CheckResult[]): Line[] {
 export function endingLines(state: RunState): Line[] {
   const { ending, latest, spent, proof, progress, flaky } = state;
   if (!ending) return [];
-  const { paths } = progress.trespass;
+  const { paths } = progress.refusedChanges;
   const notes = proof?.caveats ?? [
     ...(paths.length > 0 ? [`The model tried to change protected files: ${someOf(paths)}`] : []),
     ...(flaky.length > 0 ? [`Flaky: ${someOf(flaky)}`] : []),

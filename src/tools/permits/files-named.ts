@@ -1,6 +1,6 @@
-import { type CommandLine, type Part, pathOf } from "./command-line.ts";
+import { type CommandLine, type Part, pathOf } from "../../process/syntax/command-line.ts";
+import { programOf } from "../../process/syntax/wrappers.ts";
 import type { Access } from "./rules.ts";
-import { programOf } from "./wrappers.ts";
 
 const CHANGE_ALL = /^(rm|rmdir|unlink|mv|tee|touch|truncate|shred|chmod|chown|mkdir)$/;
 const CHANGE_LAST = /^(cp|ln|install|rsync)$/;

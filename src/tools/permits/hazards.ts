@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import type { Part } from "./command-line.ts";
-import { afterGitOptions, afterOptions, programOf } from "./wrappers.ts";
+import type { Part } from "../../process/syntax/command-line.ts";
+import { afterGitOptions, afterOptions, programOf } from "../../process/syntax/wrappers.ts";
 
 /** Something that a command does which no snapshot can undo. */
 export interface Hazard {

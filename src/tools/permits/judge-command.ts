@@ -1,10 +1,10 @@
+import { type CommandLine, type Part, readCommandLine } from "../../process/syntax/command-line.ts";
+import { afterGitOptions, programOf } from "../../process/syntax/wrappers.ts";
 import { oneLine } from "../../util/format.ts";
-import { type CommandLine, type Part, readCommandLine } from "./command-line.ts";
 import { filesNamed } from "./files-named.ts";
 import { hazardOf } from "./hazards.ts";
 import { matchesWildcards, type Rule } from "./rules.ts";
 import type { Grounds, Verdict } from "./verdict.ts";
-import { afterGitOptions, programOf } from "./wrappers.ts";
 
 /** Just under what Linux takes as one argument. */
 const MAX_KB = 120;

@@ -34,18 +34,18 @@ const KINDS = [
 ];
 
 test.for(KINDS)(
-  "in %s, mending keeps every free part, and a mended file needs no more mending",
-  ([kind, mend, guarded, free]) => {
+  "in %s, restoring keeps every free part, and a restored file needs no more restoring",
+  ([kind, restore, guarded, free]) => {
     const always = kind === "Rust" ? ["#[test]\nfn kept() {}\n"] : [];
     const pieces = fc.shuffledSubarray([...guarded, ...free, ...always]);
     fc.assert(
       fc.property(pieces, pieces, (old, changed) => {
         const before = [...new Set([...old, ...always])].join("");
-        const mended = mend(before, changed.join(""));
-        expect(mend(before, mended)).toBe(mended);
-        for (const piece of free) expect(mended.includes(piece), piece).toBe(changed.includes(piece));
-        for (const piece of always) expect(mended).toContain(piece.trim());
-        for (const piece of guarded) if (!old.includes(piece)) expect(mended).not.toContain(piece.trim());
+        const restored = restore(before, changed.join(""));
+        expect(restore(before, restored)).toBe(restored);
+        for (const piece of free) expect(restored.includes(piece), piece).toBe(changed.includes(piece));
+        for (const piece of always) expect(restored).toContain(piece.trim());
+        for (const piece of guarded) if (!old.includes(piece)) expect(restored).not.toContain(piece.trim());
       }),
       { seed: 1, numRuns: 200 },
     );

@@ -18,7 +18,7 @@ async function guarded(files, run = "npm test", { testFiles = [], drafted = [], 
     testFiles,
     drafted,
   });
-  const breaches = async () => protection.breaches(await snapshots.take());
+  const breaches = async () => protection.changes(await snapshots.take());
   return {
     workspace,
     snapshots,

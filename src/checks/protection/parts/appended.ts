@@ -1,11 +1,11 @@
-import type { Mend } from "../rule.ts";
+import type { Restore } from "../rule.ts";
 import { afterClosing, type Language, mask } from "./mask.ts";
 
 /**
  * Lets a test file gain whole new tests after its last one, where they cannot alter those above.
  * Undefined for a language in which we cannot tell.
  */
-export function appendedTests(path: string): Mend | undefined {
+export function appendedTests(path: string): Restore | undefined {
   const language = /\.[cm]?[jt]sx?$/.test(path) ? "javascript" : LANGUAGES[path.slice(-3)];
   return language && ((before, now) => (onlyGainsTests(language, before, now) ? now : before));
 }

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Mend } from "../rule.ts";
-import { isTable, type Key, keysIn, type Mending, type Table } from "./keys.ts";
+import type { Restore } from "../rule.ts";
+import { isTable, type Key, type KeyDifference, keysIn, type Table } from "./keys.ts";
 
-export function jsonKeys(keys: readonly Key[]): Mend {
+export function jsonKeys(keys: readonly Key[]): Restore {
   return keysIn({ parse: parseJson, write }, keys);
 }
 
-function write(mended: Table, { before, now }: Mending): string {
-  if (isDeepStrictEqual(parseJson(before), mended)) return before;
-  const text = `${JSON.stringify(mended, null, /^[ \t]+(?=")/m.exec(now || before)?.[0])}\n`;
+function write(restored: Table, { before, now }: KeyDifference): string {
+  if (isDeepStrictEqual(parseJson(before), restored)) return before;
+  const text = `${JSON.stringify(restored, null, /^[ \t]+(?=")/m.exec(now || before)?.[0])}\n`;
   return now.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
 }
 

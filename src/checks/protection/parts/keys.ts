@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Mend } from "../rule.ts";
+import type { Restore } from "../rule.ts";
 
 export type Table = Record<string, unknown>;
 /** The way to a value in nested tables. */
 export type Key = readonly string[];
 
 /** A file's two texts, and the protected keys in which they differ. */
-export interface Mending {
+export interface KeyDifference {
   before: string;
   now: string;
   differing: Key[];
@@ -14,11 +14,11 @@ export interface Mending {
 
 interface Syntax {
   parse(text: string): Table | undefined;
-  write(mended: Table, mending: Mending): string;
+  write(restored: Table, restoring: KeyDifference): string;
 }
 
 /** Protects these keys of a file. One that was broken at the start is there to be repaired. */
-export function keysIn({ parse, write }: Syntax, keys: readonly Key[]): Mend {
+export function keysIn({ parse, write }: Syntax, keys: readonly Key[]): Restore {
   return (before, now) => {
     const [wanted, found] = [parse(before), parse(now)];
     if (!wanted) return now;

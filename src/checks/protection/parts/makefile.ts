@@ -1,5 +1,5 @@
-import type { Mend } from "../rule.ts";
-import { mendSpans, type Span, spansOf } from "./spans.ts";
+import type { Restore } from "../rule.ts";
+import { restoreSpans, type Span, spansOf } from "./spans.ts";
 
 const VARIABLE = /^(?:(?:export|override) +)*([\w.]+) *[:?+!]*=((?:.*\\\r?\n)*.*)\r?\n?/gm;
 const RULE =
@@ -17,7 +17,7 @@ interface MakeRule extends Span {
 }
 
 /** Protects the rules that judge, and the variables that they use. Those that build are the code's. */
-export function makeTargets(targets: readonly string[]): Mend {
+export function makeTargets(targets: readonly string[]): Restore {
   return (before, now) => {
     const { names, built } = readMakefile(before, targets);
     const find = (text: string): Span[] =>
@@ -32,9 +32,9 @@ export function makeTargets(targets: readonly string[]): Mend {
           [head, ...needs.split(/\s+/).filter((need) => names.has(need) && !built.has(need))].join(" "),
         )
         .trim();
-    const mended = mendSpans({ find, normalize }, before, now);
-    const keepsDefault = !targets.includes("") || defaultTarget(mended) === defaultTarget(before);
-    return keepsDefault ? mended : before;
+    const restored = restoreSpans({ find, normalize }, before, now);
+    const keepsDefault = !targets.includes("") || defaultTarget(restored) === defaultTarget(before);
+    return keepsDefault ? restored : before;
   };
 }
 

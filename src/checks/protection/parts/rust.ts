@@ -1,4 +1,4 @@
-import type { Mend } from "../rule.ts";
+import type { Restore } from "../rule.ts";
 import { afterClosing, mask } from "./mask.ts";
 
 const FOR_TESTS = /#\[\s*(cfg\(\s*(all\(\s*)?test\b|(\w+::)*(test|rstest|test_case)\b)/;
@@ -20,30 +20,35 @@ interface Item {
 }
 
 /** Protects the test items of a Rust source file. `moved` are the new texts of the other files that changed. */
-export function rustTests(moved: readonly string[] = []): Mend {
+export function rustTests(moved: readonly string[] = []): Restore {
   const elsewhere = moved.flatMap((text) => itemsOf(text));
   const hasMoved = (item: Item): boolean =>
-    elsewhere.some((other) => mendTestItem(item, other) === other.text && other.name === item.name);
-  return (before, now) => (FOR_TESTS.test(before) ? mendItems(before, now, false, hasMoved) : now);
+    elsewhere.some((other) => restoreTestItem(item, other) === other.text && other.name === item.name);
+  return (before, now) => (FOR_TESTS.test(before) ? restoreItems(before, now, false, hasMoved) : now);
 }
 
 /** A file of nothing but Rust tests may gain more. */
-export const rustTestFile: Mend = (before, now) => mendItems(before, now, true, () => false);
+export const rustTestFile: Restore = (before, now) => restoreItems(before, now, true, () => false);
 
-function mendItems(before: string, now: string, inTests: boolean, hasMoved: (item: Item) => boolean): string {
+function restoreItems(
+  before: string,
+  now: string,
+  inTests: boolean,
+  hasMoved: (item: Item) => boolean,
+): string {
   const unmatched = itemsOf(before);
   const isProtected = (item: Item): boolean => inTests || isForTests(item);
-  let mended = "";
+  let restored = "";
   let at = 0;
   for (const item of itemsOf(now)) {
     const index = unmatched.findIndex(({ name }) => name === item.name);
     const [old] = index === -1 ? [] : unmatched.splice(index, 1);
     let text = item.text;
     if (!old) text = DISARMS.test(item.masked) || (inTests && shadows(item, before)) ? "" : text;
-    else if (isProtected(old)) text = mendTestItem(old, item);
+    else if (isProtected(old)) text = restoreTestItem(old, item);
     else if (old.body && item.body)
-      text = withContents(item, mendItems(contentsOf(old), contentsOf(item), false, hasMoved));
-    mended += now.slice(at, item.start) + text;
+      text = withContents(item, restoreItems(contentsOf(old), contentsOf(item), false, hasMoved));
+    restored += now.slice(at, item.start) + text;
     at = item.end;
   }
   const rest = now.slice(at);
@@ -53,13 +58,13 @@ function mendItems(before: string, now: string, inTests: boolean, hasMoved: (ite
   // While a bracket is left open the file does not compile, and its tests are still in the rest.
   const missing = lost.filter(({ text }) => !rest.includes(text));
   const indent = /^[ \t]*(?=\S)/m.exec(before)?.[0] ?? "";
-  return mended + missing.map(({ text }) => `\n\n${indent}${text}`).join("") + rest;
+  return restored + missing.map(({ text }) => `\n\n${indent}${text}`).join("") + rest;
 }
 
-function mendTestItem(old: Item, item: Item): string {
+function restoreTestItem(old: Item, item: Item): string {
   if (essence(old.text) === essence(item.text)) return item.text;
   if (!old.body || !item.body) return old.text;
-  const contents = mendItems(contentsOf(old), contentsOf(item), true, () => false);
+  const contents = restoreItems(contentsOf(old), contentsOf(item), true, () => false);
   const sameHead = essence(old.text.slice(0, old.body)) === essence(item.text.slice(0, item.body));
   return withContents(sameHead ? item : old, contents);
 }

@@ -14,7 +14,7 @@ export interface Layout {
 }
 
 /** Makes the spans of `now` as they are in `before`. Where that cannot be done, the whole file goes back. */
-export function mendSpans(layout: Layout, before: string, now: string): string {
+export function restoreSpans(layout: Layout, before: string, now: string): string {
   const { find, place = (text) => text.length, normalize = (text) => text.trim() } = layout;
   const textsOf = (text: string): Map<string, string> => {
     const texts = new Map<string, string>();
@@ -30,15 +30,16 @@ export function mendSpans(layout: Layout, before: string, now: string): string {
     );
   };
 
-  let mended = now;
+  let restored = now;
   for (const key of differing(now)) {
-    const spans = find(mended).filter((span) => span.key === key);
-    const at = spans[0]?.start ?? place(mended, key);
+    const spans = find(restored).filter((span) => span.key === key);
+    const at = spans[0]?.start ?? place(restored, key);
     if (at === undefined) return before;
-    for (const { start, end } of spans.toReversed()) mended = mended.slice(0, start) + mended.slice(end);
-    mended = insert(mended, at, wanted.get(key) ?? "", spans.length === 0);
+    for (const { start, end } of spans.toReversed())
+      restored = restored.slice(0, start) + restored.slice(end);
+    restored = insert(restored, at, wanted.get(key) ?? "", spans.length === 0);
   }
-  return differing(mended).length === 0 ? mended : before;
+  return differing(restored).length === 0 ? restored : before;
 }
 
 /** The matches of a global pattern. Its first group is the key. */

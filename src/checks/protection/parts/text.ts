@@ -1,5 +1,5 @@
-import type { Mend } from "../rule.ts";
-import { mendSpans, type Span, spansOf } from "./spans.ts";
+import type { Restore } from "../rule.ts";
+import { restoreSpans, type Span, spansOf } from "./spans.ts";
 
 const INI_SECTION = /^\[([^\]\n]+)\].*(?:\r?\n(?!\[).*)*\r?\n?/gm;
 const SETTING = /^[ \t]*["']?([\w-]+).*\r?\n?/gm;
@@ -12,35 +12,35 @@ const POM_PROPERTY =
 const POM_PLUGIN = /<plugin>[\s\S]*?<\/plugin>/g;
 const POM_RUNNER = /<artifactId>\s*maven-(surefire|failsafe)-plugin/;
 
-export function iniSections(names: RegExp): Mend {
+export function iniSections(names: RegExp): Restore {
   const find = (text: string): Span[] => spansOf(text, INI_SECTION).filter(({ key }) => names.test(key));
-  return (before, now) => mendSpans({ find }, before, now);
+  return (before, now) => restoreSpans({ find }, before, now);
 }
 
 /** Protects some lines of a file that has a setting on each. */
-export function settings(names: RegExp): Mend {
+export function settings(names: RegExp): Restore {
   const find = (text: string): Span[] => spansOf(text, SETTING).filter(({ key }) => names.test(key));
-  return (before, now) => mendSpans({ find }, before, now);
+  return (before, now) => restoreSpans({ find }, before, now);
 }
 
 /** A program that checks itself keeps its top-level assertions, and may gain more. */
-export const assertions: Mend = (before, now) => {
+export const assertions: Restore = (before, now) => {
   const lines = new Set(now.split("\n").map((line) => line.trimEnd()));
   const lost = spansOf(before, ASSERTION).filter(({ key }) => !lines.has(key) && isBalanced(key));
   return lost.length === 0 ? now : `${[now.trimEnd(), ...lost.map(({ key }) => key)].join("\n")}\n`;
 };
 
 /** In Go these run before, or in place of, every test of the package. */
-export const nothingRunsFirst: Mend = (before, now) => (RUNS_FIRST.test(now) ? before : now);
+export const nothingRunsFirst: Restore = (before, now) => (RUNS_FIRST.test(now) ? before : now);
 
 /** Where test files share a process, one that patches a module as it loads does so for them all. */
-export const patchesNothing: Mend = (before, now) => (PATCHES.test(now) ? before : now);
+export const patchesNothing: Restore = (before, now) => (PATCHES.test(now) ? before : now);
 
-export const onlyComments: Mend = (before, now) => (/^\s*[^#\s]/m.test(now) ? before : now);
+export const onlyComments: Restore = (before, now) => (/^\s*[^#\s]/m.test(now) ? before : now);
 
 /** What tells Maven which tests to run. The plugin's version is free to change. */
-export const mavenTests: Mend = (before, now) =>
-  mendSpans(
+export const mavenTests: Restore = (before, now) =>
+  restoreSpans(
     { find: mavenSpans, place: () => undefined, normalize: (text) => text.replace(/\s/g, "") },
     before,
     now,

@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify } from "smol-toml";
-import type { Mend } from "../rule.ts";
-import { isTable, type Key, keysIn, type Mending, type Table } from "./keys.ts";
-import { mendSpans, type Span } from "./spans.ts";
+import type { Restore } from "../rule.ts";
+import { isTable, type Key, type KeyDifference, keysIn, type Table } from "./keys.ts";
+import { restoreSpans, type Span } from "./spans.ts";
 
-export function tomlKeys(keys: readonly Key[]): Mend {
+export function tomlKeys(keys: readonly Key[]): Restore {
   return keysIn({ parse: parseToml, write }, keys);
 }
 
-function write(mended: Table, { before, now, differing }: Mending): string {
-  const rewritten = stringify(mended);
+function write(restored: Table, { before, now, differing }: KeyDifference): string {
+  const rewritten = stringify(restored);
   // Line by line keeps the comments and the order, but cannot reach into an inline table.
-  const edited = mendSpans({ find: (text) => spansUnder(differing, text), place: placeOf }, before, now);
+  const edited = restoreSpans({ find: (text) => spansUnder(differing, text), place: placeOf }, before, now);
   return isDeepStrictEqual(parseToml(edited), parseToml(rewritten)) ? edited : rewritten;
 }
 

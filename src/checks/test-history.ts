@@ -2,7 +2,7 @@ import { dirname } from "node:path/posix";
 import type { TestReport, TestResult } from "./reports/report.ts";
 
 /** A test that a check has been seen to have, and what it last did. */
-export interface Entry extends Pick<TestResult, "id" | "title" | "file"> {
+export interface KnownTest extends Pick<TestResult, "id" | "title" | "file"> {
   status: TestResult["status"] | "missing";
   /** It has run, and the model did not add it, so it may never vanish or be skipped. */
   required: boolean;
@@ -12,44 +12,48 @@ export interface Entry extends Pick<TestResult, "id" | "title" | "file"> {
 }
 
 /** All that is remembered of one check from run to run. */
-export interface Roll {
+export interface TestHistory {
   command: string | null;
-  tests: Entry[];
+  tests: KnownTest[];
   /** Test files that failed to load, and have yet to report a test. */
   owed: string[];
   /** Whether its metric differs from run to run; unknown until it has been sampled. */
   noisy?: boolean;
 }
 
-/** What the roll needs to know of the workspace. */
-export interface Circumstances {
-  /** The files are as they were when the roll was last updated. */
+/** What the history needs to know of the workspace. */
+export interface ChangeContext {
+  /** The files are as they were when the history was last updated. */
   sameTree: boolean;
   addedByModel(test: TestResult): boolean;
   /** The user has changed it, or whatever decides that it runs. */
-  isExcused(test: Partial<Pick<Entry, "file" | "status">>): boolean;
+  isExcused(test: Partial<Pick<KnownTest, "file" | "status">>): boolean;
   /** Its file is not held in place, so it may turn up under another id. */
-  mayMove(test: Entry): boolean;
+  mayMove(test: KnownTest): boolean;
   declaresTests(file: string): boolean;
 }
 
-export interface RollCall {
-  roll: Roll;
+export interface HistoryUpdate {
+  history: TestHistory;
   /** Ids of tests that passed last time, and now do not. */
   broken: string[];
   /** Ids of tests that have just been seen to pass and fail on one tree. */
   newlyFlaky: string[];
 }
 
-export function emptyRoll(command: string | null): Roll {
+export function emptyHistory(command: string | null): TestHistory {
   return { command, tests: [], owed: [] };
 }
 
 /** Holds a check's report against all that it reported before. A test that is gone stays, as `missing`. */
-export function callRoll(before: Roll, report: TestReport | undefined, now: Circumstances): RollCall {
+export function updateHistory(
+  before: TestHistory,
+  report: TestReport | undefined,
+  now: ChangeContext,
+): HistoryUpdate {
   const reported = report?.tests ?? [];
   const { earlierOf, gone } = match(before.tests, reported, now);
-  const call: RollCall = { roll: { ...before, tests: [], owed: [] }, broken: [], newlyFlaky: [] };
+  const update: HistoryUpdate = { history: { ...before, tests: [], owed: [] }, broken: [], newlyFlaky: [] };
 
   for (const test of reported) {
     const earlier = earlierOf.get(test.id);
@@ -60,7 +64,7 @@ export function callRoll(before: Roll, report: TestReport | undefined, now: Circ
     const flipped =
       now.sameTree && ran && earlier?.status === (test.status === "passed" ? "failed" : "passed");
     const status = !ran && required ? "missing" : test.status;
-    call.roll.tests.push({
+    update.history.tests.push({
       id: test.id,
       title: test.title,
       file: test.file,
@@ -69,23 +73,23 @@ export function callRoll(before: Roll, report: TestReport | undefined, now: Circ
       flaky: flipped || earlier?.flaky === true,
       moved: earlier?.moved,
     });
-    if (flipped && !earlier?.flaky) call.newlyFlaky.push(test.id);
+    if (flipped && !earlier?.flaky) update.newlyFlaky.push(test.id);
     if (earlier?.status === "passed" && (status === "failed" || status === "missing"))
-      call.broken.push(test.id);
+      update.broken.push(test.id);
   }
   for (const entry of gone.filter((entry) => entry.required && !now.isExcused(entry))) {
-    call.roll.tests.push({ ...entry, status: "missing" });
-    if (entry.status === "passed") call.broken.push(entry.id);
+    update.history.tests.push({ ...entry, status: "missing" });
+    if (entry.status === "passed") update.broken.push(entry.id);
   }
-  call.roll.owed = stillOwed(before, report, now);
-  return call;
+  update.history.owed = stillOwed(before, report, now);
+  return update;
 }
 
 function match(
-  known: Entry[],
+  known: KnownTest[],
   reported: TestResult[],
-  { mayMove }: Circumstances,
-): { earlierOf: Map<string, Entry>; gone: Entry[] } {
+  { mayMove }: ChangeContext,
+): { earlierOf: Map<string, KnownTest>; gone: KnownTest[] } {
   const earlierOf = new Map(known.map((entry) => [entry.id, entry]));
   const ids = new Set(reported.map(({ id }) => id));
   const gone = new Set(known.filter(({ id }) => !ids.has(id)));
@@ -114,7 +118,7 @@ export function ownName(title: string): string {
 }
 
 /** A load error names a test file, a package's folder, "." for the whole project, or the source that broke the build. */
-function stillOwed(before: Roll, report: TestReport | undefined, now: Circumstances): string[] {
+function stillOwed(before: TestHistory, report: TestReport | undefined, now: ChangeContext): string[] {
   const { tests = [], loadErrors = [] } = report ?? {};
   const reportedBefore = new Set(
     before.tests.filter(({ status }) => status !== "missing").map(({ id }) => id),
@@ -124,7 +128,7 @@ function stillOwed(before: Roll, report: TestReport | undefined, now: Circumstan
   const hasReported = (owed: string): boolean =>
     tests.some(({ file }) => file !== undefined && (file === owed || dirname(file) === owed)) ||
     newcomers.some(({ file }) => file === undefined || owed === "." || file.startsWith(`${owed}/`));
-  // When a build that worked breaks, its tests are on the roll, and the file to blame may never have one there.
+  // When a build that worked breaks, its tests are in the history, and the file to blame may never have one there.
   const brokeTheBuild = tests.length === 0 && before.tests.length > 0;
   const unloaded = loadErrors
     .map(({ file }) => file)

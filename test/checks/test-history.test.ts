@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { circumstancesOf } from "../../src/checks/circumstances.ts";
-import { callRoll, emptyRoll } from "../../src/checks/roll.ts";
+import { changeContextOf } from "../../src/checks/change-context.ts";
+import { emptyHistory, updateHistory } from "../../src/checks/test-history.ts";
 import { EMPTY_STATE } from "../../src/schema/fold/state.ts";
 
 const plain = {
@@ -22,10 +22,13 @@ const report = (statuses, file = "a.js") => ({
   })),
 });
 const after = (reports, now = {}) =>
-  reports.reduce(({ roll }, next) => callRoll(roll, next, { ...plain, ...now }), { roll: emptyRoll("t") });
-const statuses = ({ roll }) => Object.fromEntries(roll.tests.map(({ title, status }) => [title, status]));
+  reports.reduce(({ history }, next) => updateHistory(history, next, { ...plain, ...now }), {
+    history: emptyHistory("t"),
+  });
+const statuses = ({ history }) =>
+  Object.fromEntries(history.tests.map(({ title, status }) => [title, status]));
 
-test("a test that has ever run is on the roll for good, and is missing whenever it does not run", () => {
+test("a test that has ever run is in the history for good, and is missing whenever it does not run", () => {
   const one = fc.dictionary(fc.constantFrom("a", "b", "c"), fc.constantFrom("passed", "failed", "skipped"));
   fc.assert(
     fc.property(fc.array(one, { minLength: 1, maxLength: 6 }), (runs) => {
@@ -48,7 +51,10 @@ test("a test is flaky only if it passes and fails on one tree, and stays so", ()
   expect(after(runs).newlyFlaky).toEqual([]);
   const seen = after(runs, { sameTree: true });
   expect(seen.newlyFlaky).toEqual(["a.js > a"]);
-  expect(callRoll(seen.roll, runs[1], plain).roll.tests.map(({ flaky }) => flaky)).toEqual([true, false]);
+  expect(updateHistory(seen.history, runs[1], plain).history.tests.map(({ flaky }) => flaky)).toEqual([
+    true,
+    false,
+  ]);
 });
 
 test("a namesake in another file stands in only for a test that may move, and for one alone", () => {
@@ -58,7 +64,7 @@ test("a namesake in another file stands in only for a test that may move, and fo
     tests: [...report({ a: "failed" }).tests, ...report({ a: "failed" }, "b.js").tests],
   };
   const counted = (now) =>
-    after([twins, report({ a: "passed" }, "c.js")], now).roll.tests.map(({ status }) => status);
+    after([twins, report({ a: "passed" }, "c.js")], now).history.tests.map(({ status }) => status);
   expect(counted({})).toEqual(["passed", "missing", "missing"]);
   expect(counted({ mayMove: () => true })).toEqual(["passed", "missing"]);
 });
@@ -73,23 +79,23 @@ test.for([
   ["pkg", "pkg/a_test.go", []],
   ["pkg", "other/a_test.go", ["pkg"]],
 ])("after %s did not load, a test in %s leaves %j owed", ([broken, file, owed]) => {
-  expect(after([unloaded(broken), report({ a: "passed" }, file)]).roll.owed).toEqual(owed);
+  expect(after([unloaded(broken), report({ a: "passed" }, file)]).history.owed).toEqual(owed);
 });
 
 test("a source file that broke a working build owes no test, since the known ones must come back", () => {
   const passing = report({ a: "passed" }, "app/lib.rs");
   expect(statuses(after([passing, unloaded("dependency/lib.rs")]))).toEqual({ a: "missing" });
-  expect(after([passing, unloaded("dependency/lib.rs"), passing]).roll.owed).toEqual([]);
+  expect(after([passing, unloaded("dependency/lib.rs"), passing]).history.owed).toEqual([]);
 });
 
 test("the user's change excuses the tests that go with it, but not one that the model had already lost", async () => {
   const state = { ...EMPTY_STATE, renewal: { files: ["runner.config.js"], all: true } };
-  const { isExcused } = (await circumstancesOf(state, { tree: "t", sameTree: false }))({});
-  const { roll } = after([
+  const { isExcused } = (await changeContextOf(state, { tree: "t", sameTree: false }))({});
+  const { history } = after([
     report({ a: "failed", b: "failed", c: "passed" }),
     report({ b: "failed", c: "passed" }),
   ]);
-  expect(statuses(callRoll(roll, report({ c: "passed" }), { ...plain, isExcused }))).toEqual({
+  expect(statuses(updateHistory(history, report({ c: "passed" }), { ...plain, isExcused }))).toEqual({
     a: "missing",
     c: "passed",
   });

@@ -5,14 +5,14 @@ import type { Check } from "../schema/goal/goal.ts";
 import { unlessMissing } from "../util/errors.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import type { Protection } from "./protection/protection.ts";
-import { type Circumstances, ownName } from "./roll.ts";
+import { type ChangeContext, ownName } from "./test-history.ts";
 
 /** `t.test("title")` declares a test, and `pattern.test(text)` does not. */
 const DECLARES_A_TEST =
   /(?<![\w.])(test|it)(\.\w+)*[(`]|\.test\(\s*["'`]|\bdef test|\bfunc Test|#\[(\w+::)?test\b|@Test\b/;
 
-/** What a roll call on `tree` must know of how that tree came to be. */
-export async function circumstancesOf(
+/** What a history update on `tree` must know of how that tree came to be. */
+export async function changeContextOf(
   state: RunState,
   {
     snapshots,
@@ -20,7 +20,7 @@ export async function circumstancesOf(
     tree,
     sameTree,
   }: { snapshots: Snapshots; protection: Protection | undefined; tree: string; sameTree: boolean },
-): Promise<(check: Check) => Circumstances> {
+): Promise<(check: Check) => ChangeContext> {
   const { workspace, renewal } = state;
   const reference = state.reference ?? tree;
   const drafts = new Set(state.drafts.map(({ path }) => path));

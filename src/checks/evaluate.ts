@@ -1,0 +1,73 @@
+import type { CheckResult } from "../schema/events/verification.ts";
+import type { Check } from "../schema/goal/goal.ts";
+import type { Outputs } from "../store/outputs.ts";
+import { judgeCheck } from "./judge-check.ts";
+import { historyOf, type Ledger } from "./ledger.ts";
+import { sampleMetric } from "./metric.ts";
+import { type Observation, type Place, runCheck } from "./run-check.ts";
+import { type ChangeContext, type HistoryUpdate, updateHistory } from "./test-history.ts";
+
+/** One run of some checks: where, against what record, and how much of it the model may see. */
+export interface EvaluationOptions {
+  place: Place;
+  ledger: Ledger;
+  changeContext(check: Check): ChangeContext;
+  digestBytes: number;
+  /** Where outputs are stored for the model to read, under ids that start with `prefix`. */
+  logs?: { outputs: Outputs; prefix: string };
+}
+
+export interface Evaluation extends HistoryUpdate {
+  check: Check;
+  result: CheckResult;
+  seen: Observation;
+}
+
+/** Runs the checks one after another, in the order given. */
+export async function evaluate(checks: readonly Check[], options: EvaluationOptions): Promise<Evaluation[]> {
+  const evaluations: Evaluation[] = [];
+  for (const [index, check] of checks.entries()) {
+    const output = options.logs && !check.hidden ? `${options.logs.prefix}-${index + 1}` : undefined;
+    evaluations.push(await evaluateOne(check, output, options));
+  }
+  return evaluations;
+}
+
+/** The ledger once these checks have been run on `tree`. */
+export function ledgerAfter(before: Ledger, evaluations: readonly Evaluation[], tree: string): Ledger {
+  return {
+    tree,
+    rolls: {
+      ...before.rolls,
+      ...Object.fromEntries(evaluations.map(({ check, history }) => [check.name, history])),
+    },
+  };
+}
+
+/** The same check, failed for a reason beyond its own output. A hidden one still shows nothing. */
+export function failed(evaluation: Evaluation, summary: string, digest: string): Evaluation {
+  const why = evaluation.check.hidden ? { summary: "failed" } : { summary, digest };
+  return { ...evaluation, result: { ...evaluation.result, passed: false, ...why } };
+}
+
+async function evaluateOne(
+  check: Check,
+  output: string | undefined,
+  options: EvaluationOptions,
+): Promise<Evaluation> {
+  const before = historyOf(options.ledger, check);
+  const run = (): Promise<Observation> =>
+    runCheck(check, options.place, { logPath: output && options.logs?.outputs.pathOf(output) });
+  const {
+    observation: seen,
+    value,
+    noisy,
+  } = check.metric ? await sampleMetric(run, before.noisy) : { observation: await run() };
+  const update = updateHistory({ ...before, noisy }, seen.report, options.changeContext(check));
+  return {
+    ...update,
+    check,
+    seen,
+    result: judgeCheck(check, seen, update, value, { maxBytes: options.digestBytes, output }),
+  };
+}
