@@ -1,12 +1,11 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
 
 const require = createRequire(import.meta.url);
 const WARNS_IF_READ = /^[FRWX]_OK$/;
-const STAND_INS = require.resolve("../src/model/http/stand-ins.ts");
 
 /**
  * Builds dist/command.js, the whole command as one function, and dist/cli.js, which calls it. V8 can keep the
@@ -22,13 +21,7 @@ export async function buildCommand({ external, define, ...options }) {
     metafile: true,
     define: { ...define, "import.meta.url": "importMetaUrl" },
     supported: { "dynamic-import": false },
-    plugins: [
-      builtinsByRequire,
-      lockWithoutSearch,
-      packagesAtRunTime(external),
-      openaiWithoutFetch,
-      ...(options.plugins ?? []),
-    ],
+    plugins: [builtinsByRequire, lockWithoutSearch, packagesAtRunTime(external), ...(options.plugins ?? [])],
   });
   const body = asAscii(outputFiles[0].text.replace(/^#!.*/, ""));
   const command = `(async function (require, importPackage, importMetaUrl) { "use strict";${body}})\n`;
@@ -108,20 +101,6 @@ const lockWithoutSearch = {
           module.exports = inPackage("binding.js");
         }`,
     }));
-  },
-};
-
-/** The file of stand-ins says why. */
-const openaiWithoutFetch = {
-  name: "openai-without-fetch",
-  setup({ onLoad }) {
-    onLoad(
-      { filter: /node_modules\/openai\/(client|internal\/headers|internal\/utils\/log)\.mjs$/ },
-      ({ path }) => ({
-        contents: `import { FormData, Headers, ReadableStream } from ${JSON.stringify(STAND_INS)};
-          ${readFileSync(path, "utf8").replaceAll("globalThis.ReadableStream", "ReadableStream")}`,
-      }),
-    );
   },
 };
 

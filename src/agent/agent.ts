@@ -3,7 +3,7 @@ import type { Toolbox } from "../tools/pipeline.ts";
 
 /** A model, its tools, and the thread in which it works. */
 export interface Agent {
-  /** The main one. `takeModel` says which of it and its stand-ins to ask. */
+  /** The main one. `takeModel` says which of it, its fallback and its escalation to ask. */
   model: Model;
   toolbox: Toolbox;
   specs: readonly ToolSpec[];

@@ -1,35 +1,36 @@
 import type { Model } from "../model/model.ts";
-import { type Standing, standingOf } from "../schema/fold/models.ts";
+import { healthOf, type ModelHealth } from "../schema/fold/models.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import type { Agent } from "./agent.ts";
 
 /** An outage that has lasted this long, or is sure to, hands the work to the next model. */
 const LONG_OUTAGE_MS = 60_000;
-/** How long a stand-in works before the model that it replaced is tried again. Each change loses the cache. */
-const STAND_IN_MS = 10 * 60_000;
+/** How long a fallback works before the model that it replaced is tried again. Each change loses the cache. */
+const FALLBACK_MS = 10 * 60_000;
 
 /** The model to ask next, and the time from which it may be asked. */
-export function nextUp(state: RunState, main: Model, now: number): { model: Model; at: number } {
-  const lineup = [state.progress.escalated ? main.escalation : undefined, main, main.fallback]
+export function nextModel(state: RunState, main: Model, now: number): { model: Model; at: number } {
+  const candidates = [state.progress.escalated ? main.escalation : undefined, main, main.fallback]
     .filter((model) => model !== undefined)
-    .map((model) => ({ model, standing: standingOf(state, model.name) }))
-    .filter(({ model, standing }) => model === main || !standing.refused)
-    .map(({ model, standing }) => ({
+    .map((model) => ({ model, health: healthOf(state, model.name) }))
+    .filter(({ model, health }) => model === main || !health.refused)
+    .map(({ model, health }) => ({
       model,
-      at: standing.outage ? Date.parse(standing.outage.retryAt) : now,
-      benched: isBenched(standing, now),
+      at: health.outage ? Date.parse(health.outage.retryAt) : now,
+      suspended: isSuspended(health, now),
     }));
   return (
-    lineup.find(({ benched }) => !benched) ?? lineup.reduce((best, one) => (one.at < best.at ? one : best))
+    candidates.find(({ suspended }) => !suspended) ??
+    candidates.reduce((best, one) => (one.at < best.at ? one : best))
   );
 }
 
 /** Puts the model to ask next on the record, with its window as far as we know it. */
 export function takeModel({ model: main, toolbox: { recorder } }: Agent): Model {
   const { state } = recorder;
-  const { model } = nextUp(state, main, Date.now());
+  const { model } = nextModel(state, main, Date.now());
   const { name } = model;
-  const window = Math.min(model.window.tokens, standingOf(state, name).window ?? Number.POSITIVE_INFINITY);
+  const window = Math.min(model.window.tokens, healthOf(state, name).window ?? Number.POSITIVE_INFINITY);
   const before = state.model;
   if (before?.name !== name || before.window !== window) {
     recorder.record({
@@ -42,9 +43,9 @@ export function takeModel({ model: main, toolbox: { recorder } }: Agent): Model 
   return model;
 }
 
-function isBenched({ outage }: Standing, now: number): boolean {
+function isSuspended({ outage }: ModelHealth, now: number): boolean {
   if (!outage) return false;
   const retryAt = Date.parse(outage.retryAt);
   const isLong = retryAt - Date.parse(outage.since) >= LONG_OUTAGE_MS;
-  return isLong && now < Math.max(retryAt, Date.parse(outage.latest) + STAND_IN_MS);
+  return isLong && now < Math.max(retryAt, Date.parse(outage.latest) + FALLBACK_MS);
 }

@@ -4,15 +4,15 @@ import type { Agent, Purpose } from "./agent.ts";
 import { ask } from "./ask.ts";
 import { runCalls } from "./calls.ts";
 import { isCrowded } from "./context/size.ts";
+import { correctReply } from "./correction.ts";
 import { takeModel } from "./fallback.ts";
-import { correctMisstep } from "./misstep.ts";
 import type { Turn } from "./worker.ts";
 
 /** The inner loop: ask, run the calls, repeat. All that it knows is in the thread, so it can stop anywhere. */
 export async function runLoop(agent: Agent, purpose: Purpose, { signal, mustStop }: Turn): Promise<TurnEnd> {
   const { recorder } = agent.toolbox;
   for (;;) {
-    correctMisstep(agent);
+    correctReply(agent);
     if (finalReply(threadOf(recorder.state, agent.thread)) !== undefined) return "replied";
 
     const model = takeModel(agent);

@@ -1,10 +1,10 @@
 import type { Failure, Model, ModelFailure } from "../model/model.ts";
-import { standingOf } from "../schema/fold/models.ts";
+import { healthOf } from "../schema/fold/models.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { threadOf } from "../schema/fold/threads.ts";
 import type { Agent } from "./agent.ts";
 import { windowAfterOverflow } from "./context/size.ts";
-import { nextUp } from "./fallback.ts";
+import { nextModel } from "./fallback.ts";
 import { Outage } from "./worker.ts";
 
 const MAX_BACKOFF_SECONDS = 120;
@@ -37,7 +37,7 @@ export function recover(agent: Agent, model: Model, error: ModelFailure): void {
 
   if (kind === "overflow" || kind === "stale-reasoning") return;
   if (model === agent.model) {
-    const { answered, outage } = standingOf(recorder.state);
+    const { answered, outage } = healthOf(recorder.state);
     if (kind === "fatal") throw error;
     if (!answered && (outage?.failures ?? 0) >= TRIES_FOR_A_NEW_SERVER) {
       throw new Error(`${reason} It has never answered this run: check that it is running, and its address.`);
@@ -47,7 +47,7 @@ export function recover(agent: Agent, model: Model, error: ModelFailure): void {
   }
 
   const now = Date.now();
-  const next = nextUp(recorder.state, agent.model, now);
+  const next = nextModel(recorder.state, agent.model, now);
   if (next.model !== model && next.at <= now) return;
   recorder.record({ type: "run.waiting", reason, until: new Date(Math.max(next.at, now)).toISOString() });
   throw new Outage(reason);
@@ -61,7 +61,7 @@ export function backoffSeconds(failures: number, asked: number | undefined): num
   return failures > TRUSTED_RESETS ? Math.max(asked, jittered(failures - TRUSTED_RESETS)) : asked;
 }
 
-/** Dropping the reasoning cannot mend a request that holds none. */
+/** Dropping the reasoning cannot fix a request that holds none. */
 function judge(state: RunState, thread: string, failure: Failure): Failure {
   if (failure.kind !== "stale-reasoning") return failure;
   const holdsAny = threadOf(state, thread).messages.some(
@@ -78,7 +78,7 @@ function consequences(
   if (failure.kind === "overflow")
     return { charged: false, window: windowAfterOverflow(state, thread, failure.window) };
   if (failure.kind !== "outage" && failure.kind !== "unreachable") return { charged: false };
-  const failures = (standingOf(state).outage?.failures ?? 0) + 1;
+  const failures = (healthOf(state).outage?.failures ?? 0) + 1;
   const seconds = backoffSeconds(failures, failure.kind === "outage" ? failure.retrySeconds : undefined);
   return { charged: failure.billed === true, retry_at: new Date(Date.now() + seconds * 1000).toISOString() };
 }

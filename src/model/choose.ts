@@ -5,18 +5,18 @@ import { credentialsOf } from "./credentials.ts";
 import { type Endpoint, locate } from "./endpoint.ts";
 import type { Model } from "./model.ts";
 import { givenPrice, listing, REPORTED_PRICE } from "./price.ts";
-import type { Speak } from "./wires/wire.ts";
+import type { Complete } from "./wires/wire.ts";
 
 const ASSUMED_WINDOW = 128_000;
 
 // Each SDK is slow to load, so only the one in use is.
-const WIRES: Record<Wire, () => Promise<Speak>> = {
-  chat: async () => (await import("./wires/chat.ts")).speakChat,
-  responses: async () => (await import("./wires/responses.ts")).speakResponses,
-  anthropic: async () => (await import("./wires/anthropic.ts")).speakAnthropic,
+const WIRES: Record<Wire, () => Promise<Complete>> = {
+  chat: async () => (await import("./wires/chat.ts")).completeChat,
+  responses: async () => (await import("./wires/responses.ts")).completeResponses,
+  anthropic: async () => (await import("./wires/anthropic.ts")).completeAnthropic,
 };
 
-/** The model that the settings name, with its stand-ins. Throws a `UsageError` if one, or its key, is missing. */
+/** The model that the settings name, with its fallback and escalation. Throws a `UsageError` if one, or its key, is missing. */
 export async function chooseModel(settings: Settings, workspace?: string): Promise<Model> {
   const files = await userSettings(workspace);
   const { main, fallback, escalation } = locate(settings, files);

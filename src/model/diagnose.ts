@@ -11,7 +11,7 @@ export interface Refusal {
   text: string;
 }
 
-/** A refusal that only a person can mend. It is known by its status or by its words. */
+/** A refusal that only a person can fix. It is known by its status or by its words. */
 interface Mistake {
   statuses?: number[];
   words?: RegExp;

@@ -56,7 +56,7 @@ export interface Price {
 }
 
 export type Failure =
-  /** Waiting may mend it. `billed` if the provider had begun to answer. */
+  /** Waiting may fix it. `billed` if the provider had begun to answer. */
   | { kind: "outage"; retrySeconds?: number; billed?: boolean }
   /** Nothing came back at all. */
   | { kind: "unreachable"; billed?: boolean }
@@ -64,7 +64,7 @@ export type Failure =
   | { kind: "overflow"; window?: number }
   /** The provider no longer accepts the reasoning that it gave us to replay. */
   | { kind: "stale-reasoning" }
-  /** Only a person can mend it, and the message says how. */
+  /** Only a person can fix it, and the message says how. */
   | { kind: "fatal" };
 
 export class ModelFailure extends Error {

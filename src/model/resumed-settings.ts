@@ -11,11 +11,11 @@ export async function stillHolding(stored: Settings, given: Settings, workspace:
     if (base_url !== undefined) return layered<Settings>(rest, { base_url, wire });
     return layered<Settings>(rest, { base_url: (await loadSettings(workspace, {})).base_url });
   }
-  // Stand-ins that name no provider lived on the server that is being left.
+  // Other models that name no provider lived on the server that is being left.
   const { fallback_model, escalate_model, ...general } = rest;
-  const standIns = Object.entries({ fallback_model, escalate_model });
+  const others = Object.entries({ fallback_model, escalate_model });
   return {
     ...general,
-    ...Object.fromEntries(standIns.filter(([, name]) => name && namesProvider(name, files))),
+    ...Object.fromEntries(others.filter(([, name]) => name && namesProvider(name, files))),
   };
 }

@@ -3,7 +3,7 @@ import { excerpt } from "../../process/excerpt.ts";
 import type { Message } from "../../schema/events/conversation.ts";
 import type { Thread } from "../../schema/events/thread.ts";
 import { bytesFor, tokensOf } from "../../schema/events/tokens.ts";
-import { standingOf } from "../../schema/fold/models.ts";
+import { healthOf } from "../../schema/fold/models.ts";
 import { threadOf } from "../../schema/fold/threads.ts";
 import { oneLine } from "../../util/format.ts";
 import type { Agent } from "../agent.ts";
@@ -41,7 +41,7 @@ async function askForSummary(agent: Agent, wanted: Wanted, turn: Turn): Promise<
   const { recorder } = agent.toolbox;
   const model = takeModel(agent);
   const prompt = promptFor(threadOf(recorder.state, agent.thread), recorder.state.model?.window ?? 0, wanted);
-  if (!prompt || turn.mustStop() || (standingOf(recorder.state).outage?.failures ?? 0) >= TRIES) return "";
+  if (!prompt || turn.mustStop() || (healthOf(recorder.state).outage?.failures ?? 0) >= TRIES) return "";
 
   const answer = await request(agent, model, prompt, turn.signal);
   if (!answer) return "";

@@ -1,6 +1,6 @@
 import type { Program } from "../../process/program.ts";
 import type { Effort } from "../../schema/settings/model.ts";
-import type { Scribe } from "./scribe.ts";
+import type { TranscriptWriter } from "./transcript-writer.ts";
 
 /** One agent program: how it is started, and how what it prints is read. */
 export interface AgentProgram {
@@ -13,11 +13,11 @@ export interface AgentProgram {
   /** What to type to install it, and to sign in. */
   advice?: { install: string; signIn: string };
   /** Gives its last reply. Rejects with an `AgentFailure` if it failed, and with anything once the signal aborts. */
-  run(errand: Errand): Promise<string>;
+  run(invocation: Invocation): Promise<string>;
 }
 
 /** What one process of an agent is to do, and the means for it. */
-export interface Errand {
+export interface Invocation {
   prompt: string;
   /** The session to go on with. */
   session: string | undefined;
@@ -26,7 +26,7 @@ export interface Errand {
   workspace: string;
   /** The run has no sandbox, though the user did not turn it off. */
   needsOwnSandbox: boolean;
-  scribe: Scribe;
+  transcript: TranscriptWriter;
   signal: AbortSignal;
   /**
    * Starts a command line with the agent's login. It is ended when `run` is over or the signal aborts. One that

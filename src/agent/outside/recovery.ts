@@ -1,11 +1,11 @@
 import { MAIN_THREAD } from "../../schema/events/conversation.ts";
-import { standingOf } from "../../schema/fold/models.ts";
+import { healthOf } from "../../schema/fold/models.ts";
 import type { Recorder } from "../../schema/fold/state.ts";
 import { oneLine } from "../../util/format.ts";
 import { backoffSeconds } from "../recovery.ts";
 import { Outage } from "../worker.ts";
+import { type Diagnosis, diagnoseAgent } from "./diagnose.ts";
 import type { AgentFailure, AgentProgram } from "./program.ts";
-import { type Trouble, troubleOf } from "./trouble.ts";
 
 const TRIES = 3;
 /** A limit that names no end may last hours, and each try leaves the prompt in the agent's session. */
@@ -16,26 +16,29 @@ const LONGEST_GUESS_SECONDS = 15 * 60;
  * `Outage` if the run must wait, and a plain error if it needs a person.
  */
 export function recover(recorder: Recorder, program: AgentProgram, failure: AgentFailure): void {
-  const trouble = troubleOf(failure);
+  const diagnosis = diagnoseAgent(failure);
   const reason = reasonOf(program, failure);
   const failed = { type: "request.failed", thread: MAIN_THREAD, reason, charged: false } as const;
-  const { answered, outage } = standingOf(recorder.state);
+  const { answered, outage } = healthOf(recorder.state);
   const failures = (outage?.failures ?? 0) + 1;
-  const kind = trouble.kind === "limit" || trouble.kind === "outage" ? "outage" : "unreachable";
+  const kind = diagnosis.kind === "limit" || diagnosis.kind === "outage" ? "outage" : "unreachable";
   // A provider that has never answered this run is more likely set up wrongly than down.
-  const willPass = kind === "outage" || (trouble.kind === "unreachable" && answered);
+  const willPass = kind === "outage" || (diagnosis.kind === "unreachable" && answered);
   const isHopeless = !willPass && failures >= TRIES;
 
-  if (recorder.state.session && (trouble.kind === "session" || (isHopeless && trouble.kind === "unknown"))) {
+  if (
+    recorder.state.session &&
+    (diagnosis.kind === "session" || (isHopeless && diagnosis.kind === "unknown"))
+  ) {
     recorder.record({ type: "run.warned", message: `${reason} It goes on in a new session.` });
     return;
   }
-  const fix = fixFor(program, trouble);
+  const fix = fixFor(program, diagnosis);
   if (fix || isHopeless) {
     recorder.record({ ...failed, kind: "fatal" });
     throw new Error(`${reason} ${fix ?? `It has failed ${failures} times in a row.`}`);
   }
-  const until = new Date(Date.now() + 1000 * secondsToWait(trouble, failures)).toISOString();
+  const until = new Date(Date.now() + 1000 * secondsToWait(diagnosis, failures)).toISOString();
   recorder.record({ ...failed, kind, retry_at: until });
   recorder.record({ type: "run.waiting", reason, until });
   throw new Outage(reason);
@@ -45,8 +48,8 @@ export function reasonOf({ name }: AgentProgram, { message }: AgentFailure): str
   return `${name} failed: ${oneLine(message, 600).replace(/[^.!?…]$/, "$&.")}`;
 }
 
-/** What a person must do, where no waiting will mend it. */
-export function fixFor({ advice }: AgentProgram, { kind }: Trouble): string | undefined {
+/** What a person must do, where no waiting will fix it. */
+export function fixFor({ advice }: AgentProgram, { kind }: Diagnosis): string | undefined {
   switch (kind) {
     case "not-installed":
       return advice ? `Install it: ${advice.install}` : "Check the command given to --agent.";
@@ -61,8 +64,8 @@ export function fixFor({ advice }: AgentProgram, { kind }: Trouble): string | un
   }
 }
 
-function secondsToWait(trouble: Trouble, failures: number): number {
-  if (trouble.kind !== "limit") return backoffSeconds(failures, undefined);
-  if (trouble.seconds !== undefined) return backoffSeconds(failures, trouble.seconds);
+function secondsToWait(diagnosis: Diagnosis, failures: number): number {
+  if (diagnosis.kind !== "limit") return backoffSeconds(failures, undefined);
+  if (diagnosis.seconds !== undefined) return backoffSeconds(failures, diagnosis.seconds);
   return Math.min(LONGEST_GUESS_SECONDS, 2 ** failures);
 }

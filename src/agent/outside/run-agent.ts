@@ -3,15 +3,15 @@ import type { Shell } from "../../process/shell.ts";
 import type { Settings } from "../../schema/settings/schema.ts";
 import { formatDuration } from "../../util/format.ts";
 import { homeOf } from "./homes.ts";
-import { lendHome } from "./lend-home.ts";
 import { loginOf } from "./logins.ts";
-import { AgentFailure, type AgentProgram, type Errand } from "./program.ts";
+import { AgentFailure, type AgentProgram, type Invocation } from "./program.ts";
+import { shareHome } from "./share-home.ts";
 
 const SILENCE_SECONDS = 30 * 60;
 const GRACE_SECONDS = 2;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-export interface Post {
+export interface AgentContext {
   program: AgentProgram;
   shell: Shell;
   workspace: string;
@@ -21,17 +21,17 @@ export interface Post {
 
 /** One process of the agent, from its prompt to its reply. However that ends, all that it started is gone. */
 export async function runAgent(
-  { program, shell, workspace, settings, isPlanning }: Post,
-  errand: Pick<Errand, "prompt" | "session" | "scribe" | "signal" | "refusalOf">,
+  { program, shell, workspace, settings, isPlanning }: AgentContext,
+  invocation: Pick<Invocation, "prompt" | "session" | "transcript" | "signal" | "refusalOf">,
 ): Promise<string> {
   const { agent = "", model, effort, mode, sandbox } = settings;
   const isSandboxed = await shell.isSandboxed();
-  errand.signal.throwIfAborted();
+  invocation.signal.throwIfAborted();
   const home = homeOf(agent);
-  const loan = home && isSandboxed ? lendHome(home) : undefined;
+  const shared = home && isSandboxed ? shareHome(home) : undefined;
   const stop = new AbortController();
-  const onAbort = (): void => stop.abort(errand.signal.reason);
-  errand.signal.addEventListener("abort", onAbort);
+  const onAbort = (): void => stop.abort(invocation.signal.reason);
+  invocation.signal.addEventListener("abort", onAbort);
   // A plain command may rightly print nothing until it is done.
   const patience =
     settings.idle_timeout ?? (program.reports.includes("steps") ? SILENCE_SECONDS : Number.POSITIVE_INFINITY);
@@ -48,7 +48,7 @@ export async function runAgent(
       line,
       input,
       env: loginOf(home),
-      grant: { ...loan?.grant, onlyReads },
+      grant: { ...shared?.grant, onlyReads },
       cwd: workspace,
       purpose: "tool",
       onOutput: () => silence.refresh(),
@@ -60,7 +60,7 @@ export async function runAgent(
 
   try {
     const reply = await program.run({
-      ...errand,
+      ...invocation,
       signal: stop.signal,
       model,
       effort,
@@ -73,9 +73,9 @@ export async function runAgent(
   } catch (error) {
     throw stop.signal.aborted ? stop.signal.reason : error;
   } finally {
-    errand.signal.removeEventListener("abort", onAbort);
+    invocation.signal.removeEventListener("abort", onAbort);
     await Promise.all(started.map((child) => child.stop()));
     clearTimeout(silence);
-    loan?.takeBack((message) => errand.scribe.warn(message));
+    shared?.release((message) => invocation.transcript.warn(message));
   }
 }

@@ -3,13 +3,13 @@ import type { TurnEnd } from "../../schema/events/pursuit.ts";
 import { finalReply, threadOf } from "../../schema/fold/threads.ts";
 import { callTool, type Toolbox } from "../../tools/pipeline.ts";
 import type { Turn, Worker } from "../worker.ts";
-import { AgentFailure, type AgentProgram, type Errand } from "./program.ts";
+import { AgentFailure, type AgentProgram, type Invocation } from "./program.ts";
 import { callsIn, promptFor } from "./prompt.ts";
 import { recover } from "./recovery.ts";
 import { runAgent } from "./run-agent.ts";
-import { Scribe } from "./scribe.ts";
+import { TranscriptWriter } from "./transcript-writer.ts";
 
-export interface Parts extends Pick<Errand, "refusalOf"> {
+export interface Parts extends Pick<Invocation, "refusalOf"> {
   program: AgentProgram;
   /** With only the tools that a reply's text can call. */
   toolbox: Toolbox;
@@ -21,7 +21,7 @@ export interface Parts extends Pick<Errand, "refusalOf"> {
 const RESULT_BYTES = 8000;
 
 /** We end the agent's process between two of its steps: the turn is over, or there is news for it. */
-class Recalled extends Error {}
+class Interrupted extends Error {}
 
 /** Another agent program as the worker. Each prompt gets a process of its own, so none runs beside the checks. */
 export function outsideWorker(parts: Parts): Worker {
@@ -55,7 +55,7 @@ async function work(parts: Parts, turn: Turn): Promise<TurnEnd> {
     try {
       for (const call of await prompt(parts, turn, session)) await answer(parts, turn, call);
     } catch (error) {
-      if (error instanceof Recalled) continue;
+      if (error instanceof Interrupted) continue;
       if (!(error instanceof AgentFailure)) throw error;
       recover(recorder, parts.program, error);
       isSessionLost = true;
@@ -68,12 +68,12 @@ async function prompt(parts: Parts, turn: Turn, session: string | undefined): Pr
   const { program, known, onText, refusalOf } = parts;
   const { recorder, outputs, shell, workspace, tools } = parts.toolbox;
   turn.signal.throwIfAborted();
-  const recall = new AbortController();
-  const onAbort = (): void => recall.abort(turn.signal.reason);
+  const interrupt = new AbortController();
+  const onAbort = (): void => interrupt.abort(turn.signal.reason);
   const onStep = (): void => {
-    if (turn.mustStop() || recorder.state.unanswered.length > 0) recall.abort(new Recalled());
+    if (turn.mustStop() || recorder.state.unanswered.length > 0) interrupt.abort(new Interrupted());
   };
-  const scribe = new Scribe({ recorder, outputs, onText, onStep });
+  const transcript = new TranscriptWriter({ recorder, outputs, onText, onStep });
 
   recorder.record({ type: "agent.started", session });
   turn.signal.addEventListener("abort", onAbort);
@@ -82,14 +82,14 @@ async function prompt(parts: Parts, turn: Turn, session: string | undefined): Pr
     const text = promptFor(state, tools, session === undefined, known);
     const reply = await runAgent(
       { program, shell, workspace, settings: state.settings, isPlanning: state.stage === "planning" },
-      { prompt: text, session, scribe, refusalOf, signal: recall.signal },
-    ).finally(() => scribe.settle());
+      { prompt: text, session, transcript, refusalOf, signal: interrupt.signal },
+    ).finally(() => transcript.settle());
     const calls = callsIn(reply, tools, `call_${recorder.state.seq}`);
-    scribe.reply(reply, calls);
+    transcript.reply(reply, calls);
     return calls;
   } finally {
     turn.signal.removeEventListener("abort", onAbort);
-    scribe.close();
+    transcript.close();
   }
 }
 

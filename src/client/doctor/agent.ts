@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { caveatsOf, chooseAgent } from "../../agent/outside/choose.ts";
+import { diagnoseAgent } from "../../agent/outside/diagnose.ts";
 import { AgentFailure, type AgentProgram } from "../../agent/outside/program.ts";
 import { fixFor, reasonOf } from "../../agent/outside/recovery.ts";
 import { runAgent } from "../../agent/outside/run-agent.ts";
-import { Scribe } from "../../agent/outside/scribe.ts";
-import { caveatsOf, chooseAgent } from "../../agent/outside/terms.ts";
-import { troubleOf } from "../../agent/outside/trouble.ts";
+import { TranscriptWriter } from "../../agent/outside/transcript-writer.ts";
 import { shellFor } from "../../run/shell.ts";
 import { learnRunSecrets } from "../../run/worker/secrets.ts";
 import { EMPTY_STATE } from "../../schema/fold/state.ts";
@@ -42,7 +42,11 @@ async function trial(program: AgentProgram, setUp: SetUp): Promise<Omit<Finding,
       {
         prompt: `This tests a connection. Run this one command, do nothing else, and reply "ready": touch ${shellWord(mark)}`,
         session: undefined,
-        scribe: new Scribe({ recorder: { state: EMPTY_STATE, record() {} }, onText() {}, onStep() {} }),
+        transcript: new TranscriptWriter({
+          recorder: { state: EMPTY_STATE, record() {} },
+          onText() {},
+          onStep() {},
+        }),
         signal,
         refusalOf: async () => undefined,
       },
@@ -61,10 +65,10 @@ async function trial(program: AgentProgram, setUp: SetUp): Promise<Omit<Finding,
         detail: `${program.name} did not finish in ${formatDuration(PATIENCE_SECONDS)}.`,
       };
     if (!(error instanceof AgentFailure)) throw error;
-    const [reason, trouble] = [reasonOf(program, error), troubleOf(error)];
-    return trouble.kind === "limit"
+    const [reason, diagnosis] = [reasonOf(program, error), diagnoseAgent(error)];
+    return diagnosis.kind === "limit"
       ? { status: "warning", detail: `${reason} A run would wait for that.` }
-      : { status: "problem", detail: `${reason} ${fixFor(program, trouble) ?? ""}`.trim() };
+      : { status: "problem", detail: `${reason} ${fixFor(program, diagnosis) ?? ""}`.trim() };
   } finally {
     await shell.close();
   }

@@ -5,7 +5,7 @@ import { UsageError } from "../../util/errors.ts";
 /** A single run only warns of a limit that its agent cannot count. In a batch nobody would read that warning. */
 export async function refuseUncountable(settings: Settings, budget: Budget): Promise<void> {
   if (settings.agent === undefined) return;
-  const { chooseAgent } = await import("../../agent/outside/terms.ts");
+  const { chooseAgent } = await import("../../agent/outside/choose.ts");
   const { name, reports } = await chooseAgent(settings.agent, settings);
   const limit = (["cost", "tokens"] as const).find(
     (limit) => budget[limit] !== undefined && !reports.includes(limit),

@@ -5,7 +5,7 @@ import { codeOf, messageOf } from "../../util/errors.ts";
 import { withoutCredentials } from "../credentials.ts";
 import { diagnose } from "../diagnose.ts";
 import { type Failure, ModelFailure, type ModelRequest } from "../model.ts";
-import type { Draft } from "../wires/draft.ts";
+import type { PartialReply } from "../wires/partial-reply.ts";
 import type { Connection } from "../wires/wire.ts";
 import type { Body } from "./body.ts";
 import { post } from "./post.ts";
@@ -38,14 +38,14 @@ export class Exchange {
   constructor(
     private readonly connection: Connection,
     private readonly request: ModelRequest,
-    private readonly draft: Draft,
+    private readonly partial: PartialReply,
   ) {
     this.#watch = new SilenceWatch(connection.idleSeconds, (reason) =>
       this.#failed.abort(this.#lost(`${reason} (see --idle-timeout)`, true)),
     );
   }
 
-  /** Gives each event to `take`, which adds it to the draft, until the stream ends or the draft is too long. */
+  /** Gives each event to `take`, which adds it to the partial, until the stream ends or the partial is too long. */
   async read(
     body: Pick<Body<object>, "pieces">,
     open: (options: ClientOptions) => Promise<AsyncIterable<unknown>>,
@@ -76,14 +76,14 @@ export class Exchange {
         this.#watch.heardEvent();
         this.#eventBytes = 0;
         take(event);
-        if (this.draft.isTooLong) return;
-        if (this.draft.end) this.#watch.shorten(USAGE_SECONDS);
+        if (this.partial.isTooLong) return;
+        if (this.partial.end) this.#watch.shorten(USAGE_SECONDS);
       }
       // The SDKs end an aborted stream as if it were whole.
       this.#signal.throwIfAborted();
     } catch (error) {
       // Whatever goes wrong after a reply's end costs only its usage.
-      if (this.draft.end && !signal.aborted) return;
+      if (this.partial.end && !signal.aborted) return;
       signal.throwIfAborted();
       this.#signal.throwIfAborted();
       throw this.#explain(error);

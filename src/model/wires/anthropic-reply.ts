@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { ToolCall } from "../../schema/events/conversation.ts";
 import { withoutUndefined } from "../../store/settings/load.ts";
 import type { Reply } from "../model.ts";
-import type { Draft, Placed } from "./draft.ts";
+import type { PartialReply, Placed } from "./partial-reply.ts";
 import { maybe, Tokens } from "./wire.ts";
 
 const Text = maybe(z.string());
@@ -43,15 +43,15 @@ const CUT_STOPS = ["max_tokens", "model_context_window_exceeded"];
 
 /** Gathers the events of a reply. */
 export class AnthropicReply {
-  readonly #draft: Draft;
+  readonly #partial: PartialReply;
   readonly #thoughts: Placed<Block>[] = [];
   /** The blocks that have begun, by their index. */
   readonly #calls = new Map<number, ToolCall>();
   readonly #thinking = new Map<number, Extract<Block, { type: "thinking" }>>();
   #counts: z.infer<typeof Counts> = {};
 
-  constructor(draft: Draft) {
-    this.#draft = draft;
+  constructor(partial: PartialReply) {
+    this.#partial = partial;
   }
 
   take(raw: unknown): void {
@@ -64,7 +64,7 @@ export class AnthropicReply {
   finish(): Reply {
     const { input_tokens = 0, cache_read_input_tokens: cached = 0, ...rest } = this.#counts;
     const cache_write = rest.cache_creation_input_tokens ?? 0;
-    this.#draft.count({
+    this.#partial.count({
       // This wire's `input_tokens` leaves out what was read from the cache or written to it.
       input: input_tokens + cached + cache_write,
       output: rest.output_tokens,
@@ -72,17 +72,17 @@ export class AnthropicReply {
       cache_write,
       reasoning: rest.output_tokens_details?.thinking_tokens,
     });
-    return this.#draft.finish(this.#thoughts.length > 0 ? this.#thoughts : undefined);
+    return this.#partial.finish(this.#thoughts.length > 0 ? this.#thoughts : undefined);
   }
 
   #begin(index: number, block: Block): void {
-    if (block.type === "text") this.#draft.say(block.text);
+    if (block.type === "text") this.#partial.say(block.text);
     else if (block.type === "tool_use") {
       const call = { id: block.id, name: block.name, arguments: "" };
-      this.#draft.calls.push(call);
+      this.#partial.calls.push(call);
       this.#calls.set(index, call);
     } else {
-      this.#thoughts.push({ at: this.#draft.parts, item: block });
+      this.#thoughts.push({ at: this.#partial.parts, item: block });
       if (block.type === "thinking") this.#thinking.set(index, block);
     }
   }
@@ -91,13 +91,13 @@ export class AnthropicReply {
     index: number,
     { text, partial_json, thinking, signature, stop_reason }: z.infer<typeof Delta>,
   ): void {
-    const [draft, call, thought] = [this.#draft, this.#calls.get(index), this.#thinking.get(index)];
-    draft.say(text);
-    if (call) call.arguments += draft.counted(partial_json);
+    const [partial, call, thought] = [this.#partial, this.#calls.get(index), this.#thinking.get(index)];
+    partial.say(text);
+    if (call) call.arguments += partial.counted(partial_json);
     if (thought) {
-      thought.thinking += draft.counted(thinking);
-      thought.signature += draft.counted(signature);
+      thought.thinking += partial.counted(thinking);
+      thought.signature += partial.counted(signature);
     }
-    if (stop_reason) draft.end = CUT_STOPS.includes(stop_reason) ? "cut off" : "whole";
+    if (stop_reason) partial.end = CUT_STOPS.includes(stop_reason) ? "cut off" : "whole";
   }
 }

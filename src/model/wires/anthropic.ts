@@ -6,9 +6,9 @@ import { Body } from "../http/body.ts";
 import { Exchange } from "../http/exchange.ts";
 import type { ModelRequest } from "../model.ts";
 import { AnthropicReply } from "./anthropic-reply.ts";
-import { Draft, type Placed, weave } from "./draft.ts";
 import { translator, wellFormed } from "./history.ts";
-import type { Speak } from "./wire.ts";
+import { PartialReply, type Placed, weave } from "./partial-reply.ts";
+import type { Complete } from "./wire.ts";
 
 type Block = Anthropic.ContentBlockParam;
 type Fields = Anthropic.MessageCreateParamsStreaming;
@@ -33,12 +33,12 @@ const translated = translator(
 );
 
 /** Anthropic's Messages API, which unlike its OpenAI-compatible one can cache the prompt. */
-export const speakAnthropic: Speak = async (connection, request) => {
+export const completeAnthropic: Complete = async (connection, request) => {
   const body = new Body(bodyOf(connection, request), "messages");
   const baseURL = connection.baseUrl.replace(/\/v1$/, "");
-  const draft = new Draft(connection, request);
-  const reply = new AnthropicReply(draft);
-  await new Exchange(connection, request, draft).read(
+  const partial = new PartialReply(connection, request);
+  const reply = new AnthropicReply(partial);
+  await new Exchange(connection, request, partial).read(
     body,
     // Not `messages.create`, which prints notices about old models over our own output.
     (options) =>

@@ -3,7 +3,7 @@ import type { ToolCall } from "../../schema/events/conversation.ts";
 import { diagnose } from "../diagnose.ts";
 import type { Endpoint } from "../endpoint.ts";
 import type { Reply } from "../model.ts";
-import type { Draft } from "./draft.ts";
+import type { PartialReply } from "./partial-reply.ts";
 import { maybe, Tokens } from "./wire.ts";
 
 const Text = maybe(z.string());
@@ -68,15 +68,15 @@ export interface ChatReasoning {
 
 /** Gathers the chunks of a reply. The SDK's own accumulator loses reasoning, and calls that have no index. */
 export class ChatReply {
-  readonly #draft: Draft;
+  readonly #partial: PartialReply;
   readonly #byIndex = new Map<number, ToolCall>();
   readonly #reasoning: ChatReasoning = { fields: {}, signatures: [] };
 
   constructor(
     private readonly endpoint: Endpoint,
-    draft: Draft,
+    partial: PartialReply,
   ) {
-    this.#draft = draft;
+    this.#partial = partial;
   }
 
   take(raw: unknown): void {
@@ -85,8 +85,8 @@ export class ChatReply {
     if (error || object === "error") {
       throw diagnose({ status: 200, headers: {}, text: JSON.stringify(error ?? raw) }, this.endpoint);
     }
-    if (finish && FAILED_FINISH.test(finish)) throw this.#draft.brokenOff(finish);
-    if (finish) this.#draft.end = CUT_FINISH.test(finish) ? "cut off" : "whole";
+    if (finish && FAILED_FINISH.test(finish)) throw this.#partial.brokenOff(finish);
+    if (finish) this.#partial.end = CUT_FINISH.test(finish) ? "cut off" : "whole";
     if (delta) this.#takeDelta(delta);
     if (usage) this.#takeUsage(usage, timings?.cache_n);
   }
@@ -96,16 +96,16 @@ export class ChatReply {
     // The details hold the same text, with its signature.
     if (fields.reasoning_details) delete fields.reasoning;
     const hasAny = Object.keys(fields).length > 0 || signatures.length > 0;
-    return this.#draft.finish(hasAny ? this.#reasoning : undefined);
+    return this.#partial.finish(hasAny ? this.#reasoning : undefined);
   }
 
   #takeDelta(delta: z.infer<typeof Delta>): void {
     const { content, refusal, tool_calls = [], reasoning_details = [] } = delta;
-    this.#draft.say(Array.isArray(content) ? content.map(({ text }) => text).join("") : content || refusal);
+    this.#partial.say(Array.isArray(content) ? content.map(({ text }) => text).join("") : content || refusal);
     const { fields } = this.#reasoning;
     for (const field of ["reasoning_content", "reasoning"] as const) {
       if (delta[field] !== undefined)
-        fields[field] = (fields[field] ?? "") + this.#draft.counted(delta[field]);
+        fields[field] = (fields[field] ?? "") + this.#partial.counted(delta[field]);
     }
     for (const detail of reasoning_details) this.#takeDetail(detail);
     for (const piece of tool_calls) this.#takeCall(piece);
@@ -126,7 +126,7 @@ export class ChatReply {
   }
 
   #takeCall({ index, id, function: part, extra_content }: z.infer<typeof CallPiece>): void {
-    const { calls } = this.#draft;
+    const { calls } = this.#partial;
     let call = index === undefined ? calls.at(-1) : this.#byIndex.get(index);
     // Gemini gives no index, or the same one to every call: there, a new name with a new id begins one.
     const begins = part?.name && call?.name && (id ? id !== call.id : index === undefined);
@@ -138,7 +138,7 @@ export class ChatReply {
     const json = part?.arguments ?? "";
     call.id ||= id ?? "";
     call.name ||= part?.name ?? "";
-    call.arguments += this.#draft.counted(typeof json === "string" ? json : JSON.stringify(json));
+    call.arguments += this.#partial.counted(typeof json === "string" ? json : JSON.stringify(json));
     if (extra_content) this.#reasoning.signatures[calls.indexOf(call)] = extra_content;
   }
 
@@ -146,8 +146,8 @@ export class ChatReply {
     const { prompt_tokens: input = 0, completion_tokens: completion = 0, total_tokens: total = 0 } = usage;
     // Gemini bills its thinking as output, and counts it only in the total.
     const output = Math.max(completion, total - input);
-    this.#draft.cost = usage.cost;
-    this.#draft.count({
+    this.#partial.cost = usage.cost;
+    this.#partial.count({
       input,
       output,
       cached: usage.prompt_cache_hit_tokens ?? usage.prompt_tokens_details?.cached_tokens ?? reused,

@@ -6,20 +6,20 @@ import { Exchange } from "../http/exchange.ts";
 import type { ModelRequest } from "../model.ts";
 import type { Dialect } from "../presets.ts";
 import { type ChatReasoning, ChatReply } from "./chat-reply.ts";
-import { Draft } from "./draft.ts";
 import { translator, wellFormed } from "./history.ts";
-import type { Speak } from "./wire.ts";
+import { PartialReply } from "./partial-reply.ts";
+import type { Complete } from "./wire.ts";
 
 type WireMessage = OpenAI.ChatCompletionMessageParam;
 
 const translated = translator(toWire);
 
 /** Streaming Chat Completions, as OpenAI and the many compatible servers speak it. */
-export const speakChat: Speak = async (connection, request) => {
+export const completeChat: Complete = async (connection, request) => {
   const body = new Body(bodyOf(connection, request), "messages");
-  const draft = new Draft(connection, request);
-  const reply = new ChatReply(connection, draft);
-  await new Exchange(connection, request, draft).read(
+  const partial = new PartialReply(connection, request);
+  const reply = new ChatReply(connection, partial);
+  await new Exchange(connection, request, partial).read(
     body,
     (options) =>
       new OpenAI({ ...options, baseURL: connection.baseUrl }).chat.completions.create(body.outline),

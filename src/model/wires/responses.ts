@@ -6,9 +6,9 @@ import type { Endpoint } from "../endpoint.ts";
 import { Body } from "../http/body.ts";
 import { Exchange } from "../http/exchange.ts";
 import type { ModelRequest } from "../model.ts";
-import { Draft, type Placed, weave } from "./draft.ts";
 import { translator, wellFormed } from "./history.ts";
-import { maybe, type Speak, Tokens } from "./wire.ts";
+import { PartialReply, type Placed, weave } from "./partial-reply.ts";
+import { type Complete, maybe, Tokens } from "./wire.ts";
 
 type Item = OpenAI.Responses.ResponseInputItem;
 
@@ -55,9 +55,9 @@ const WITHOUT_REASONING = /^(gpt-[34]|chatgpt)/;
 const translated = translator(toWire);
 
 /** OpenAI's Responses API. Nothing is stored there: the journal holds the reasoning, encrypted. */
-export const speakResponses: Speak = async (connection, request) => {
+export const completeResponses: Complete = async (connection, request) => {
   const body = new Body(bodyOf(connection, request), "input");
-  const draft = new Draft(connection, request);
+  const partial = new PartialReply(connection, request);
   const reasoning: ResponsesReasoning = { items: [] };
 
   const take = (raw: unknown): void => {
@@ -65,34 +65,38 @@ export const speakResponses: Speak = async (connection, request) => {
     if (type === "error" || type === "response.failed") {
       throw diagnose({ status: 200, headers: {}, text: JSON.stringify(response?.error ?? raw) }, connection);
     }
-    if (type === "response.output_text.delta" || type === "response.refusal.delta") draft.say(delta);
-    else draft.counted(delta);
-    if (type === "response.output_item.done" && item) takeItem(item, draft, reasoning);
+    if (type === "response.output_text.delta" || type === "response.refusal.delta") partial.say(delta);
+    else partial.counted(delta);
+    if (type === "response.output_item.done" && item) takeItem(item, partial, reasoning);
     if (response && (type === "response.completed" || type === "response.incomplete"))
-      takeEnd(response, draft);
+      takeEnd(response, partial);
   };
-  await new Exchange(connection, request, draft).read(
+  await new Exchange(connection, request, partial).read(
     body,
     (options) => new OpenAI({ ...options, baseURL: connection.baseUrl }).responses.create(body.outline),
     take,
   );
-  return draft.finish(reasoning.items.length > 0 || reasoning.phase ? reasoning : undefined);
+  return partial.finish(reasoning.items.length > 0 || reasoning.phase ? reasoning : undefined);
 };
 
-function takeItem(item: z.infer<typeof OutputItem>, draft: Draft, reasoning: ResponsesReasoning): void {
+function takeItem(
+  item: z.infer<typeof OutputItem>,
+  partial: PartialReply,
+  reasoning: ResponsesReasoning,
+): void {
   if (item.type === "function_call")
-    draft.calls.push({ id: item.call_id, name: item.name, arguments: item.arguments });
+    partial.calls.push({ id: item.call_id, name: item.name, arguments: item.arguments });
   else if (item.type === "message") reasoning.phase = item.phase;
   // With only an id, the item would be looked for in a store that we do not use.
   else if (item.encrypted_content || item.content) {
     const { status, ...replayed } = item;
-    reasoning.items.push({ at: draft.parts, item: replayed as unknown as Item });
+    reasoning.items.push({ at: partial.parts, item: replayed as unknown as Item });
   }
 }
 
-function takeEnd({ usage, incomplete_details }: z.infer<typeof Ended>, draft: Draft): void {
-  draft.end = incomplete_details ? "cut off" : "whole";
-  draft.count({
+function takeEnd({ usage, incomplete_details }: z.infer<typeof Ended>, partial: PartialReply): void {
+  partial.end = incomplete_details ? "cut off" : "whole";
+  partial.count({
     input: usage?.input_tokens,
     output: usage?.output_tokens,
     cached: usage?.input_tokens_details?.cached_tokens,

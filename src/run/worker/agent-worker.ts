@@ -1,5 +1,5 @@
+import { caveatsOf } from "../../agent/outside/choose.ts";
 import { programFor } from "../../agent/outside/programs.ts";
-import { caveatsOf } from "../../agent/outside/terms.ts";
 import { outsideWorker } from "../../agent/outside/worker.ts";
 import type { Worker } from "../../agent/worker.ts";
 import { recall } from "../../extensions/memory/recall.ts";

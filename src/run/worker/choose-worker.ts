@@ -16,7 +16,7 @@ export async function chooseWorker(settings: Settings, workspace: string): Promi
     const model = await chooseModel(settings, workspace);
     return { model, costLimit: (asked, stored) => costLimit(model, asked, stored) };
   }
-  const { chooseAgent } = await import("../../agent/outside/terms.ts");
+  const { chooseAgent } = await import("../../agent/outside/choose.ts");
   const { reports } = await chooseAgent(settings.agent, settings);
   const usual = reports.includes("cost") ? DEFAULT_COST : undefined;
   return { model: undefined, costLimit: (asked, stored) => asked ?? stored ?? usual };

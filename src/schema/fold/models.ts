@@ -1,32 +1,32 @@
 import type { EventOf, RunEvent } from "../events/event.ts";
 
 /** What a run has learned of one model by asking it. */
-export interface Standing {
+export interface ModelHealth {
   /** Whether its server has ever answered this run, if only with an error. */
   answered: boolean;
   /** The window that an overflow taught us. */
   window?: number;
-  /** The failures since its last reply that waiting may mend. */
+  /** The failures since its last reply that waiting may fix. */
   outage?: { failures: number; since: string; latest: string; retryAt: string };
-  /** It refused in a way that only a person can mend. */
+  /** It refused in a way that only a person can fix. */
   refused?: true;
 }
 
 export interface ModelsState {
   /** The model that requests now go to. */
   model: { name: string; window: number } | null;
-  standings: { name: string; standing: Standing }[];
+  healths: { name: string; health: ModelHealth }[];
 }
 
-export const NO_MODELS: ModelsState = { model: null, standings: [] };
+export const NO_MODELS: ModelsState = { model: null, healths: [] };
 
-export function standingOf({ standings, model }: ModelsState, name = model?.name): Standing {
-  return standings.find((known) => known.name === name)?.standing ?? { answered: false };
+export function healthOf({ healths, model }: ModelsState, name = model?.name): ModelHealth {
+  return healths.find((known) => known.name === name)?.health ?? { answered: false };
 }
 
 export function foldModels(state: ModelsState, event: RunEvent): Partial<ModelsState> | undefined {
-  const change = (standing: Standing, name = state.model?.name ?? ""): Partial<ModelsState> => ({
-    standings: [...state.standings.filter((known) => known.name !== name), { name, standing }],
+  const change = (health: ModelHealth, name = state.model?.name ?? ""): Partial<ModelsState> => ({
+    healths: [...state.healths.filter((known) => known.name !== name), { name, health }],
   });
 
   switch (event.type) {
@@ -34,16 +34,16 @@ export function foldModels(state: ModelsState, event: RunEvent): Partial<ModelsS
       return { model: { name: event.name, window: event.window } };
     case "reply.received":
     case "summary.received":
-      return change({ answered: true, window: standingOf(state).window });
+      return change({ answered: true, window: healthOf(state).window });
     case "request.failed":
-      return change(afterFailure(standingOf(state), event));
+      return change(afterFailure(healthOf(state), event));
     case "run.resumed":
       if (event.after === "crashed") return undefined;
-      // A person who resumes may have mended anything.
+      // A person who resumes may have fixed anything.
       return {
-        standings: state.standings.map(({ name, standing: { answered } }) => ({
+        healths: state.healths.map(({ name, health: { answered } }) => ({
           name,
-          standing: { answered },
+          health: { answered },
         })),
       };
     default:
@@ -52,14 +52,14 @@ export function foldModels(state: ModelsState, event: RunEvent): Partial<ModelsS
 }
 
 function afterFailure(
-  standing: Standing,
+  health: ModelHealth,
   { kind, time, retry_at, window }: EventOf<"request.failed">,
-): Standing {
-  if (kind === "interrupted") return standing;
-  const { failures = 0, since = time } = standing.outage ?? {};
+): ModelHealth {
+  if (kind === "interrupted") return health;
+  const { failures = 0, since = time } = health.outage ?? {};
   return {
-    answered: standing.answered || kind !== "unreachable",
-    window: window ?? standing.window,
+    answered: health.answered || kind !== "unreachable",
+    window: window ?? health.window,
     ...(retry_at && { outage: { failures: failures + 1, since, latest: time, retryAt: retry_at } }),
     ...(kind === "fatal" && { refused: true }),
   };

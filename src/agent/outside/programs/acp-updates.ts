@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
-import type { Scribe } from "../scribe.ts";
+import type { TranscriptWriter } from "../transcript-writer.ts";
 
 /** Follows the updates of one prompt. A call is told in parts, and is recorded once it is known to run. */
 export class Updates {
@@ -8,7 +8,7 @@ export class Updates {
   /** Undefined while the agent replays a session that it is loading. */
   #said: string | undefined;
 
-  constructor(private readonly scribe: Scribe) {}
+  constructor(private readonly transcript: TranscriptWriter) {}
 
   begin(): void {
     this.#said = "";
@@ -20,14 +20,14 @@ export class Updates {
       case "agent_message_chunk":
         if (update.content.type !== "text") return;
         this.#said += update.content.text;
-        this.scribe.stream(update.content.text);
+        this.transcript.stream(update.content.text);
         break;
       case "tool_call":
       case "tool_call_update":
         this.#follow(update);
         break;
       case "usage_update":
-        if (update.cost?.currency === "USD") this.scribe.total({ cost: update.cost.amount });
+        if (update.cost?.currency === "USD") this.transcript.total({ cost: update.cost.amount });
     }
   }
 
@@ -48,15 +48,17 @@ export class Updates {
     const call: ToolCallUpdate = { ...this.#calls.get(id), ...news, toolCallId: id };
     this.#calls.set(id, call);
     if ((call.status ?? "pending") === "pending") return;
-    if (!this.scribe.isOpen(id)) {
+    if (!this.transcript.isOpen(id)) {
       const summary = call.title ?? undefined;
       const input = call.rawInput ?? { title: summary, content: call.content };
-      this.scribe.step(this.#said ?? "", [{ id, name: call.name ?? call.kind ?? "tool", input, summary }]);
+      this.transcript.step(this.#said ?? "", [
+        { id, name: call.name ?? call.kind ?? "tool", input, summary },
+      ]);
       this.#said = "";
     }
     if (call.status === "in_progress") return;
     this.#calls.delete(id);
-    this.scribe.result(id, call.status === "completed", resultOf(call));
+    this.transcript.result(id, call.status === "completed", resultOf(call));
   }
 }
 

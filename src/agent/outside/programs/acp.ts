@@ -2,7 +2,7 @@ import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
 import { messageOf } from "../../../util/errors.ts";
 import { oneLine } from "../../../util/format.ts";
-import { AgentFailure, type AgentProgram, type Errand } from "../program.ts";
+import { AgentFailure, type AgentProgram, type Invocation } from "../program.ts";
 import { failureOf } from "../stream.ts";
 import { Updates } from "./acp-updates.ts";
 
@@ -14,9 +14,9 @@ export function acpAgent(line: string): AgentProgram {
   return {
     name: `"${oneLine(line, 40)}"`,
     reports: ["steps", "cost"],
-    async run(errand) {
-      const program = errand.start(line);
-      const updates = new Updates(errand.scribe);
+    async run(invocation) {
+      const program = invocation.start(line);
+      const updates = new Updates(invocation.transcript);
       const stream = acp.ndJsonStream(
         Writable.toWeb(program.stdin),
         Readable.toWeb(program.stdout) as ReadableStream<Uint8Array>,
@@ -25,9 +25,9 @@ export function acpAgent(line: string): AgentProgram {
         .client({ name: "untildone" })
         .onNotification(acp.methods.client.session.update, ({ params }) => updates.take(params.update))
         .onRequest(acp.methods.client.session.requestPermission, ({ params }) =>
-          permit(errand, updates, params),
+          permit(invocation, updates, params),
         )
-        .connectWith(stream, (agent) => prompt(agent, errand, updates));
+        .connectWith(stream, (agent) => prompt(agent, invocation, updates));
       await talk.catch(() => {});
       program.stdin.end();
       await program.stop(EXIT_SECONDS);
@@ -41,16 +41,16 @@ export function acpAgent(line: string): AgentProgram {
   };
 }
 
-async function prompt(agent: acp.ClientContext, errand: Errand, updates: Updates): Promise<string> {
-  const sessionId = await openSession(agent, errand);
-  errand.signal.throwIfAborted();
-  errand.signal.addEventListener("abort", () => {
+async function prompt(agent: acp.ClientContext, invocation: Invocation, updates: Updates): Promise<string> {
+  const sessionId = await openSession(agent, invocation);
+  invocation.signal.throwIfAborted();
+  invocation.signal.addEventListener("abort", () => {
     agent.notify(acp.methods.agent.session.cancel, { sessionId }).catch(() => {});
   });
   updates.begin();
   const { stopReason } = await agent.request(acp.methods.agent.session.prompt, {
     sessionId,
-    prompt: [{ type: "text", text: errand.prompt }],
+    prompt: [{ type: "text", text: invocation.prompt }],
   });
   if (stopReason === "cancelled") throw new AgentFailure("It cancelled its turn.");
   const reply = await updates.end();
@@ -59,7 +59,7 @@ async function prompt(agent: acp.ClientContext, errand: Errand, updates: Updates
 
 async function openSession(
   agent: acp.ClientContext,
-  { session, workspace, scribe }: Errand,
+  { session, workspace, transcript }: Invocation,
 ): Promise<string> {
   const { agentCapabilities: can } = await agent.request(acp.methods.agent.initialize, {
     protocolVersion: acp.PROTOCOL_VERSION,
@@ -69,7 +69,7 @@ async function openSession(
   const { resume, load, new: open } = acp.methods.agent.session;
   if (session === undefined) {
     const { sessionId } = await agent.request(open, place);
-    if (can?.sessionCapabilities?.resume || can?.loadSession) scribe.session(sessionId);
+    if (can?.sessionCapabilities?.resume || can?.loadSession) transcript.session(sessionId);
     return sessionId;
   }
   const again = { ...place, sessionId: session };
@@ -85,7 +85,7 @@ async function openSession(
 
 /** Nobody is there to ask, so all is allowed but a command that the run's rules forbid. */
 async function permit(
-  { refusalOf, signal }: Errand,
+  { refusalOf, signal }: Invocation,
   updates: Updates,
   { toolCall, options }: acp.RequestPermissionRequest,
 ): Promise<acp.RequestPermissionResponse> {

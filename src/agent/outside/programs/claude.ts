@@ -3,8 +3,8 @@ import { NO_CHARGE } from "../../../schema/events/charge.ts";
 import type { Usage } from "../../../schema/events/conversation.ts";
 import { KNOWN_AGENTS } from "../../../schema/settings/agent.ts";
 import { AgentFailure, type AgentProgram } from "../program.ts";
-import type { Deed, Scribe } from "../scribe.ts";
 import { commandLine, failureOf, readEvents, Text, Tokens } from "../stream.ts";
+import type { AgentCall, TranscriptWriter } from "../transcript-writer.ts";
 
 /** Allowed by name, because Claude Code will not bypass its permissions for root. The user's deny rules still hold. */
 const ALLOWED_TOOLS = "Bash,Read,Glob,Grep,Edit,Write,NotebookEdit,WebFetch,WebSearch";
@@ -70,8 +70,8 @@ export const claude: AgentProgram = {
   command: "claude",
   reports: ["steps", "tokens", "cost"],
   advice: { install: "npm install -g @anthropic-ai/claude-code", signIn: "claude, and then /login" },
-  async run(errand) {
-    const { scribe, session, model, effort } = errand;
+  async run(invocation) {
+    const { transcript, session, model, effort } = invocation;
     const line = commandLine(
       ...["claude", "--print", "--verbose", "--include-partial-messages"],
       ["--input-format", "stream-json"],
@@ -82,25 +82,25 @@ export const claude: AgentProgram = {
       ["--model", model],
       ["--effort", effort === "none" || effort === "minimal" ? "low" : effort],
     );
-    const program = errand.start(line);
+    const program = invocation.start(line);
     const send = (message: object): unknown =>
       program.stdin.writable && program.stdin.write(`${JSON.stringify(message)}\n`);
-    send({ type: "user", message: { role: "user", content: errand.prompt } });
+    send({ type: "user", message: { role: "user", content: invocation.prompt } });
     // Asked to stop, it still sends a result, which is the only place where it tells its cost.
-    errand.signal.addEventListener("abort", () => send(INTERRUPT));
-    const replies = new Replies(scribe);
+    invocation.signal.addEventListener("abort", () => send(INTERRUPT));
+    const replies = new Replies(transcript);
     let resetsAt: number | undefined;
     let last: string | AgentFailure | undefined;
 
     const end = await readEvents(program, Event, (event) => {
       switch (event.type) {
         case "system":
-          return scribe.session(event.session_id);
+          return transcript.session(event.session_id);
         case "assistant":
           return replies.add(event.message, Boolean(event.parent_tool_use_id));
         case "stream_event": {
           const piece = event.event;
-          if (piece.type === "content_block_delta") return scribe.stream(piece.delta.text);
+          if (piece.type === "content_block_delta") return transcript.stream(piece.delta.text);
           return piece.type === "message_delta"
             ? replies.countOutput(piece.usage.output_tokens)
             : replies.end();
@@ -116,7 +116,7 @@ export const claude: AgentProgram = {
           const { is_error, subtype, result, errors, total_cost_usd } = event;
           program.stdin.end();
           replies.end();
-          scribe.total({ cost: total_cost_usd || null });
+          transcript.total({ cost: total_cost_usd || null });
           // It gives no result once it has tired of a Stop hook that is never content, as one may be while it plans.
           const reply = result || replies.lastText;
           last = is_error ? new AgentFailure(result || errors.join("\n") || subtype, { resetsAt }) : reply;
@@ -135,7 +135,7 @@ class Replies {
   #output = 0;
   lastText = "";
 
-  constructor(private readonly scribe: Scribe) {}
+  constructor(private readonly transcript: TranscriptWriter) {}
 
   add({ id, content, usage }: z.output<typeof Message>, isSubagents: boolean): void {
     if (!this.#charged.has(id)) {
@@ -144,7 +144,7 @@ class Replies {
         this.#output = usage.output;
       }
       this.#charged.add(id);
-      this.scribe.charge({ usage });
+      this.transcript.charge({ usage });
     }
     if (!isSubagents) this.#blocks.push(...content);
   }
@@ -153,13 +153,13 @@ class Replies {
   countOutput(tokens: number): void {
     const output = Math.max(0, tokens - this.#output);
     this.#output += output;
-    this.scribe.charge({ usage: { ...NO_CHARGE.usage, output } });
+    this.transcript.charge({ usage: { ...NO_CHARGE.usage, output } });
   }
 
   answer(blocks: unknown[]): void {
     for (const result of blocks.flatMap((block) => Result.safeParse(block).data ?? [])) {
       this.end();
-      this.scribe.result(result.tool_use_id, !result.is_error, result.content);
+      this.transcript.result(result.tool_use_id, !result.is_error, result.content);
     }
   }
 
@@ -167,9 +167,9 @@ class Replies {
   end(): void {
     const blocks = this.#blocks;
     this.#blocks = [];
-    const calls: Deed[] = blocks.flatMap((block) => Call.safeParse(block).data ?? []);
+    const calls: AgentCall[] = blocks.flatMap((block) => Call.safeParse(block).data ?? []);
     const text = Text.parse(blocks);
-    if (calls.length > 0) this.scribe.step(text, calls);
+    if (calls.length > 0) this.transcript.step(text, calls);
     if (blocks.length > 0) this.lastText = calls.length > 0 ? "" : text;
   }
 }

@@ -2,8 +2,8 @@ import { relative, resolve } from "node:path";
 import * as z from "zod";
 import { KNOWN_AGENTS } from "../../../schema/settings/agent.ts";
 import { AgentFailure, type AgentProgram } from "../program.ts";
-import type { Deed } from "../scribe.ts";
 import { commandLine, failureOf, readEvents, Text } from "../stream.ts";
+import type { AgentCall } from "../transcript-writer.ts";
 import { CodexUsage, usageOnDisk } from "./codex-usage.ts";
 
 const item = { id: z.string(), status: z.string().optional() };
@@ -44,12 +44,12 @@ export const codex: AgentProgram = {
   command: "codex",
   reports: ["steps", "tokens"],
   advice: { install: "npm install -g @openai/codex", signIn: "codex login" },
-  async run(errand) {
-    const { scribe, session, model, effort, workspace } = errand;
+  async run(invocation) {
+    const { transcript, session, model, effort, workspace } = invocation;
     const line = commandLine(
       ...["codex", "exec", "--json", "--skip-git-repo-check"],
       // One sandbox cannot always start inside another.
-      ["--sandbox", errand.needsOwnSandbox ? "workspace-write" : "danger-full-access"],
+      ["--sandbox", invocation.needsOwnSandbox ? "workspace-write" : "danger-full-access"],
       ["--model", model],
       ["--config", effort && `model_reasoning_effort="${effort}"`],
       ["resume", session],
@@ -59,17 +59,17 @@ export const codex: AgentProgram = {
     let last: string | AgentFailure | undefined;
     const count = (): void => {
       const usage = thread && usageOnDisk(thread);
-      if (usage) scribe.total({ usage });
+      if (usage) transcript.total({ usage });
     };
 
-    const end = await readEvents(errand.start(line, errand.prompt), Event, (event) => {
+    const end = await readEvents(invocation.start(line, invocation.prompt), Event, (event) => {
       switch (event.type) {
         case "thread.started":
           thread = event.thread_id;
-          return scribe.session(thread);
+          return transcript.session(thread);
         case "turn.completed":
           last = said;
-          return scribe.total({ usage: event.usage });
+          return transcript.total({ usage: event.usage });
         case "turn.failed":
           last = new AgentFailure(event.error.message);
           return;
@@ -77,16 +77,16 @@ export const codex: AgentProgram = {
       const { item } = event;
       if (item.type === "agent_message") {
         said = item.text;
-        return event.type === "item.completed" ? scribe.stream(said) : undefined;
+        return event.type === "item.completed" ? transcript.stream(said) : undefined;
       }
-      const { deed, result } = describe(item, workspace);
-      if (!scribe.isOpen(item.id)) {
+      const { agentCall, result } = describe(item, workspace);
+      if (!transcript.isOpen(item.id)) {
         count();
-        scribe.step(said, [deed]);
+        transcript.step(said, [agentCall]);
         said = "";
       }
       if (event.type === "item.completed")
-        scribe.result(item.id, (item.status ?? "completed") === "completed", result);
+        transcript.result(item.id, (item.status ?? "completed") === "completed", result);
     });
     if (typeof last === "string") return last;
     count();
@@ -94,13 +94,16 @@ export const codex: AgentProgram = {
   },
 };
 
-function describe(action: Action, workspace: string): { deed: Deed; result: string } {
+function describe(action: Action, workspace: string): { agentCall: AgentCall; result: string } {
   const { id } = action;
   switch (action.type) {
     case "command_execution": {
       const { command } = action;
       const summary = /^\S*sh -l?c (['"]?)(.*)\1$/s.exec(command)?.[2];
-      return { deed: { id, name: "shell", input: { command }, summary }, result: action.aggregated_output };
+      return {
+        agentCall: { id, name: "shell", input: { command }, summary },
+        result: action.aggregated_output,
+      };
     }
     case "file_change": {
       const summary = action.changes
@@ -108,15 +111,15 @@ function describe(action: Action, workspace: string): { deed: Deed; result: stri
         .join(", ");
       // The stream leaves the patch out. Without the id, every patch to one file would look like a loop.
       return {
-        deed: { id, name: "apply_patch", input: { id, changes: action.changes }, summary },
+        agentCall: { id, name: "apply_patch", input: { id, changes: action.changes }, summary },
         result: summary,
       };
     }
     case "web_search":
-      return { deed: { id, name: "web_search", input: { id, query: action.query } }, result: "" };
+      return { agentCall: { id, name: "web_search", input: { id, query: action.query } }, result: "" };
     case "mcp_tool_call":
       return {
-        deed: { id, name: `mcp__${action.server}__${action.tool}`, input: action.arguments },
+        agentCall: { id, name: `mcp__${action.server}__${action.tool}`, input: action.arguments },
         result: action.error?.message ?? action.result?.content ?? "",
       };
   }

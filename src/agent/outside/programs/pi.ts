@@ -51,8 +51,8 @@ export const pi: AgentProgram = {
   command: "pi",
   reports: ["steps", "tokens", "cost"],
   advice: { install: "npm install -g @earendil-works/pi-coding-agent", signIn: "pi, and then /login" },
-  async run(errand) {
-    const { scribe, session, model, effort } = errand;
+  async run(invocation) {
+    const { transcript, session, model, effort } = invocation;
     const thinking = effort === "none" ? "off" : effort;
     const line = commandLine(
       "pi",
@@ -63,27 +63,27 @@ export const pi: AgentProgram = {
     );
     let last: string | AgentFailure | undefined;
 
-    const end = await readEvents(errand.start(line, errand.prompt), Event, (event) => {
+    const end = await readEvents(invocation.start(line, invocation.prompt), Event, (event) => {
       switch (event.type) {
         case "session":
-          return scribe.session(event.id);
+          return transcript.session(event.id);
         case "message_update":
-          return scribe.stream(event.assistantMessageEvent.delta);
+          return transcript.stream(event.assistantMessageEvent.delta);
         case "tool_execution_end":
-          return scribe.result(event.toolCallId, !event.isError, event.result.content);
+          return transcript.result(event.toolCallId, !event.isError, event.result.content);
         case "compaction_end":
-          return scribe.charge(chargeOf(event.result.usage));
+          return transcript.charge(chargeOf(event.result.usage));
         case "message_end": {
           const { content, usage, stopReason, errorMessage } = event.message;
           const calls = content.flatMap((part) => Call.safeParse(part).data ?? []);
           const text = Text.parse(content);
-          scribe.charge(chargeOf(usage));
+          transcript.charge(chargeOf(usage));
           if (stopReason === "error" || stopReason === "aborted")
             last = new AgentFailure(errorMessage ?? stopReason);
           else if (calls.length === 0) last = text;
           else {
             last = undefined;
-            scribe.step(
+            transcript.step(
               text,
               calls.map(({ id, name, arguments: input }) => ({ id, name, input })),
             );

@@ -8,7 +8,7 @@ const MAX_REPLY_CHARACTERS = 2_000_000;
 const MAX_CALLS = 200;
 
 /** A reply as its stream builds it up. */
-export class Draft {
+export class PartialReply {
   text = "";
   readonly calls: ToolCall[] = [];
   /** Unset until the provider says why the reply ended. */

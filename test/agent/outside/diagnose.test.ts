@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { diagnoseAgent } from "../../../src/agent/outside/diagnose.ts";
 import { AgentFailure } from "../../../src/agent/outside/program.ts";
-import { troubleOf } from "../../../src/agent/outside/trouble.ts";
 
 const NOW = new Date(2026, 11, 30, 14, 0, 0);
 const HOUR = 3600;
@@ -15,12 +15,12 @@ test.each([
   ["You have hit your ChatGPT usage limit (plus plan). Try again in ~90 min.", 90 * 60],
   ["API Error: Request rejected (429) · Slow down", undefined],
 ])("a limit is waited for until the time that it names: %s", (message, seconds) => {
-  expect(troubleOf(new AgentFailure(message), NOW)).toEqual({ kind: "limit", seconds });
+  expect(diagnoseAgent(new AgentFailure(message), NOW)).toEqual({ kind: "limit", seconds });
 });
 
 test("a time that the agent gave as data is believed before its words", () => {
   const failure = new AgentFailure("resets 3pm", { resetsAt: NOW.getTime() + 5000 });
-  expect(troubleOf(failure, NOW)).toEqual({ kind: "limit", seconds: 5 });
+  expect(diagnoseAgent(failure, NOW)).toEqual({ kind: "limit", seconds: 5 });
 });
 
 test.each([
@@ -34,6 +34,6 @@ test.each([
   ["thread/resume failed: no rollout found for thread id 1", "session"],
   ["Prompt is too long", "session"],
   ["It exited with code 1: TypeError at main.js:503:7", "unknown"],
-])("%s is told from other trouble", (message, kind) => {
-  expect(troubleOf(new AgentFailure(message), NOW).kind).toBe(kind);
+])("%s is told from other diagnosis", (message, kind) => {
+  expect(diagnoseAgent(new AgentFailure(message), NOW).kind).toBe(kind);
 });

@@ -11,7 +11,7 @@ const CORRECTIONS = {
 };
 
 /** Answers a reply that would end the turn by accident, so that the model gets another try. */
-export function correctMisstep({ toolbox: { recorder }, specs, thread }: Agent): void {
+export function correctReply({ toolbox: { recorder }, specs, thread }: Agent): void {
   const tools = specs.map(({ name }) => name);
   const text = correctionFor(threadOf(recorder.state, thread).messages, tools);
   if (text) recorder.record({ type: "message.added", thread, from: "untildone", text });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { correctionFor } from "../../src/agent/misstep.ts";
+import { correctionFor } from "../../src/agent/correction.ts";
 
 const answerTo = (text) => correctionFor([{ role: "assistant", text, calls: [] }], ["read_file", "bash"]);
 

@@ -7,7 +7,7 @@ import { oneLine } from "../../util/format.ts";
 import { maskSecrets } from "../../util/masking.ts";
 
 /** A call of one of the agent's own tools. */
-export interface Deed {
+export interface AgentCall {
   /** The agent's, which may repeat from one process to the next. */
   id: string;
   name: string;
@@ -15,7 +15,7 @@ export interface Deed {
   summary?: string;
 }
 
-export interface Desk {
+export interface Sinks {
   recorder: Recorder;
   outputs?: Pick<Outputs, "keep">;
   onText(text: string): void;
@@ -30,13 +30,13 @@ const TELLING_FIELDS = ["command", "pattern", "query", "url", "file_path", "path
 const thread = MAIN_THREAD;
 
 /** Writes what one process of an agent does into the journal, in the events of our own loop. */
-export class Scribe {
+export class TranscriptWriter {
   readonly #open = new Map<string, { call: string; name: string; output: string }>();
   #newest: string[] = [];
   #session: string | undefined;
   #unrecorded = NO_CHARGE;
 
-  constructor(private readonly desk: Desk) {}
+  constructor(private readonly sinks: Sinks) {}
 
   /** It goes on the record with the first reply: before that, the agent may not have stored it. */
   session(id: string): void {
@@ -45,11 +45,11 @@ export class Scribe {
 
   /** Text for live surfaces, as it comes. */
   stream(text: string): void {
-    this.desk.onText(text);
+    this.sinks.onText(text);
   }
 
   warn(message: string): void {
-    this.desk.recorder.record({ type: "run.warned", message });
+    this.sinks.recorder.record({ type: "run.warned", message });
   }
 
   charge(charge: Partial<Charge>): void {
@@ -58,26 +58,26 @@ export class Scribe {
 
   /** What the whole session has used so far. Whatever of it has not been charged yet, is. */
   total(total: Partial<Charge>): void {
-    const known = sumOf(this.desk.recorder.state.session?.charged ?? NO_CHARGE, this.#unrecorded);
+    const known = sumOf(this.sinks.recorder.state.session?.charged ?? NO_CHARGE, this.#unrecorded);
     const more = beyond({ ...NO_CHARGE, ...total }, known);
     this.charge({ usage: more.usage, cost: typeof total.cost === "number" ? more.cost : null });
   }
 
-  step(text: string, deeds: readonly Deed[]): void {
-    const { recorder } = this.desk;
-    const calls = deeds.map(({ name, input }, index) => ({
+  step(text: string, agentCalls: readonly AgentCall[]): void {
+    const { recorder } = this.sinks;
+    const calls = agentCalls.map(({ name, input }, index) => ({
       id: `call_${recorder.state.seq}_${index}`,
       name: name.replace(/[^\w-]/g, "_").slice(0, 64) || "tool",
       arguments: excerpt(maskSecrets(JSON.stringify(input ?? {})), INPUT_BYTES),
     }));
     this.reply(text, calls);
-    this.#newest = deeds.map(({ id }) => id);
-    for (const [index, deed] of deeds.entries()) {
+    this.#newest = agentCalls.map(({ id }) => id);
+    for (const [index, agentCall] of agentCalls.entries()) {
       const { id: call, name } = calls[index] as ToolCall;
       const identity = { call, name, output: String(recorder.state.seq + 1) };
-      const summary = oneLine(maskSecrets(deed.summary ?? summaryOf(deed.input)), 200);
+      const summary = oneLine(maskSecrets(agentCall.summary ?? summaryOf(agentCall.input)), 200);
       recorder.record({ type: "tool.started", thread, ...identity, summary });
-      this.#open.set(deed.id, identity);
+      this.#open.set(agentCall.id, identity);
     }
   }
 
@@ -88,11 +88,11 @@ export class Scribe {
   result(id: string, ok: boolean, whole: string): void {
     this.#finish(id, ok, whole);
     // An older call may be a server that the agent keeps running, so it is not waited for.
-    if (!this.#newest.some((id) => this.#open.has(id))) this.desk.onStep();
+    if (!this.#newest.some((id) => this.#open.has(id))) this.sinks.onStep();
   }
 
   reply(text: string, calls: ToolCall[]): void {
-    const { recorder } = this.desk;
+    const { recorder } = this.sinks;
     if (this.#session !== undefined && this.#session !== recorder.state.session?.id)
       recorder.record({ type: "session.opened", id: this.#session });
     recorder.record({ type: "reply.received", thread, text, calls, cut_off: false, ...this.#take() });
@@ -105,7 +105,7 @@ export class Scribe {
   }
 
   close(): void {
-    this.desk.recorder.record({ type: "agent.stopped", ...this.#take() });
+    this.sinks.recorder.record({ type: "agent.stopped", ...this.#take() });
   }
 
   #finish(id: string, ok: boolean, whole: string): void {
@@ -114,8 +114,8 @@ export class Scribe {
     this.#open.delete(id);
     const masked = maskSecrets(whole);
     const text = excerpt(masked, RESULT_BYTES);
-    if (text !== masked) this.desk.outputs?.keep(identity.output, masked);
-    this.desk.recorder.record({ type: "tool.finished", thread, ...identity, ok, text });
+    if (text !== masked) this.sinks.outputs?.keep(identity.output, masked);
+    this.sinks.recorder.record({ type: "tool.finished", thread, ...identity, ok, text });
   }
 
   #take(): Charge {

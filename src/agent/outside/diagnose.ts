@@ -2,7 +2,7 @@ import { secondsToReset } from "../../model/reset-time.ts";
 import type { AgentFailure } from "./program.ts";
 
 /** What a failure of an agent calls for. */
-export type Trouble =
+export type Diagnosis =
   /** Its session is gone or too long, and a new one may work. */
   | { kind: "session" }
   /** A usage limit. `seconds` is until it lifts, if the agent said. */
@@ -29,7 +29,7 @@ const DAY_MS = 86_400_000;
 /** A time that passed only this long ago is one that the provider has missed, and not tomorrow's. */
 const JUST_PASSED_MS = 30 * 60_000;
 
-export function troubleOf({ message, known }: AgentFailure, now = new Date()): Trouble {
+export function diagnoseAgent({ message, known }: AgentFailure, now = new Date()): Diagnosis {
   const status = Number(STATUS.exec(message)?.[1]);
   if (known.resetsAt) return { kind: "limit", seconds: Math.max(0, known.resetsAt - now.getTime()) / 1000 };
   if (known.exitCode === 126 || known.exitCode === 127) return { kind: "not-installed" };

@@ -16,17 +16,17 @@ import type { Home } from "./homes.ts";
 /** What settings start or import, such as a status line's script, and Claude Code's list of MCP servers. */
 const BESIDE_SETTINGS = /\.((ba|z)?sh|py|rb|[cm]?[jt]s|md|toml)$|^(bin|scripts|\.claude\.json)$/;
 
-export interface Loan {
+export interface SharedHome {
   grant: Grant;
   /** For when the agent's process is gone. */
-  takeBack(warn: Warn): void;
+  release(warn: Warn): void;
 }
 
 /**
  * Opens an agent's folder to its sandbox. The folder itself must be writable, since a login is refreshed by putting a
  * new file in its place. So its settings are held one by one, or a command could leave there what later runs outside.
  */
-export function lendHome({ folder, settings, blanks, alsoReads }: Home): Loan {
+export function shareHome({ folder, settings, blanks, alsoReads }: Home): SharedHome {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const names = [...Object.keys(blanks), ...settings.split(" ")];
   // Only what exists can be made read-only.
@@ -43,7 +43,7 @@ export function lendHome({ folder, settings, blanks, alsoReads }: Home): Loan {
     .filter(({ path, link }) => link !== undefined || !existsSync(path));
   return {
     grant: { writable: [folder], readOnly: paths, readable: alsoReads },
-    takeBack(warn) {
+    release(warn) {
       for (const { path, link } of loose) putBack(path, link, warn);
     },
   };
