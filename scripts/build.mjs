@@ -74,7 +74,7 @@ if (!process.argv.includes("--no-types")) {
 
 /** The entry's types lead to no others. */
 function keepLibraryTypes(folder) {
-  const library = ["types", "run-goal", "define-tool"].map((name) => `surfaces/library/${name}`);
+  const library = ["types", "settings", "run-goal", "define-tool"].map((name) => `surfaces/library/${name}`);
   const kept = ["index", "surfaces/schemas/stable", ...library].map((name) => `${name}.d.ts`);
   for (const path of readdirSync(folder, { recursive: true })) {
     if (!kept.some((file) => file.startsWith(path)))

@@ -45,7 +45,8 @@ describe("the interface is as promised.ts lists it", () => {
 
   test("the types of the library's options", () => {
     const types = read("src/surfaces/library/types.ts");
-    const declared = types.slice(types.indexOf("interface SettingOptions"));
+    const declared =
+      read("src/surfaces/library/settings.ts") + types.slice(types.indexOf("interface Options"));
     const settings = camel(promised.RUN_SETTINGS.replace(/=\S+/g, ""));
     const found = new Set(matches(declared, /(?:^ {2}|\(\{ |\| \{ )(\w+)\??:/gm));
     expectList([...found], `${settings} ${promised.OTHER_OPTIONS}`);

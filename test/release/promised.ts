@@ -81,7 +81,7 @@ export const RUN_SETTINGS = `model agent base_url ${WIRE} effort=none|minimal|lo
 
 export const OTHER_OPTIONS = "objective goalFile cwd checks tools setup protect allowEdit knownFlaky budget";
 
-const JOB = `name repo ref goal needs matrix.repo matrix.goal model setup protect allow_edit ${BUDGET}
+const JOB = `name repo ref goal needs matrix.repo matrix.goal model setup protect allow_edit known_flaky ${BUDGET}
   ${under("verify", CHECK)}`;
 
 /** The keys of the files that people write. */

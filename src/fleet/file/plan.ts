@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseGoalFile } from "../../run/goal/goal-file.ts";
 import type { Budget } from "../../schema/goal/goal.ts";
+import { goalSettingsOf } from "../../schema/goal/spec.ts";
 import type { Settings } from "../../schema/settings/schema.ts";
 import { withoutUndefined } from "../../store/settings/load.ts";
 import { readTypedFile } from "../../util/typed-file.ts";
@@ -11,6 +12,7 @@ import { isGoalFile } from "./matrix.ts";
 import type { Linked } from "./needs.ts";
 import type { BatchFile } from "./read.ts";
 import { type Found, findRepository, pathFrom } from "./repositories.ts";
+import { settingsOf } from "./spec.ts";
 
 const LOOKS_AT_ONCE = 8;
 
@@ -37,8 +39,8 @@ export async function planJobs({ cells, mistakes }: BatchFile, planning: Plannin
     if (!found || !read) continue;
 
     const { goal, budget } = read;
-    const { verify: checks, setup, protect, allow_edit, model, ref } = spec;
-    const overrides = withoutUndefined({ checks, setup, protect, allow_edit });
+    const { verify: checks, ref } = spec;
+    const overrides = withoutUndefined({ checks, ...goalSettingsOf(spec) });
     const buildsOn = needs.filter((need) => planned.get(need)?.identity === found.identity);
     const content = [found.place, ref, "text" in goal ? goal.text : goal, overrides];
     const job: Job = {
@@ -50,7 +52,7 @@ export async function planJobs({ cells, mistakes }: BatchFile, planning: Plannin
       buildsOn,
       goal,
       overrides,
-      settings: { ...planning.settings, ...(model && { model }) },
+      settings: { ...planning.settings, ...settingsOf(spec) },
     };
     planned.set(name, { job, identity: found.identity });
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { BudgetSpec, GoalSpec } from "../../schema/goal/spec.ts";
+import { BudgetSpec, GoalSpec, goalSettings } from "../../schema/goal/spec.ts";
+import { declaredIn } from "../../schema/setting.ts";
 import { Settings } from "../../schema/settings/schema.ts";
 import { listOf } from "../../util/validate.ts";
 
@@ -24,6 +25,15 @@ const Name = word(
 const Repo = word(text("a path or a git URL"));
 const Goal = text("an objective, or a goal file that ends in .md");
 
+const jobSettings = Object.fromEntries(
+  declaredIn(Settings.shape).flatMap(({ key, schema, perJob }) => (perJob ? [[key, schema]] : [])),
+) as typeof Settings.shape;
+
+/** The run settings that a job gives itself. */
+export function settingsOf(job: JobSpec): Settings {
+  return Object.fromEntries(Object.entries(job).filter(([key]) => key in jobSettings));
+}
+
 const JobSpec = z.strictObject(
   {
     name: Name,
@@ -36,10 +46,8 @@ const JobSpec = z.strictObject(
       .partial()
       .optional(),
     verify: GoalSpec.shape.checks,
-    setup: GoalSpec.shape.setup,
-    protect: GoalSpec.shape.protect,
-    allow_edit: GoalSpec.shape.allow_edit,
-    model: Settings.shape.model,
+    ...goalSettings,
+    ...jobSettings,
     budget: BudgetSpec.optional(),
     needs: listOf(Name).optional(),
   },

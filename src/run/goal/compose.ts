@@ -3,8 +3,8 @@ import { type CommandKind, detectCommand } from "../../checks/detect.ts";
 import { checklistItems } from "../../schema/goal/checklist.ts";
 import { completeChecks, type GivenCheck } from "../../schema/goal/given-checks.ts";
 import { type Budget, type Goal, mayDraft } from "../../schema/goal/goal.ts";
-import type { GoalSpec } from "../../schema/goal/spec.ts";
-import { withoutUndefined } from "../../store/settings/load.ts";
+import { type GoalSpec, goalSettingsOf } from "../../schema/goal/spec.ts";
+import { layered, withoutUndefined } from "../../store/settings/load.ts";
 import { UsageError } from "../../util/errors.ts";
 import { refusePlantedLink } from "../../util/planted-link.ts";
 import type { GoalFile } from "./goal-file.ts";
@@ -32,10 +32,10 @@ export async function composeGoal(
     file: origin.file,
     items: checklistItems(objective),
     checks: completeChecks(spec.checks ?? [], "user"),
-    setup: spec.setup,
-    protect: spec.protect ?? [],
-    allow_edit: spec.allow_edit ?? [],
-    known_flaky: spec.known_flaky ?? [],
+    protect: [],
+    allow_edit: [],
+    known_flaky: [],
+    ...goalSettingsOf(spec),
   };
   const detected = written.checks.length === 0 && detectCommand(workspace, detect);
   const goal = amendGoal(
@@ -55,16 +55,10 @@ export function amendGoal(goal: Goal, overrides: GoalOverrides): Goal {
   const { checks: given = [], check_timeout } = overrides;
   const drafted = goal.checks.filter(({ by }) => by === "model");
   const checks = given.length > 0 ? [...completeChecks(given, "user", drafted), ...drafted] : goal.checks;
-  const joined = (key: "protect" | "allow_edit" | "known_flaky"): string[] => [
-    ...new Set([...goal[key], ...(overrides[key] ?? [])]),
-  ];
   return {
     ...goal,
+    ...layered(goalSettingsOf(goal), goalSettingsOf(overrides)),
     checks: checks.map((check) => ({ ...check, timeout: check_timeout ?? check.timeout })),
-    setup: overrides.setup ?? goal.setup,
-    protect: joined("protect"),
-    allow_edit: joined("allow_edit"),
-    known_flaky: joined("known_flaky"),
   };
 }
 

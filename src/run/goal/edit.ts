@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
 import { checklistItems } from "../../schema/goal/checklist.ts";
 import { type Budget, type Check, DEFAULT_CHECK_TIMEOUT, type Goal } from "../../schema/goal/goal.ts";
+import { goalSettingsOf } from "../../schema/goal/spec.ts";
 import { formatDuration } from "../../util/format.ts";
 import { amendGoal, composeGoal, type GoalOverrides, type GoalSource } from "./compose.ts";
 
@@ -36,9 +37,9 @@ export function withoutDrafted(goal: Goal): Goal {
 
 /** The goal as a goal file would give it. */
 export function goalFileText(goal: Goal): string {
-  const { objective, checks, setup, protect, allow_edit, known_flaky } = withoutDrafted(goal);
-  const lists = Object.entries({ protect, allow_edit, known_flaky }).filter(([, list]) => list.length > 0);
-  const matter = { checks: checks.map(specOf), setup, ...Object.fromEntries(lists) };
+  const { objective, checks } = withoutDrafted(goal);
+  const given = Object.entries(goalSettingsOf(goal)).filter(([, value]) => String(value) !== "");
+  const matter = { checks: checks.map(specOf), ...Object.fromEntries(given) };
   return `---\n${stringify(matter, { lineWidth: 0 })}---\n${objective}\n`;
 }
 

@@ -1,8 +1,10 @@
+import { GoalSpec } from "../../schema/goal/spec.ts";
 import { UsageError } from "../../util/errors.ts";
 
 const FENCE = /^ *(-{3,}|[—–]-*)(ya?ml)?\s*$/;
 const CODE_FENCE = /^(```|~~~)/;
-const KNOWN_KEY = /^\s*(checks?|budget|setup|protect|allow.?edit|known.?flaky)\s*[:=]/i;
+const KEYS = ["check", ...Object.keys(GoalSpec.shape)].join("|").replaceAll("_", ".?");
+const KNOWN_KEY = new RegExp(`^\\s*(${KEYS})\\s*[:=]`, "i");
 const ANY_KEY = /^\s*[\w -]{1,30}:(\s|$)/;
 const LOWER_CASE_KEY = /^\s*[a-z_-]+:(\s|$)/;
 /** What may stand above front matter and still leave it at the top: a title, a comment, another kind of fence. */

@@ -1,4 +1,5 @@
 import { maskSecrets } from "../../util/masking.ts";
+import { goalSettings } from "../goal/spec.ts";
 import type { NewEvent } from "./event.ts";
 
 /** What a resume acts on, or a provider wants back, and so must stay exact. Every other field is masked. */
@@ -6,7 +7,7 @@ const EXACT = new Set([
   ...["type", "thread", "call", "id", "name", "output", "outputs", "until"],
   ...["hash", "tree", "from", "covers"],
   ...["workspace", "path", "paths", "files", "protected", "byproducts"],
-  ...["settings", "run", "setup", "report", "protect", "allow_edit", "known_flaky"],
+  ...["settings", "run", "report", ...Object.keys(goalSettings)],
   "reasoning",
 ]);
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { type GoalSettings, goalSettings } from "./spec.ts";
 
 /** Seconds, dollars and counts. An absent limit does not apply. */
 export const Budget = z
@@ -26,6 +27,11 @@ export const Check = z.object({
 });
 export type Check = z.infer<typeof Check>;
 
+/** They were checked when they were given. Their own schemas read what people write (`5m`), not what is stored (300). */
+const storedSettings = Object.fromEntries(
+  Object.keys(goalSettings).map((key) => [key, z.unknown().optional()]),
+) as unknown as { [Key in keyof GoalSettings]-?: z.ZodOptional<z.ZodType<GoalSettings[Key]>> };
+
 /** A goal as a run stores it: complete, and in plain units. */
 export const Goal = z.object({
   objective: z.string(),
@@ -36,7 +42,8 @@ export const Goal = z.object({
   /** The unticked items, if the goal is a checklist. */
   items: z.array(z.string()),
   checks: z.array(Check),
-  setup: z.string().optional(),
+  ...storedSettings,
+  // These three are stored even when they are empty.
   protect: z.array(z.string()),
   allow_edit: z.array(z.string()),
   known_flaky: z.array(z.string()),

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Count, Dollars, Duration } from "../../util/quantities.ts";
 import { listOf } from "../../util/validate.ts";
+import { setting } from "../setting.ts";
 
 const Text = z.string({ error: "expected text" }).trim().min(1, "expected text, not nothing");
 
@@ -41,15 +42,32 @@ export const CheckSpec = z.preprocess(
 );
 export type CheckSpec = z.output<typeof CheckSpec>;
 
+/** A goal's keys besides its checks and budget. Given again, a list adds to the goal's, and any other value replaces it. */
+export const goalSettings = {
+  setup: setting(Command, { help: "a command that prepares a fresh copy or a worktree" }),
+  protect: setting(listOf(Glob), {
+    help: "globs of more files to protect",
+    see: "protection.md",
+    flag: { group: "Checks", value: "<glob>" },
+  }),
+  allow_edit: setting(listOf(Glob), {
+    help: "globs of protected files that the model may change",
+    flag: { group: "Checks", value: "<glob>" },
+  }),
+  known_flaky: setting(listOf(Text), { help: "parts of the names of tests that need pass only once" }),
+};
+export type GoalSettings = z.output<z.ZodObject<typeof goalSettings>>;
+
 /** A goal as people write it: a goal file's front matter, or the same things as flags. */
-export const GoalSpec = z
-  .strictObject({
-    checks: listOf(CheckSpec),
-    setup: Command,
-    protect: listOf(Glob),
-    allow_edit: listOf(Glob),
-    known_flaky: listOf(Text),
-    budget: BudgetSpec,
-  })
-  .partial();
+export const GoalSpec = z.strictObject({
+  checks: listOf(CheckSpec).optional(),
+  ...goalSettings,
+  budget: BudgetSpec.optional(),
+});
 export type GoalSpec = z.output<typeof GoalSpec>;
+
+/** The goal settings that `values` gives, and nothing else of it. */
+export function goalSettingsOf(values: GoalSettings): GoalSettings {
+  const entries = Object.keys(goalSettings).map((key) => [key, Reflect.get(values, key)]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { setting } from "../setting.ts";
 
 /** The agent programs that we know by name, which is also their command. */
 export const KNOWN_AGENTS = { codex: "Codex", claude: "Claude Code", pi: "Pi" } as const;
@@ -7,12 +8,18 @@ export type KnownAgent = keyof typeof KNOWN_AGENTS;
 const NAMES = Object.keys(KNOWN_AGENTS);
 
 /** Another program that plans and acts in place of our own loop. */
+export const Agent = z
+  .string()
+  .trim()
+  .regex(
+    new RegExp(`^(${NAMES.join("|")}|(acp|cmd):\\s*[^\\s\\0][^\\0]*)$`),
+    `expected ${NAMES.join(", ")}, acp:COMMAND or cmd:COMMAND`,
+  );
+
 export const agentSettings = {
-  agent: z
-    .string()
-    .trim()
-    .regex(
-      new RegExp(`^(${NAMES.join("|")}|(acp|cmd):\\s*[^\\s\\0][^\\0]*)$`),
-      `expected ${NAMES.join(", ")}, acp:COMMAND or cmd:COMMAND`,
-    ),
+  agent: setting(Agent, {
+    help: "hand the work to `codex`, `claude`, `pi`, `acp:COMMAND` or `cmd:COMMAND`",
+    see: "agents.md",
+    flag: { group: "Model", value: "<name>" },
+  }),
 };

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { setting } from "../setting.ts";
 import { RULE } from "./permission.ts";
 
 /** Loose, because these are Claude Code's files too, and hold what only it knows. */
@@ -30,8 +31,10 @@ const Group = z.looseObject(
 export const Groups = z.array(Group, { error: "expected a list of entries, each with its hooks" });
 
 export const hookSettings = {
-  /** By the event at which they run. */
-  hooks: z.record(z.string(), Groups),
+  hooks: setting(z.record(z.string(), Groups), {
+    help: "by event, the commands that run then",
+    see: "hooks.md",
+  }),
 };
 
 function isPattern(text: string): boolean {

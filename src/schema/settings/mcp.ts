@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { setting } from "../setting.ts";
 
 const Texts = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
 
@@ -23,6 +24,8 @@ export const McpServer = z
 export type McpServer = z.output<typeof McpServer>;
 
 export const mcpSettings = {
-  /** By name. */
-  mcp_servers: z.record(z.string(), McpServer),
+  mcp_servers: setting(z.record(z.string(), McpServer), {
+    help: "by name, a `command` or a `url`",
+    see: "mcp.md",
+  }),
 };

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { Count, Duration } from "../../util/quantities.ts";
+import { setting } from "../setting.ts";
 
-const Name = z.string().trim().min(1, "expected a model, such as PROVIDER/NAME");
+export const ModelName = z.string().trim().min(1, "expected a model, such as PROVIDER/NAME");
 
 const BaseUrl = z
   .url({ protocol: /^https?$/, error: "expected a URL, such as http://localhost:8080/v1", abort: true })
@@ -18,15 +19,51 @@ export type Effort = z.infer<typeof Effort>;
 
 /** Which model works, and how it is reached. Stored with the run, so never a key. */
 export const modelSettings = {
-  model: Name,
-  base_url: BaseUrl,
-  wire: Wire,
-  effort: Effort,
-  context_window: Count,
-  working_size: Count,
-  idle_timeout: Duration,
-  fallback_model: Name,
-  escalate_model: Name,
+  model: setting(ModelName, {
+    help: "`PROVIDER/NAME`, or a server's own name with a base URL",
+    default: "`$UNTILDONE_MODEL`",
+    see: "models.md",
+    flag: { group: "Model", value: "<name>" },
+    perJob: true,
+  }),
+  base_url: setting(BaseUrl, {
+    help: "an OpenAI-compatible server, with no password or query",
+    default: "the provider's, or `$OPENAI_BASE_URL`",
+    flag: { group: "Model", value: "<url>" },
+  }),
+  wire: setting(Wire, {
+    help: "`chat`, `responses` or `anthropic`",
+    default: "the provider's, or `chat`",
+    flag: { group: "Model", value: "<api>" },
+  }),
+  effort: setting(Effort, {
+    help: "of reasoning: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`",
+    default: "the provider's",
+    flag: { group: "Model", value: "<level>" },
+  }),
+  context_window: setting(Count, {
+    help: "the context window, such as `128k`",
+    default: "the model's",
+    flag: { group: "Model", value: "<tokens>" },
+  }),
+  working_size: setting(Count, {
+    help: "the tokens under which the prompt is kept",
+    default: "3/4 of the window, at most 120k",
+    see: "context.md",
+  }),
+  idle_timeout: setting(Duration, {
+    help: "retry a request that is silent for this long",
+    default: "`10m`; local: `30m`",
+    flag: { group: "Model", value: "<time>" },
+  }),
+  fallback_model: setting(ModelName, {
+    help: "takes over during a long outage",
+    flag: { group: "Model", value: "<name>" },
+  }),
+  escalate_model: setting(ModelName, {
+    help: "takes over while the run makes no progress",
+    flag: { group: "Model", value: "<name>", except: ["exec"] },
+  }),
 };
 
 const ProviderSpec = z
@@ -53,9 +90,14 @@ export type PriceSpec = z.output<typeof PriceSpec>;
 
 /** What only a settings file can say. A header may hold a secret, so none of this is stored with a run. */
 export const modelFileSettings = {
-  /** By the name that comes before the slash. A preset's name changes that preset. */
-  providers: z.record(z.string().regex(/^[\w.-]+$/), ProviderSpec),
-  /** By the model's name, as `--model` takes it. */
-  prices: z.record(z.string(), PriceSpec),
+  providers: setting(z.record(z.string().regex(/^[\w.-]+$/), ProviderSpec), {
+    help: "by name: `base_url`, `wire`, `key_variable`, `headers`, `body`, `context_window`",
+    default: "the presets",
+    see: "models.md",
+  }),
+  prices: setting(z.record(z.string(), PriceSpec), {
+    help: "by model, in dollars for a million tokens: `input`, `output`, `cached`, `cache_write`",
+    default: "the bundled prices",
+  }),
 };
 export type ModelFileSettings = Partial<z.output<z.ZodObject<typeof modelFileSettings>>>;

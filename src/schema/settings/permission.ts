@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { listOf } from "../../util/validate.ts";
+import { setting } from "../setting.ts";
 
 /** From the strictest to the loosest. */
 export const MODES = ["read-only", "ask", "auto-edit", "auto"] as const;
@@ -14,7 +15,26 @@ const Rules = listOf(
 
 /** Which calls run, which are asked about, and which are refused. */
 export const permissionSettings = {
-  mode: z.enum(MODES),
-  allow: Rules,
-  deny: Rules,
+  mode: setting(z.enum(MODES), {
+    help: "`read-only`, `ask`, `auto-edit` (asks for commands) or `auto`",
+    default: "`auto`",
+    see: "security.md#modes",
+    flag: { group: "Permission", value: "<mode>" },
+  }),
+  allow: setting(Rules, {
+    help: "let calls through, such as `'bash(npm test)'`",
+    see: "security.md#rules",
+    flag: { group: "Permission", value: "<rule>" },
+  }),
+  deny: setting(Rules, {
+    help: "refuse calls, such as `'read(.env)'`",
+    see: "security.md#rules",
+    flag: { group: "Permission", value: "<rule>" },
+  }),
+  memory: setting(z.boolean(), {
+    help: "read the project's memory, and save lessons",
+    default: "`true`",
+    see: "memory.md",
+    flag: { group: "Permission", off: "neither read the project's memory nor save lessons" },
+  }),
 };

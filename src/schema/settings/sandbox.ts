@@ -1,17 +1,39 @@
 import * as z from "zod";
 import { listOf } from "../../util/validate.ts";
+import { setting } from "../setting.ts";
 
 /** Absolute, under `~`, or relative to the workspace. */
 const Paths = listOf(z.string().regex(/^[^\0]+$/, "expected a path"));
 
 /** What commands and checks can touch, and which secrets the model's commands get. */
 export const sandboxSettings = {
-  sandbox: z.enum(["auto", "on", "off"], { error: "expected auto, on or off" }),
-  network: z.enum(["on", "off"], { error: "expected on or off" }),
-  sandbox_write: Paths,
-  sandbox_read: Paths,
-  sandbox_socket: Paths,
-  pass_env: listOf(z.string().regex(/^[^\s=]+$/, "expected the name of a variable, with no value")),
+  sandbox: setting(z.enum(["auto", "on", "off"], { error: "expected auto, on or off" }), {
+    help: "`auto` uses it where it works, `on` insists, `off` goes without",
+    default: "`auto`",
+    see: "sandbox.md",
+    flag: { group: "Sandbox", value: "<auto|on|off>" },
+  }),
+  network: setting(z.enum(["on", "off"], { error: "expected on or off" }), {
+    help: "`off` leaves commands only a loopback",
+    default: "`on`",
+    flag: { group: "Sandbox", value: "<on|off>" },
+  }),
+  sandbox_write: setting(Paths, {
+    help: "more paths that commands may write",
+    flag: { group: "Sandbox", value: "<path>" },
+  }),
+  sandbox_read: setting(Paths, {
+    help: "hidden paths that commands may read",
+    flag: { group: "Sandbox", value: "<path>" },
+  }),
+  sandbox_socket: setting(Paths, {
+    help: "sockets that commands may connect to",
+    flag: { group: "Sandbox", value: "<path>" },
+  }),
+  pass_env: setting(listOf(z.string().regex(/^[^\s=]+$/, "expected the name of a variable, with no value")), {
+    help: "secret variables that the model's commands get",
+    flag: { group: "Sandbox", value: "<name>" },
+  }),
 };
 
 export type SandboxSettings = Partial<z.output<z.ZodObject<typeof sandboxSettings>>>;

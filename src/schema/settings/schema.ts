@@ -1,21 +1,35 @@
 import * as z from "zod";
+import { setting } from "../setting.ts";
 import { agentSettings } from "./agent.ts";
-import { gitSettings } from "./git.ts";
 import { modelSettings } from "./model.ts";
 import { permissionSettings } from "./permission.ts";
 import { sandboxSettings } from "./sandbox.ts";
 
+const OVERRULE = "overrule a settings file";
+
 /** What a run is started with, and stores. Each key is an option of the library, and nearly each a flag. */
-export const Settings = z
-  .strictObject({
-    ...modelSettings,
-    ...agentSettings,
-    ...permissionSettings,
-    ...sandboxSettings,
-    ...gitSettings,
-    yes: z.boolean(),
-    memory: z.boolean(),
-    progress: z.string().min(1),
-  })
-  .partial();
+export const Settings = z.strictObject({
+  ...modelSettings,
+  ...agentSettings,
+  ...permissionSettings,
+  ...sandboxSettings,
+  yes: setting(z.boolean(), {
+    help: "take the checks that the model drafts without asking",
+    flag: { group: "Checks" },
+  }),
+  commit: setting(z.boolean(), {
+    help: "commit each round that improves, with only the run's own changes",
+    see: "snapshots.md",
+    flag: { group: "Files and git", off: OVERRULE, except: ["resume"] },
+  }),
+  worktree: setting(z.boolean(), {
+    help: "work and commit on a new branch, in a folder of its own",
+    flag: { group: "Files and git", off: OVERRULE, except: ["resume"] },
+  }),
+  progress: setting(z.string().min(1), {
+    help: "where to keep the progress file",
+    default: "`.untildone/PROGRESS.md`",
+    flag: { group: "Files and git", value: "<file>", except: ["resume"] },
+  }),
+});
 export type Settings = z.output<typeof Settings>;

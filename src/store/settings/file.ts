@@ -14,9 +14,11 @@ const EXTENSIONS = ["yaml", "yml", "json"];
 export const PROJECT_FILES: readonly string[] = EXTENSIONS.map((extension) => `.untildone.${extension}`);
 
 /** What a settings file may say. */
-export const FileSettings = z
-  .strictObject({ ...Settings.shape, budget: BudgetSpec, ...unstoredSettings })
-  .partial();
+export const FileSettings = z.strictObject({
+  ...Settings.shape,
+  budget: BudgetSpec.optional(),
+  ...unstoredSettings,
+});
 export type FileSettings = z.output<typeof FileSettings>;
 
 export interface SettingsFile {

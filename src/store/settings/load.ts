@@ -32,7 +32,7 @@ export function layered<T extends object>(...layers: T[]): T {
     if (WORKER.some((key) => key in layer)) for (const key of WORKER) delete merged[key];
     for (const [key, value] of Object.entries(layer)) {
       const below = merged[key];
-      if (Array.isArray(below) && Array.isArray(value)) merged[key] = [...new Set([...below, ...value])];
+      if (Array.isArray(below) && Array.isArray(value)) merged[key] = union(below, value);
       else merged[key] = isMap(below) && isMap(value) ? { ...below, ...value } : value;
     }
   }
@@ -77,6 +77,11 @@ function fromEnvironment(): Settings {
 
 function keeping<T extends object>(values: T, keep: (key: string) => boolean): Partial<T> {
   return Object.fromEntries(Object.entries(values).filter(([key]) => keep(key))) as Partial<T>;
+}
+
+/** Items that are maps are compared by their content, so that giving one again does not double it. */
+function union(below: unknown[], above: unknown[]): unknown[] {
+  return [...new Map([...below, ...above].map((item) => [JSON.stringify(item), item])).values()];
 }
 
 function isMap(value: unknown): value is object {

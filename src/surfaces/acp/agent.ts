@@ -8,7 +8,7 @@ import { oneLine } from "../../util/format.ts";
 import { workspaceAt } from "../../workspace/paths.ts";
 import type { ChatOptions } from "../chat/desk.ts";
 import type { Invocation } from "../cli/action.ts";
-import { readFlags } from "../cli/flags/read.ts";
+import { readFlags } from "../flags/read.ts";
 import { plain } from "../text/plain.ts";
 import { serversOf, textOf } from "./inputs.ts";
 import { refusal, Session } from "./session.ts";

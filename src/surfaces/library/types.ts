@@ -2,6 +2,7 @@
 
 import type * as z from "zod";
 import type { Envelope, Outcome, Spent, StableEvent } from "../schemas/stable.ts";
+import type { SettingOptions } from "./settings.ts";
 
 /**
  * An event, told apart by its `type`. "(other)" is no real type. It stands for the internal ones and those of
@@ -65,58 +66,20 @@ export type CheckOption =
   | (CheckTerms & { run: CheckFunction })
   | (CheckTerms & { run: string; report?: string; metric?: { at_most: number } | { at_least: number } });
 
-/** A whole number, or text such as "5M". */
-type Count = number | string;
-type List = string | readonly string[];
-
-/** The settings that a run stores, as docs/settings.md describes them. */
-export interface SettingOptions {
-  /** PROVIDER/NAME, or a server's own name with `baseUrl`. */
-  model?: string;
-  /** "codex", "claude", "pi", "acp:COMMAND" or "cmd:COMMAND", to work in place of the built-in loop. */
-  agent?: string;
-  baseUrl?: string;
-  wire?: "chat" | "responses" | "anthropic";
-  effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
-  contextWindow?: Count;
-  workingSize?: Count;
-  /** With its unit, such as "10m". */
-  idleTimeout?: string;
-  fallbackModel?: string;
-  escalateModel?: string;
-  mode?: "read-only" | "ask" | "auto-edit" | "auto";
-  /** Rules such as "bash(git push *)". */
-  allow?: List;
-  deny?: List;
-  /** Take the checks that the model drafts without asking. */
-  yes?: boolean;
-  /** False for a run that neither reads the memory nor saves lessons. */
-  memory?: boolean;
-  sandbox?: "auto" | "on" | "off";
-  network?: "on" | "off";
-  sandboxWrite?: List;
-  sandboxRead?: List;
-  sandboxSocket?: List;
-  passEnv?: List;
-  commit?: boolean;
-  worktree?: boolean;
-  /** Where the progress file is kept. */
-  progress?: string;
-}
-
 interface Options extends SettingOptions {
   /** The workspace. By default, the current folder. */
   cwd?: string;
   checks?: readonly CheckOption[];
   /** In place of the built-in tools for files and commands. */
   tools?: readonly ToolDefinition[];
-  /** A command that prepares a fresh copy for the proof. */
-  setup?: string;
-  protect?: List;
-  allowEdit?: List;
-  knownFlaky?: List;
   /** `time` has its unit, such as "8h", and `cost` is in US dollars. */
-  budget?: { time?: string; cost?: number; tokens?: Count; steps?: Count; rounds?: Count };
+  budget?: {
+    time?: string;
+    cost?: number;
+    tokens?: number | string;
+    steps?: number | string;
+    rounds?: number | string;
+  };
 }
 
 export type GoalOptions = Options &

@@ -29,5 +29,5 @@ function allowShortForms(schema: z.ZodPipe, json: JsonSchema): void {
           type !== long.type && schema.safeParse(sample).success ? [{ type } as JsonSchema] : [],
         );
   for (const key of Object.keys(long)) delete json[key];
-  json.anyOf = [long, ...short];
+  Object.assign(json, { description, anyOf: [long, ...short] });
 }

@@ -2,9 +2,8 @@ import { Command, CommanderError } from "commander";
 import type { Terms } from "../../../client/index.ts";
 import type { GoalSource } from "../../../run/goal/compose.ts";
 import { UsageError } from "../../../util/errors.ts";
-import { addGitFlags } from "../../cli/flags/git.ts";
-import { addBudgetFlags, addGoalFlags } from "../../cli/flags/goal.ts";
-import { readFlags } from "../../cli/flags/read.ts";
+import { addRunFlags } from "../../flags/add.ts";
+import { readFlags } from "../../flags/read.ts";
 
 const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+|["']/g;
 
@@ -14,7 +13,7 @@ export function splitFlags(typed: string): { words: string; terms: Terms } {
     .exitOverride()
     .helpOption(false)
     .configureOutput({ outputError() {} });
-  for (const add of [addGoalFlags, addBudgetFlags, addGitFlags]) add(parser);
+  addRunFlags(parser, ["Checks", "Budget", "Files and git"]);
   const names = parser.options.map(({ long }) => long).join("|");
   const start = typed.search(new RegExp(`(?<=^|\\s)(${names}|--max-[a-z]+)(?=$|[\\s=])`));
   const [words, flags] = start < 0 ? [typed, ""] : [typed.slice(0, start), typed.slice(start)];

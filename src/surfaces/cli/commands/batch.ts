@@ -4,6 +4,7 @@ import { runLocally } from "../../../fleet/local.ts";
 import { withPeers } from "../../../fleet/temporal/server.ts";
 import { Count } from "../../../util/quantities.ts";
 import { validate } from "../../../util/validate.ts";
+import { readFlags } from "../../flags/read.ts";
 import type { Invocation } from "../action.ts";
 import { BatchDisplay } from "../batch/display.ts";
 import {
@@ -15,7 +16,6 @@ import {
 } from "../batch/fleet-flags.ts";
 import { pausingOnSignals } from "../batch/signals.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
-import { readFlags } from "../flags/read.ts";
 
 type Flags = FleetFlags & { jobs?: string; fresh?: boolean };
 

@@ -1,10 +1,10 @@
 import { examine } from "../../../client/doctor/examine.ts";
 import type { Finding } from "../../../client/doctor/probe.ts";
 import { loadSettings } from "../../../store/settings/load.ts";
+import { readFlags } from "../../flags/read.ts";
 import { type Line, line } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
-import { readFlags } from "../flags/read.ts";
 import { print, printJson } from "../print.ts";
 
 const LOOKS = { ok: ["✓", "plain"], warning: ["!", "warning"], problem: ["✗", "bad"] } as const;

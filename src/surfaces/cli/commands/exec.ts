@@ -4,9 +4,9 @@ import type { RunEvent } from "../../../schema/events/event.ts";
 import { finalReply, threadOf } from "../../../schema/fold/threads.ts";
 import { RunFolder } from "../../../store/run-folder.ts";
 import { UsageError } from "../../../util/errors.ts";
+import { readFlags } from "../../flags/read.ts";
 import { line } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
-import { readFlags } from "../flags/read.ts";
 import { inForeground } from "../foreground.ts";
 import { print } from "../print.ts";
 

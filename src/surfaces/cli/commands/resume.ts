@@ -1,6 +1,6 @@
 import { findResumable } from "../../../client/stored/catalog.ts";
+import { readFlags } from "../../flags/read.ts";
 import type { Invocation } from "../action.ts";
-import { readFlags } from "../flags/read.ts";
 import { inForeground } from "../foreground.ts";
 
 export async function resume(invocation: Invocation<{ all?: boolean; detach?: boolean }>): Promise<number> {

@@ -4,8 +4,8 @@ import type { GoalSource } from "../../../run/goal/compose.ts";
 import { RunFolder } from "../../../store/run-folder.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { shellWord } from "../../../util/format.ts";
+import { readFlags } from "../../flags/read.ts";
 import type { Invocation } from "../action.ts";
-import { readFlags } from "../flags/read.ts";
 import { inForeground } from "../foreground.ts";
 
 export async function run({

@@ -1,8 +1,8 @@
 import { findConversation } from "../../../client/stored/catalog.ts";
 import { UsageError } from "../../../util/errors.ts";
+import { readFlags } from "../../flags/read.ts";
 import { isLively } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
-import { readFlags } from "../flags/read.ts";
 import { print } from "../print.ts";
 
 /** Ink reads these as it loads: it would draw nothing until the end, or look for a debugger. */

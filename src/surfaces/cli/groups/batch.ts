@@ -1,10 +1,7 @@
 import type { Command } from "commander";
+import { addFlags, addRunFlags, flag } from "../../flags/add.ts";
+import { addTemporalFlags } from "../../flags/temporal.ts";
 import { action } from "../action.ts";
-import { addFlags, flag } from "../flags/flag.ts";
-import { addModelFlags } from "../flags/model.ts";
-import { addPermissionFlags } from "../flags/permission.ts";
-import { addSandboxFlags } from "../flags/sandbox.ts";
-import { addTemporalFlags } from "../flags/temporal.ts";
 
 export function addBatchCommands(program: Command): void {
   program.commandsGroup("Many goals:");
@@ -17,8 +14,7 @@ export function addBatchCommands(program: Command): void {
     .option("--fresh", "forget what earlier starts of this file did and spent")
     .option("--json", "print only what happens to each job, one JSON object a line")
     .action(action(async () => (await import("../commands/batch.ts")).batch));
-  addModelFlags(batch);
-  addPermissionFlags(batch);
+  addRunFlags(batch, ["Model", "Permission"]);
   addFlags(batch, "Budget, for the sum over all jobs and restarts", [
     flag("--max-time <time>", "such as 40h"),
     flag("--max-cost <usd>", "such as 100"),
@@ -26,7 +22,7 @@ export function addBatchCommands(program: Command): void {
     flag("--max-steps <count>", "model replies"),
     flag("--max-rounds <count>", "rounds of work, each followed by the checks"),
   ]);
-  addSandboxFlags(batch);
+  addRunFlags(batch, ["Sandbox"]);
   addTemporalFlags(batch);
   addFlags(batch, "Temporal", [
     flag("--state-remote <url>", "a private git repository, to which workers push each round"),

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { addRunFlags } from "../../flags/add.ts";
 import { action } from "../action.ts";
-import { addModelFlags } from "../flags/model.ts";
 
 export function addSetUpCommands(program: Command): void {
   program.commandsGroup("Set up:");
@@ -17,5 +17,5 @@ export function addSetUpCommands(program: Command): void {
     .description("test the set-up, with one tiny request to the model")
     .option("--json", "print JSON")
     .action(action(async () => (await import("../commands/doctor.ts")).doctor));
-  addModelFlags(doctor);
+  addRunFlags(doctor, ["Model"]);
 }

@@ -1,9 +1,6 @@
 import type { Command } from "commander";
+import { addRunFlags } from "../../flags/add.ts";
 import { action } from "../action.ts";
-import { addBudgetFlags, addGoalFlags } from "../flags/goal.ts";
-import { addModelFlags } from "../flags/model.ts";
-import { addPermissionFlags } from "../flags/permission.ts";
-import { addSandboxFlags } from "../flags/sandbox.ts";
 
 export function addTerminalCommand(program: Command): void {
   const terminal = program
@@ -19,11 +16,7 @@ export function addTerminalCommand(program: Command): void {
       if (word !== undefined) program.error(`error: ${await complaint(word, program, self)}`);
     })
     .action(action(async () => (await import("../commands/terminal.ts")).terminal));
-  addModelFlags(terminal);
-  addPermissionFlags(terminal);
-  addSandboxFlags(terminal);
-  addGoalFlags(terminal);
-  addBudgetFlags(terminal);
+  addRunFlags(terminal, ["Model", "Permission", "Sandbox", "Checks", "Budget"]);
 }
 
 async function complaint(word: string, program: Command, terminal: Command): Promise<string> {

@@ -1,10 +1,6 @@
 import type { Command } from "commander";
+import { addRunFlags } from "../../flags/add.ts";
 import { action } from "../action.ts";
-import { addGitFlags } from "../flags/git.ts";
-import { addBudgetFlags, addGoalFlags } from "../flags/goal.ts";
-import { addModelFlags } from "../flags/model.ts";
-import { addPermissionFlags } from "../flags/permission.ts";
-import { addSandboxFlags } from "../flags/sandbox.ts";
 
 const JSON_EVENTS = "print only events, one JSON object a line";
 const DETACH = "work in the background, restart after a crash, and print the run's id";
@@ -22,7 +18,6 @@ export function addWorkCommands(program: Command): void {
     .description("pursue a goal until its checks pass")
     .argument("[objective...]", "what you want, or a goal file that ends in .md")
     .option("--goal <name>", "a ready goal, such as tests-pass, types-clean or lint-clean")
-    .option("--progress <file>", "where to keep the progress file (default: .untildone/PROGRESS.md)")
     .option("--detach", DETACH)
     .option("--json", JSON_EVENTS)
     .addHelpText("after", RUN_EXAMPLES)
@@ -50,13 +45,7 @@ export function addWorkCommands(program: Command): void {
     .option("--json", JSON_EVENTS)
     .action(action(async () => (await import("../commands/exec.ts")).exec));
 
-  for (const command of [run, resume, exec]) {
-    const rounds = command !== exec;
-    if (rounds) addGoalFlags(command);
-    addModelFlags(command, { rounds });
-    addPermissionFlags(command);
-    addBudgetFlags(command, { rounds });
-    addSandboxFlags(command);
-  }
-  addGitFlags(run);
+  for (const command of [run, resume])
+    addRunFlags(command, ["Checks", "Model", "Permission", "Budget", "Sandbox", "Files and git"]);
+  addRunFlags(exec, ["Model", "Permission", "Budget", "Sandbox"]);
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { addFlags, flag } from "./flag.ts";
+import { addFlags, flag } from "./add.ts";
 
 /** The variables are those of Temporal's own command. */
 export function addTemporalFlags(command: Command): void {

@@ -1,16 +1,16 @@
 import * as z from "zod";
-import type { GoalOverrides } from "../../../run/goal/compose.ts";
-import { BudgetSpec, GoalSpec } from "../../../schema/goal/spec.ts";
-import { Settings } from "../../../schema/settings/schema.ts";
-import { camel } from "../../../util/format.ts";
-import { Duration } from "../../../util/quantities.ts";
-import { validate } from "../../../util/validate.ts";
+import type { GoalOverrides } from "../../run/goal/compose.ts";
+import { BudgetSpec, GoalSpec, goalSettings } from "../../schema/goal/spec.ts";
+import { flagName } from "../../schema/setting.ts";
+import { Settings } from "../../schema/settings/schema.ts";
+import { camel } from "../../util/format.ts";
+import { Duration } from "../../util/quantities.ts";
+import { validate } from "../../util/validate.ts";
 
 const GoalFlags = z.object({
   verify: GoalSpec.shape.checks,
   check_timeout: Duration.optional(),
-  protect: GoalSpec.shape.protect,
-  allow_edit: GoalSpec.shape.allow_edit,
+  ...goalSettings,
 });
 
 /** The flags of a run, checked by the same schemas as the files that can say the same things. */
@@ -19,9 +19,7 @@ export function readFlags(flags: Record<string, unknown>): { settings: Settings;
     const given = Object.keys(schema.shape)
       .map((key) => [key, flags[camel(prefix + key)]])
       .filter(([, value]) => value !== undefined);
-    return validate(schema, Object.fromEntries(given), ([key]) =>
-      `--${prefix}${String(key)}`.replaceAll("_", "-"),
-    );
+    return validate(schema, Object.fromEntries(given), ([key]) => flagName(prefix + String(key)));
   };
   const { verify: checks, ...rest } = read(GoalFlags);
   return { settings: read(Settings), overrides: { ...rest, checks, budget: read(BudgetSpec, "max_") } };

@@ -1,0 +1,62 @@
+// Written by `npm run reference` from the declarations in src/schema/. Do not edit.
+
+type List<Item> = Item | readonly Item[];
+
+export interface SettingOptions {
+  /** a command that prepares a fresh copy or a worktree */
+  setup?: string;
+  /** globs of more files to protect */
+  protect?: List<string>;
+  /** globs of protected files that the model may change */
+  allowEdit?: List<string>;
+  /** parts of the names of tests that need pass only once */
+  knownFlaky?: List<string>;
+  /** `PROVIDER/NAME`, or a server's own name with a base URL */
+  model?: string;
+  /** an OpenAI-compatible server, with no password or query */
+  baseUrl?: string;
+  /** `chat`, `responses` or `anthropic` */
+  wire?: "chat" | "responses" | "anthropic";
+  /** of reasoning: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max` */
+  effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
+  /** the context window, such as `128k` */
+  contextWindow?: number | string;
+  /** the tokens under which the prompt is kept */
+  workingSize?: number | string;
+  /** retry a request that is silent for this long */
+  idleTimeout?: string;
+  /** takes over during a long outage */
+  fallbackModel?: string;
+  /** takes over while the run makes no progress */
+  escalateModel?: string;
+  /** hand the work to `codex`, `claude`, `pi`, `acp:COMMAND` or `cmd:COMMAND` */
+  agent?: string;
+  /** `read-only`, `ask`, `auto-edit` (asks for commands) or `auto` */
+  mode?: "read-only" | "ask" | "auto-edit" | "auto";
+  /** let calls through, such as `'bash(npm test)'` */
+  allow?: List<string>;
+  /** refuse calls, such as `'read(.env)'` */
+  deny?: List<string>;
+  /** read the project's memory, and save lessons */
+  memory?: boolean;
+  /** `auto` uses it where it works, `on` insists, `off` goes without */
+  sandbox?: "auto" | "on" | "off";
+  /** `off` leaves commands only a loopback */
+  network?: "on" | "off";
+  /** more paths that commands may write */
+  sandboxWrite?: List<string>;
+  /** hidden paths that commands may read */
+  sandboxRead?: List<string>;
+  /** sockets that commands may connect to */
+  sandboxSocket?: List<string>;
+  /** secret variables that the model's commands get */
+  passEnv?: List<string>;
+  /** take the checks that the model drafts without asking */
+  yes?: boolean;
+  /** commit each round that improves, with only the run's own changes */
+  commit?: boolean;
+  /** work and commit on a new branch, in a folder of its own */
+  worktree?: boolean;
+  /** where to keep the progress file */
+  progress?: string;
+}
