@@ -17,7 +17,7 @@ export const RUN_TINY = ["run", "make the answer right", "--verify", "sh check.s
 
 /**
  * A project, a scripted model and a state folder, for driving the built command. The test fails
- * if the server had to refuse a request, unless `mayRefuse` is set.
+ * if the server had to refuse a request, unless `mayRefuse` is set. For a test of a rule, use in-process.ts.
  */
 export async function world({
   files = TINY,
@@ -25,6 +25,7 @@ export async function world({
   git = true,
   env = {},
   mayRefuse = false,
+  start = untildone,
   ...serverOptions
 } = {}) {
   const home = scratch();
@@ -35,23 +36,28 @@ export async function world({
   const environment = isolated(home, { UNTILDONE_MODEL: "scripted", OPENAI_BASE_URL: server.url, ...env });
   const children = [];
   onTestFinished(async () => {
-    for (const child of children) child.kill("SIGKILL");
-    await Promise.all(children);
+    for (const child of children) child.kill(child.pid ? "SIGKILL" : "SIGTERM");
+    await Promise.allSettled(children);
     server.close();
     if (!mayRefuse) expect(server.refusals).toEqual([]);
   });
 
-  const cli = (...args) => {
-    const child = untildone(args, { cwd: dir, env: environment });
-    children.push(child);
-    return child;
-  };
+  const commandBy =
+    (starter) =>
+    (...args) => {
+      const child = starter(args, { cwd: dir, env: environment });
+      children.push(child);
+      return child;
+    };
+  const cli = commandBy(start);
   return {
     home,
     dir,
     server,
     env: environment,
     cli,
+    /** Always the built command, in a process of its own. */
+    spawn: commandBy(untildone),
     status: async (...args) => JSON.parse((await cli("status", "--json", ...args)).stdout),
     events: async (...args) => parseEvents((await cli("log", "--json", ...args)).stdout),
     runFolder: (id) => join(environment.UNTILDONE_HOME, "runs", id),

@@ -1,28 +1,7 @@
 #!/usr/bin/env node
-import { CommanderError } from "commander";
-import { codeOf, UsageError } from "../../util/errors.ts";
-import { plain } from "../text/plain.ts";
-import { EXIT_CODES, USAGE_EXIT_CODE } from "./exit-codes.ts";
-import { createProgram } from "./program.ts";
+import { runCommand } from "./run-command.ts";
 
 // A reader that goes away (`| head`, a closed window) must not take a run with it.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-try {
-  const [role = ""] = process.argv.slice(2);
-  if (process.send && /^_(supervise|pursue|job)$/.test(role))
-    await (await import("./roles.ts")).playRole(role);
-  else await createProgram().parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : USAGE_EXIT_CODE;
-  } else if (
-    error instanceof UsageError ||
-    (error instanceof Error && /^E[A-Z]+$/.test(codeOf(error) ?? ""))
-  ) {
-    process.stderr.write(`untildone: ${plain(error.message)}\n`);
-    process.exitCode = error instanceof UsageError ? USAGE_EXIT_CODE : EXIT_CODES.failed;
-  } else {
-    throw error;
-  }
-}
+await runCommand(process.argv.slice(2));
