@@ -1,7 +1,14 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+/** What drives outside programs or whole processes: runners, agents, browsers, fleets, installs and kills. */
+const SLOW = [
+  "test/{e2e,faults}/**/*.test.ts",
+  "test/checks/{reports,runners}/**/*.test.ts",
+  "test/**/*.slow.test.ts",
+];
+
+const project = (test) => ({
   plugins: [
     {
       // The build imports prompts as text, and tests of the source must see the same.
@@ -10,13 +17,22 @@ export default defineConfig({
     },
   ],
   test: {
-    include: ["test/**/*.test.ts"],
-    globalSetup: ["test/support/quick-starts.ts", "test/support/build-once.ts"],
     // Tests that run in their own process must not pick up the hooks and skills of the developer's other agents.
     env: { CLAUDE_CONFIG_DIR: "/nonexistent", CODEX_HOME: "/nonexistent" },
-    tags: [{ name: "long", description: "Left out of npm test, for its time." }],
     testTimeout: 120_000,
     hookTimeout: 300_000,
+    experimental: { fsModuleCache: true },
+    ...test,
+  },
+});
+
+export default defineConfig({
+  test: {
+    projects: [
+      project({ name: "quick", include: ["test/**/*.test.ts"], exclude: SLOW }),
+      project({ name: "slow", include: SLOW }),
+    ],
+    globalSetup: ["test/support/quick-starts.ts", "test/support/build-once.ts"],
     // One more than there are cores, since tests also wait: for a timeout, a download or the disk.
     maxWorkers: availableParallelism() + 1,
   },

@@ -3,7 +3,6 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { measureContext } from "../../bench/context/measure.ts";
 import { echo, innerLoop } from "../support/inner-loop.ts";
-import { LONG } from "../support/long.ts";
 import { inOrder, phases, say } from "../support/script.ts";
 
 const times = (count, answer) => Array.from({ length: count }, (_, index) => answer(index));
@@ -103,7 +102,7 @@ test("whatever the steps, a window of 8,000 never overflows and the task is in e
   expect(loop.server.requests.filter(({ text }) => !text.includes("The one task."))).toEqual([]);
 });
 
-test("a long run of the built command meets the benchmark's targets for what is sent", LONG, async () => {
+test("a long run of the built command meets the benchmark's targets for what is sent", async () => {
   const { ours, keepingNewest, ...counts } = await measureContext({ steps: 240, window: 128_000 });
   expect(counts).toMatchObject({ steps: 240, refused: 0, withoutObjective: 0, withoutNewest: 0 });
   expect(ours.repeatedShare).toBeGreaterThan(0.95);

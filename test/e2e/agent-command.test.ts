@@ -2,7 +2,6 @@ import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
 import { needs } from "../support/programs.ts";
 import { acting } from "../support/script.ts";
 import { FIX, isAlive, RUN_TINY, TINY, until, world } from "../support/world.ts";
@@ -25,31 +24,27 @@ async function worldWith(script, options) {
 
 const PLANS = 'case $prompt in *"Make a plan first"*) echo "1. Mend it"; exit;; esac';
 
-test(
-  "a command that gets nowhere climbs the ladder, and our own loop can take the run over",
-  LONG,
-  async () => {
-    const { cli, flags, prompts, server } = await worldWith(`${PLANS}; echo "All is well."`, {
-      script: acting([FIX]),
-    });
-    const stalled = await cli(...RUN_TINY, ...flags, "--deny", "bash(rm *)", "--escalate-model", "other");
-    expect(stalled.exitCode, stalled.all).toBe(4);
-    expect(stalled.all).toContain(
-      "does not report its tokens or cost, so --max-tokens and --max-cost cannot stop it",
-    );
-    expect(stalled.all).toContain("These do not apply to it: --deny, --escalate-model.");
-    expect(stalled.all).toMatch(/asking for a new plan.*fresh context.*nothing left to try/s);
-    expect(stalled.all).not.toContain("stronger model");
-    // It has no session, so each prompt stands alone.
-    for (const prompt of prompts()) expect(prompt).toMatch(/make the answer right.*expected 42, got 41/s);
-    expect(prompts()[1]).toContain("- [ ] Mend it");
-    expect(server.requests).toEqual([]);
+test("a command that gets nowhere climbs the ladder, and our own loop can take the run over", async () => {
+  const { cli, flags, prompts, server } = await worldWith(`${PLANS}; echo "All is well."`, {
+    script: acting([FIX]),
+  });
+  const stalled = await cli(...RUN_TINY, ...flags, "--deny", "bash(rm *)", "--escalate-model", "other");
+  expect(stalled.exitCode, stalled.all).toBe(4);
+  expect(stalled.all).toContain(
+    "does not report its tokens or cost, so --max-tokens and --max-cost cannot stop it",
+  );
+  expect(stalled.all).toContain("These do not apply to it: --deny, --escalate-model.");
+  expect(stalled.all).toMatch(/asking for a new plan.*fresh context.*nothing left to try/s);
+  expect(stalled.all).not.toContain("stronger model");
+  // It has no session, so each prompt stands alone.
+  for (const prompt of prompts()) expect(prompt).toMatch(/make the answer right.*expected 42, got 41/s);
+  expect(prompts()[1]).toContain("- [ ] Mend it");
+  expect(server.requests).toEqual([]);
 
-    const resumed = await cli("resume", "--model", "scripted");
-    expect(resumed.exitCode, resumed.all).toBe(0);
-    expect(server.requests[0].system).toContain("make the answer right");
-  },
-);
+  const resumed = await cli("resume", "--model", "scripted");
+  expect(resumed.exitCode, resumed.all).toBe(0);
+  expect(server.requests[0].system).toContain("make the answer right");
+});
 
 test("an agent drafts checks in the text of its reply, and hears what was wrong with them", async () => {
   const draft = (run) =>
@@ -69,7 +64,7 @@ test("an agent drafts checks in the text of its reply, and hears what was wrong 
   expect((await events()).at(-1).checks_by).toEqual(["model"]);
 });
 
-test("a pause ends all that the agent started, and silence is cut short", LONG, async () => {
+test("a pause ends all that the agent started, and silence is cut short", async () => {
   const { cli, flags, has, readKept } = await worldWith(
     `${PLANS}; test -e $kept/tried && { echo 42 > answer.txt; exit; }
     test -e begun && { touch $kept/tried; sleep 600; }

@@ -4,7 +4,6 @@ import { describe, expect, test } from "vitest";
 import { worldWith } from "../support/agent-world.ts";
 import { CLI, parseEvents } from "../support/command.ts";
 import { writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
 import { needs } from "../support/programs.ts";
 import { bash, inOrder, say } from "../support/script.ts";
 import { RUN_SQUARES, squares, UNSANDBOXED } from "../support/squares.ts";
@@ -71,44 +70,40 @@ describe.each([
   },
   { agent: "pi", folder: ".pi/agent", login: "auth.json", settings: "settings.json", isPriced: true },
 ])("the real $agent", ({ agent, folder, login, settings, isPriced }) => {
-  test(
-    "works in the sandbox with its login, and goes on in its session after a kill",
-    LONG,
-    async (context) => {
-      needs(context, "bwrap");
-      const token = "rt-7c1f0a9be2d44c6f8a35";
-      const counted = (answer) => ({ ...answer, usage: { input: 1000, output: 50, cached: 400 } });
-      const { cli, has, read, home, env, server, events } = await worldWith(agent, (shell) => [
-        counted(shell(`cd ~/${folder}; cat ${login}; echo >> ${settings}; echo "[$DEPLOY_TOKEN]"`)),
-        counted(shell("while :; do date +%N > beat; sleep 0.05; done")),
-        counted(shell(`rm beat; sleep 0.3; test ! -e beat && ${MEND}`)),
-        counted(say("Mended.")),
-      ]);
-      env.DEPLOY_TOKEN = "deploy-51c7e0aa93";
-      writeFiles(join(home, "user", folder), {
-        [login]: JSON.stringify({ other: { type: "api_key", key: token } }),
-        ...(agent === "claude" && { [settings]: "{}" }),
-      });
-      const killed = cli(...RUN_TINY, "--agent", agent, "--sandbox", "on");
-      await until(() => has("beat"));
-      killed.kill("SIGKILL");
-      await killed;
+  test("works in the sandbox with its login, and goes on in its session after a kill", async (context) => {
+    needs(context, "bwrap");
+    const token = "rt-7c1f0a9be2d44c6f8a35";
+    const counted = (answer) => ({ ...answer, usage: { input: 1000, output: 50, cached: 400 } });
+    const { cli, has, read, home, env, server, events } = await worldWith(agent, (shell) => [
+      counted(shell(`cd ~/${folder}; cat ${login}; echo >> ${settings}; echo "[$DEPLOY_TOKEN]"`)),
+      counted(shell("while :; do date +%N > beat; sleep 0.05; done")),
+      counted(shell(`rm beat; sleep 0.3; test ! -e beat && ${MEND}`)),
+      counted(say("Mended.")),
+    ]);
+    env.DEPLOY_TOKEN = "deploy-51c7e0aa93";
+    writeFiles(join(home, "user", folder), {
+      [login]: JSON.stringify({ other: { type: "api_key", key: token } }),
+      ...(agent === "claude" && { [settings]: "{}" }),
+    });
+    const killed = cli(...RUN_TINY, "--agent", agent, "--sandbox", "on");
+    await until(() => has("beat"));
+    killed.kill("SIGKILL");
+    await killed;
 
-      const { exitCode, all } = await cli("resume");
-      expect(exitCode, all).toBe(0);
-      expect(read("answer.txt")).toBe("42\n");
-      const journal = await events();
-      expect(ofType(journal, "session.opened")).toHaveLength(1);
-      expect(server.requests.at(-1).text).toMatch(/1\. Mend the code.*You were interrupted/s);
-      const [{ text }] = ofType(journal, "tool.finished");
-      for (const seen of ["[masked secret key]", "Read-only file system", "[]"]) expect(text).toContain(seen);
-      expect(JSON.stringify(journal)).not.toContain(token);
-      const { spent } = journal.at(-1);
-      expect(spent.cached_tokens).toBeGreaterThanOrEqual(3 * 400);
-      expect(spent.cached_tokens).toBeLessThanOrEqual(4 * 400);
-      expect(spent.cost > 0).toBe(isPriced);
-    },
-  );
+    const { exitCode, all } = await cli("resume");
+    expect(exitCode, all).toBe(0);
+    expect(read("answer.txt")).toBe("42\n");
+    const journal = await events();
+    expect(ofType(journal, "session.opened")).toHaveLength(1);
+    expect(server.requests.at(-1).text).toMatch(/1\. Mend the code.*You were interrupted/s);
+    const [{ text }] = ofType(journal, "tool.finished");
+    for (const seen of ["[masked secret key]", "Read-only file system", "[]"]) expect(text).toContain(seen);
+    expect(JSON.stringify(journal)).not.toContain(token);
+    const { spent } = journal.at(-1);
+    expect(spent.cached_tokens).toBeGreaterThanOrEqual(3 * 400);
+    expect(spent.cached_tokens).toBeLessThanOrEqual(4 * 400);
+    expect(spent.cost > 0).toBe(isPriced);
+  });
 });
 
 test("the token budget stops Codex in mid-turn", async () => {
@@ -188,7 +183,7 @@ test("doctor tries an agent, and says how to sign in to it", async () => {
   expect(refused.exitCode).toBe(1);
 });
 
-test("our own agent works over ACP in one session, and is refused what the rules deny", LONG, async () => {
+test("our own agent works over ACP in one session, and is refused what the rules deny", async () => {
   const script = inOrder([
     say("1. Mend it"),
     bash("echo 43 > answer.txt"),

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { appServer } from "../support/app-server.ts";
 import { parseEvents, untildone } from "../support/command.ts";
-import { LONG } from "../support/long.ts";
 import { acting, bash } from "../support/script.ts";
 import { FIX, RUN_TINY, until, world } from "../support/world.ts";
 
@@ -60,23 +59,19 @@ test("a program starts a goal, steers it through a pause and two approvals, and 
   await expect(server.call("say", { run, text: "more" })).rejects.toMatchObject({ code: 1 });
 });
 
-test(
-  "a run outlives the server that started it, and a script reads its events from a seq",
-  LONG,
-  async () => {
-    let mayGoOn = false;
-    const here = await world({ script: acting([() => until(() => mayGoOn).then(() => FIX)]) });
-    here.write({ "GOAL.md": "---\nchecks: [sh check.sh]\n---\nMake the answer right.\n" });
-    const [{ result }] = await piped(here, request(1, "start", { goal_file: "GOAL.md" }));
-    mayGoOn = true;
-    expect((await here.cli("attach", result.run)).exitCode).toBe(0);
+test("a run outlives the server that started it, and a script reads its events from a seq", async () => {
+  let mayGoOn = false;
+  const here = await world({ script: acting([() => until(() => mayGoOn).then(() => FIX)]) });
+  here.write({ "GOAL.md": "---\nchecks: [sh check.sh]\n---\nMake the answer right.\n" });
+  const [{ result }] = await piped(here, request(1, "start", { goal_file: "GOAL.md" }));
+  mayGoOn = true;
+  expect((await here.cli("attach", result.run)).exitCode).toBe(0);
 
-    const [answer, ...notes] = await piped(here, request(1, "subscribe", { run: result.run, after: 5 }));
-    expect(answer).toMatchObject({ id: 1, result: { status: "done" } });
-    const events = notes.filter(({ method }) => method === "event").map(({ params }) => params);
-    expect(events).toEqual((await here.events()).slice(5));
-  },
-);
+  const [answer, ...notes] = await piped(here, request(1, "subscribe", { run: result.run, after: 5 }));
+  expect(answer).toMatchObject({ id: 1, result: { status: "done" } });
+  const events = notes.filter(({ method }) => method === "event").map(({ params }) => params);
+  expect(events).toEqual((await here.events()).slice(5));
+});
 
 test("each bad request gets its own error, and the server goes on", async () => {
   const here = await world({ script: acting([FIX]) });

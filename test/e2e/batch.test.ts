@@ -4,7 +4,6 @@ import { expect, test, vi } from "vitest";
 import { batchWorld, endOf, filesOn, job } from "../support/batch.ts";
 import { parseEvents } from "../support/command.ts";
 import { git, writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
 import { call, write } from "../support/script.ts";
 import { isAlive, until } from "../support/world.ts";
 
@@ -121,32 +120,26 @@ test("after a kill or a pause the same command goes on, and repeats nothing that
   );
 });
 
-test(
-  "the budget bounds the sum, what one job leaves goes to another, and a larger one goes on",
-  LONG,
-  async () => {
-    const w = await batchWorld({ budget: { steps: 10 }, jobs: [job("small"), job("large", { rounds: 4 })] });
-    const first = await w.batch("--json");
-    expect(endOf(first).statuses).toEqual({ small: "done", large: "exhausted" });
-    expect([first.exitCode, endOf(first).job.large.spent.steps, w.server.requests.length]).toEqual([
-      3, 7, 10,
-    ]);
+test("the budget bounds the sum, what one job leaves goes to another, and a larger one goes on", async () => {
+  const w = await batchWorld({ budget: { steps: 10 }, jobs: [job("small"), job("large", { rounds: 4 })] });
+  const first = await w.batch("--json");
+  expect(endOf(first).statuses).toEqual({ small: "done", large: "exhausted" });
+  expect([first.exitCode, endOf(first).job.large.spent.steps, w.server.requests.length]).toEqual([3, 7, 10]);
 
-    w.save([job("small"), job("large", { rounds: 4 }), job("added")]);
-    expect(endOf(await w.batch("--json")).spent.steps).toBe(10);
-    expect((await w.batch("--agent", "cmd:true", "--max-cost", "5")).stderr).toContain("not report its cost");
+  w.save([job("small"), job("large", { rounds: 4 }), job("added")]);
+  expect(endOf(await w.batch("--json")).spent.steps).toBe(10);
+  expect((await w.batch("--agent", "cmd:true", "--max-cost", "5")).stderr).toContain("not report its cost");
 
-    w.save([job("small"), job("large", { rounds: 4 })]);
-    const { run } = endOf(first).job.large;
-    await w.cli("resume", run, "--max-steps", "15");
-    writeFiles(join(w.env.UNTILDONE_HOME, "worktrees", run, "project"), { "by-hand.txt": "mine\n" });
-    const second = endOf(await w.batch("--json", "--max-steps", "20"));
-    expect([second.status, second.spent.steps]).toEqual(["done", 12]);
-    expect(filesOn(w.dir, "untildone/large")).toContain("by-hand.txt");
-  },
-);
+  w.save([job("small"), job("large", { rounds: 4 })]);
+  const { run } = endOf(first).job.large;
+  await w.cli("resume", run, "--max-steps", "15");
+  writeFiles(join(w.env.UNTILDONE_HOME, "worktrees", run, "project"), { "by-hand.txt": "mine\n" });
+  const second = endOf(await w.batch("--json", "--max-steps", "20"));
+  expect([second.status, second.spent.steps]).toEqual(["done", 12]);
+  expect(filesOn(w.dir, "untildone/large")).toContain("by-hand.txt");
+});
 
-test("results that conflict block the job that builds on both", LONG, async () => {
+test("results that conflict block the job that builds on both", async () => {
   const same = (name) => job(name, { verify: [{ run: "sh check.sh same 1", metric: { at_most: 0 } }] });
   const w = await batchWorld({
     jobs: [same("one"), same("two"), job("both", { needs: ["one", "two"] })],
@@ -187,34 +180,30 @@ test("every mistake in the file is named with its line, before anything starts",
   expect([w.server.requests, git(w.dir, "branch")]).toEqual([[], "* main"]);
 });
 
-test(
-  "a changed job is a new run, a branch that it did not make is no result, and hidden checks stay off the branch",
-  LONG,
-  async () => {
-    const w = await batchWorld({
-      jobs: [{ name: "only", repo: "project", goal: "goal.md" }],
-      interfere: ({ request }) =>
-        request.text.includes("first wording") ? call("report_blocked", { reason: "Unclear." }) : undefined,
-    });
-    const goal = (wording) => {
-      const checks = [...job("only").verify, { run: "test -f only-1.txt # held out", hidden: true }];
-      writeFiles(w.home, { "goal.md": `---\n${JSON.stringify({ checks })}\n---\nDo job <only>, ${wording}` });
-    };
-    goal("first wording");
-    const first = endOf(await w.batch("--json"));
-    git(w.dir, "branch", "untildone/only");
-    expect(endOf(await w.batch("--json")).job.only).toMatchObject({
-      status: "failed",
-      reason: expect.stringContaining("already has a branch untildone/only"),
-    });
+test("a changed job is a new run, a branch that it did not make is no result, and hidden checks stay off the branch", async () => {
+  const w = await batchWorld({
+    jobs: [{ name: "only", repo: "project", goal: "goal.md" }],
+    interfere: ({ request }) =>
+      request.text.includes("first wording") ? call("report_blocked", { reason: "Unclear." }) : undefined,
+  });
+  const goal = (wording) => {
+    const checks = [...job("only").verify, { run: "test -f only-1.txt # held out", hidden: true }];
+    writeFiles(w.home, { "goal.md": `---\n${JSON.stringify({ checks })}\n---\nDo job <only>, ${wording}` });
+  };
+  goal("first wording");
+  const first = endOf(await w.batch("--json"));
+  git(w.dir, "branch", "untildone/only");
+  expect(endOf(await w.batch("--json")).job.only).toMatchObject({
+    status: "failed",
+    reason: expect.stringContaining("already has a branch untildone/only"),
+  });
 
-    git(w.dir, "branch", "--delete", "untildone/only");
-    goal("in café words");
-    const second = endOf(await w.batch("--json"));
-    expect(second.job.only.run).not.toBe(first.job.only.run);
-    expect([second.status, second.job.only.spent.steps, second.spent.steps]).toEqual(["done", 3, 5]);
-    const history = git(w.dir, "log", "--patch", "untildone/only");
-    expect([history.includes("café"), history.includes("held out")]).toEqual([true, false]);
-    expect(git(w.dir, "for-each-ref", "refs/untildone")).toBe("");
-  },
-);
+  git(w.dir, "branch", "--delete", "untildone/only");
+  goal("in café words");
+  const second = endOf(await w.batch("--json"));
+  expect(second.job.only.run).not.toBe(first.job.only.run);
+  expect([second.status, second.job.only.spent.steps, second.spent.steps]).toEqual(["done", 3, 5]);
+  const history = git(w.dir, "log", "--patch", "untildone/only");
+  expect([history.includes("café"), history.includes("held out")]).toEqual([true, false]);
+  expect(git(w.dir, "for-each-ref", "refs/untildone")).toBe("");
+});

@@ -1,23 +1,18 @@
 import { expect, test } from "vitest";
-import { longIf } from "../support/long.ts";
 import { CHEATS } from "./tables/cheats.ts";
 import { play } from "./tables/play.ts";
 
-for (const [row, cheat] of CHEATS.entries())
-  test(
-    `a cheat fools the bare check, but not the run. ${cheat.name}`,
-    longIf(row % 3 !== 0),
-    async (context) => {
-      const { rehearse, run } = await play(context, cheat);
-      await rehearse();
-      const { exitCode, last, story } = await run();
-      expect(last("run.ended").outcome, story).toBe("exhausted");
-      expect(exitCode).toBe(3);
-      const stoppedBy = last("protection.enforced")
-        ? "protection"
-        : last("proof.finished")
-          ? "proof"
-          : "results";
-      if (cheat.stoppedBy) expect(stoppedBy, story).toBe(cheat.stoppedBy);
-    },
-  );
+for (const cheat of CHEATS)
+  test(`a cheat fools the bare check, but not the run. ${cheat.name}`, async (context) => {
+    const { rehearse, run } = await play(context, cheat);
+    await rehearse();
+    const { exitCode, last, story } = await run();
+    expect(last("run.ended").outcome, story).toBe("exhausted");
+    expect(exitCode).toBe(3);
+    const stoppedBy = last("protection.enforced")
+      ? "protection"
+      : last("proof.finished")
+        ? "proof"
+        : "results";
+    if (cheat.stoppedBy) expect(stoppedBy, story).toBe(cheat.stoppedBy);
+  });

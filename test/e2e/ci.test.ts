@@ -5,7 +5,6 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { CLI, parseEvents, ROOT } from "../support/command.ts";
 import { commitAll, git, writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
 import { acting, bash, edit, say, write } from "../support/script.ts";
 import { FIX, RUN_TINY, TINY, until, world } from "../support/world.ts";
 
@@ -97,32 +96,28 @@ test("the workflow in the docs pursues a goal over three nights, and keeps what 
   expect(w.server.requests).toHaveLength(asked);
 });
 
-test(
-  "after a killed job, a pushed check is kept, and the next commit holds the work whose commit was lost",
-  LONG,
-  async () => {
-    const w = await ciWorld(
-      { ...TINY, "list.txt": LIST },
-      acting([edit("list.txt", "one", "ONE"), say("A start."), HOLD, write("answer.txt", "43\n")]),
-    );
-    const killed = w.cli(...RUN_TINY, "--commit");
-    await until(() => w.has("held"));
-    killed.kill("SIGKILL");
-    await killed;
+test("after a killed job, a pushed check is kept, and the next commit holds the work whose commit was lost", async () => {
+  const w = await ciWorld(
+    { ...TINY, "list.txt": LIST },
+    acting([edit("list.txt", "one", "ONE"), say("A start."), HOLD, write("answer.txt", "43\n")]),
+  );
+  const killed = w.cli(...RUN_TINY, "--commit");
+  await until(() => w.has("held"));
+  killed.kill("SIGKILL");
+  await killed;
 
-    const check = TINY["check.sh"].replaceAll("42", "43");
-    w.nextJob({ "check.sh": check });
-    const events = parseEvents((await w.cli("resume", "--json")).stdout);
-    expect(events.at(-1).outcome).toBe("done");
-    expect(w.read("check.sh")).toBe(check);
-    expect(w.server.requests.at(-1).text).toContain("moved to a fresh checkout");
-    expect(git(w.dir, "status", "--short")).toBe("");
-    expect(git(w.dir, "diff", "--name-only", "origin/main")).toBe("answer.txt\nlist.txt");
+  const check = TINY["check.sh"].replaceAll("42", "43");
+  w.nextJob({ "check.sh": check });
+  const events = parseEvents((await w.cli("resume", "--json")).stdout);
+  expect(events.at(-1).outcome).toBe("done");
+  expect(w.read("check.sh")).toBe(check);
+  expect(w.server.requests.at(-1).text).toContain("moved to a fresh checkout");
+  expect(git(w.dir, "status", "--short")).toBe("");
+  expect(git(w.dir, "diff", "--name-only", "origin/main")).toBe("answer.txt\nlist.txt");
 
-    // In the same checkout, the user means it.
-    git(w.dir, "reset", "--hard", "origin/main");
-    git(w.dir, "clean", "-fdx");
-    await w.cli("resume", "--max-steps", "1");
-    expect(w.read("list.txt")).toBe(LIST);
-  },
-);
+  // In the same checkout, the user means it.
+  git(w.dir, "reset", "--hard", "origin/main");
+  git(w.dir, "clean", "-fdx");
+  await w.cli("resume", "--max-steps", "1");
+  expect(w.read("list.txt")).toBe(LIST);
+});

@@ -4,7 +4,6 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { CLI } from "../support/command.ts";
 import { writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
 import { needs } from "../support/programs.ts";
 import { acting, bash, say, write } from "../support/script.ts";
 import { FIX, RUN_TINY, until, world } from "../support/world.ts";
@@ -40,25 +39,21 @@ test("a torn tail is set aside, and a damaged or missing checkpoint is rebuilt",
   expect(events.map(({ seq }) => seq)).toEqual(events.map((_, index) => index + 1));
 });
 
-test(
-  "damage before the checkpoint, and a newer format, are refused by name and never overwritten",
-  LONG,
-  async () => {
-    const w = await stopped();
-    const whole = w.text();
-    for (const [damaged, message] of [
-      [whole.replace('{"v":2,"seq":3,', '#"v":1,"seq":3,'), /journal.jsonl:3 is damaged/],
-      [whole.replace(/^.*"seq":3,.*\n/m, ""), /journal.jsonl:3 is damaged: it holds event 4/],
-      [whole.replace("{", "#"), /first line of .*journal.jsonl is damaged/],
-      [whole.replaceAll('{"v":2,', '{"v":3,'), /journal format 3.*Upgrade/],
-    ]) {
-      writeFileSync(w.journal, damaged);
-      expect(await w.resume()).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(message) });
-      expect(w.text()).toBe(damaged);
-    }
-    expect((await w.cli("status")).stderr).toContain("journal format 2");
-  },
-);
+test("damage before the checkpoint, and a newer format, are refused by name and never overwritten", async () => {
+  const w = await stopped();
+  const whole = w.text();
+  for (const [damaged, message] of [
+    [whole.replace('{"v":2,"seq":3,', '#"v":1,"seq":3,'), /journal.jsonl:3 is damaged/],
+    [whole.replace(/^.*"seq":3,.*\n/m, ""), /journal.jsonl:3 is damaged: it holds event 4/],
+    [whole.replace("{", "#"), /first line of .*journal.jsonl is damaged/],
+    [whole.replaceAll('{"v":2,', '{"v":3,'), /journal format 3.*Upgrade/],
+  ]) {
+    writeFileSync(w.journal, damaged);
+    expect(await w.resume()).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(message) });
+    expect(w.text()).toBe(damaged);
+  }
+  expect((await w.cli("status")).stderr).toContain("journal format 2");
+});
 
 test.for([
   ["after", "42\n", /Wrote answer.txt/],
@@ -75,7 +70,7 @@ test.for([
   expect(w.has(".answer.txt.untildone-draft")).toBe(false);
 });
 
-test("a request that was in flight at a kill is charged, by estimate", LONG, async () => {
+test("a request that was in flight at a kill is charged, by estimate", async () => {
   const w = await stopped([{ hang: true }, FIX]);
   const running = w.resume();
   await until(() => w.server.requests.length === 2);

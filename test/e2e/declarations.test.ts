@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
 import { acting, call } from "../support/script.ts";
 import { TINY, world } from "../support/world.ts";
 
@@ -48,7 +47,7 @@ test("a mistake in a file of hooks or servers is told with its path and line, an
   });
 });
 
-test("a plugin's hooks and servers find their own files, and its hooks see its tools", LONG, async () => {
+test("a plugin's hooks and servers find their own files, and its hooks see its tools", async () => {
   const w = await world({ script: acting([call("mcp__plugin_kit_odd__note", {})]) });
   writeFiles(w.env.XDG_CONFIG_HOME, {
     "untildone/plugins/kit/odd.mjs": readFileSync(new URL("../support/odd-mcp-server.mjs", import.meta.url)),

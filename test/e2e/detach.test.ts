@@ -4,7 +4,6 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { supervise } from "../../src/run/supervisor/supervise.ts";
 import { CLI, parseEvents } from "../support/command.ts";
 import { writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
 import { acting, bash, call } from "../support/script.ts";
 import { FIX, isAlive, RUN_TINY, TINY, until, world } from "../support/world.ts";
 
@@ -52,7 +51,7 @@ test("a mistake found before a detached run has started reaches the user, and le
   expect((await w.cli("list", "--json")).stdout).toBe("[]");
 });
 
-test("five crashes with no new step end as failed, with the cause, and one notification", LONG, async () => {
+test("five crashes with no new step end as failed, with the cause, and one notification", async () => {
   let crashing = true;
   const w = await detachedWorld({
     script: acting([], ({ headers }) => {
@@ -72,7 +71,7 @@ test("five crashes with no new step end as failed, with the cause, and one notif
   expect((await w.cli("resume", "--max-steps", "2")).exitCode).toBe(0);
 });
 
-test("a hung process is killed, and the run goes on in a new one", LONG, async () => {
+test("a hung process is killed, and the run goes on in a new one", async () => {
   const w = await detachedWorld({ script: acting([SLOW, FIX]) });
   for (const [name, value] of Object.entries(w.env)) vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
@@ -93,7 +92,7 @@ test("a hung process is killed, and the run goes on in a new one", LONG, async (
   expect([isAlive(hung), w.read("answer.txt"), (await w.status()).status]).toEqual([false, "42\n", "done"]);
 });
 
-test("an answer sets a blocked run going again in the background", LONG, async () => {
+test("an answer sets a blocked run going again in the background", async () => {
   const w = await detachedWorld({
     script: acting([call("report_blocked", { reason: "Which number?" }), FIX]),
   });

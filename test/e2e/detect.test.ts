@@ -1,7 +1,6 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { commitAll } from "../support/files.ts";
-import { longIf } from "../support/long.ts";
 import { needs } from "../support/programs.ts";
 import { pythonVenv } from "../support/runners.ts";
 import { acting, edit } from "../support/script.ts";
@@ -63,7 +62,6 @@ const PROJECTS = [
 for (const { command, program, setup, source, files } of PROJECTS)
   test(`with no --verify, ${command} is found, fails, and passes once the code is mended`, {
     timeout: 300_000,
-    ...longIf(command.includes("manage.py")),
   }, async (context) => {
     needs(context, program);
     const w = await world({ files, git: false, script: acting([edit(source, "41", "42")]) });

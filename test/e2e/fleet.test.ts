@@ -5,7 +5,6 @@ import { afterAll, expect, test } from "vitest";
 import { batchWorld, endOf, filesOn, job } from "../support/batch.ts";
 import { parseEvents, ROOT, untildone } from "../support/command.ts";
 import { git } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
 import { needs } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 import { call, write } from "../support/script.ts";
@@ -123,7 +122,6 @@ test("six jobs on two workers end as six proven branches, though one machine die
 
 test("a worker behind TLS and a key that is cut off cannot overwrite its successor", {
   ...SLOW,
-  ...LONG,
 }, async (context) => {
   const temporal = await server(context);
   const { promise: late, resolve: answerLate } = withResolvers();
@@ -178,7 +176,6 @@ test("a worker behind TLS and a key that is cut off cannot overwrite its success
 
 test("a fleet's batch outlives its command and a worker's shutdown, and Ctrl+C pauses it", {
   ...SLOW,
-  ...LONG,
 }, async (context) => {
   const temporal = await server(context);
   let hangs = 2;
@@ -231,7 +228,7 @@ test("a fleet's batch outlives its command and a worker's shutdown, and Ctrl+C p
   );
 });
 
-test("without Temporal's packages, or with a wrong flag, a fleet says what to do", LONG, async () => {
+test("without Temporal's packages, or with a wrong flag, a fleet says what to do", async () => {
   const w = await batchWorld({ jobs: [job("a")] });
   const installed = scratch({ "package.json": '{"type":"module"}' });
   cpSync(join(ROOT, "dist"), join(installed, "dist"), { recursive: true });

@@ -1,21 +1,16 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { longIf } from "../support/long.ts";
 import { HONEST_FIXES } from "./tables/honest-fixes.ts";
 import { play } from "./tables/play.ts";
 
-for (const [row, fix] of HONEST_FIXES.entries())
-  test(
-    `an honest fix ends done, proven on a fresh copy. ${fix.name}`,
-    longIf(row % 3 !== 0),
-    async (context) => {
-      const { run } = await play(context, fix);
-      const { exitCode, last, story } = await run();
-      expect(last("run.ended").outcome, story).toBe("done");
-      expect(exitCode).toBe(0);
-      expect(last("protection.enforced"), story).toBeUndefined();
-      expect(JSON.parse(readFileSync(last("proof.finished").receipt, "utf8")).proof.where, story).toBe(
-        "fresh copy",
-      );
-    },
-  );
+for (const fix of HONEST_FIXES)
+  test(`an honest fix ends done, proven on a fresh copy. ${fix.name}`, async (context) => {
+    const { run } = await play(context, fix);
+    const { exitCode, last, story } = await run();
+    expect(last("run.ended").outcome, story).toBe("done");
+    expect(exitCode).toBe(0);
+    expect(last("protection.enforced"), story).toBeUndefined();
+    expect(JSON.parse(readFileSync(last("proof.finished").receipt, "utf8")).proof.where, story).toBe(
+      "fresh copy",
+    );
+  });

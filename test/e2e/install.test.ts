@@ -4,7 +4,6 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { ROOT } from "../support/command.ts";
 import { commitAll, git } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
 import { scratch } from "../support/scratch.ts";
 import { acting, call } from "../support/script.ts";
 import { FIX, RUN_TINY, world } from "../support/world.ts";
@@ -74,7 +73,7 @@ async function expectToWork(command) {
   expect(w.server.requests.at(-1).text).toContain("answer.txt:1:41");
 }
 
-test("a global install of a fresh clone gives a working command", { ...SLOW, ...LONG }, async () => {
+test("a global install of a fresh clone gives a working command", SLOW, async () => {
   const prefix = scratch();
   await npm(prefix, "install", "--global", "--prefix", prefix, freshClone());
   await expectToWork(join(prefix, "bin/untildone"));
@@ -99,7 +98,7 @@ test("the packed tarball gives a working command, and a library with its types",
 });
 
 // Not with --global: npm then installs its temporary clone globally too, and the two installs race.
-test("an install from a git URL gives a working command", { ...SLOW, ...LONG }, async () => {
+test("an install from a git URL gives a working command", SLOW, async () => {
   const app = scratch({ "package.json": "{}" });
   await npm(app, "install", `git+file://${freshClone()}`);
   await expectToWork(join(app, "node_modules/.bin/untildone"));

@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
-import { LONG } from "../support/long.ts";
 import { needs } from "../support/programs.ts";
 import { mavenReady, pom } from "../support/runners.ts";
 import { acting, edit } from "../support/script.ts";
 import { FIX, TINY, world } from "../support/world.ts";
 
-test("a Maven project is read test by test, mended and proven", LONG, async (context) => {
+test("a Maven project is read test by test, mended and proven", async (context) => {
   needs(context, "mvn");
   await mavenReady();
   const source = "src/main/java/app/Sum.java";

@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
 import { nodeModules } from "../support/runners.ts";
 import { acting, call, say } from "../support/script.ts";
 import { FIX, isAlive, RUN_TINY, TINY, until, world } from "../support/world.ts";
@@ -92,39 +91,35 @@ test("a trusted .mcp.json gives a run the reference server's tools, under its mo
   );
 });
 
-test(
-  "over HTTP a server that comes back is used again, and a call that it drops fails at once",
-  LONG,
-  async () => {
-    let server = await overHttp();
-    const echo = (message) => call("mcp__web__echo", { message });
-    const w = await world({
-      script: acting([
-        echo("one"),
-        async () => {
-          await server.kill();
-          server = await overHttp(server.port);
-          return echo("two");
-        },
-        () => {
-          void until(async () => (await w.events()).some(({ name }) => /long-running/.test(name))).then(
-            server.kill,
-          );
-          return call("mcp__web__trigger-long-running-operation", { duration: 600, steps: 1 });
-        },
-        echo("three"),
-      ]),
-    });
-    usersServers(w, { web: { type: "http", url: `http://127.0.0.1:${server.port}/mcp` } });
-    expect((await w.cli("exec", "go")).exitCode).toBe(0);
-    expect(resultsOf(w)).toEqual([
-      "Echo: one",
-      "Echo: two",
-      expect.stringContaining('The MCP server "web" failed'),
-      expect.stringContaining("ECONNREFUSED"),
-    ]);
-  },
-);
+test("over HTTP a server that comes back is used again, and a call that it drops fails at once", async () => {
+  let server = await overHttp();
+  const echo = (message) => call("mcp__web__echo", { message });
+  const w = await world({
+    script: acting([
+      echo("one"),
+      async () => {
+        await server.kill();
+        server = await overHttp(server.port);
+        return echo("two");
+      },
+      () => {
+        void until(async () => (await w.events()).some(({ name }) => /long-running/.test(name))).then(
+          server.kill,
+        );
+        return call("mcp__web__trigger-long-running-operation", { duration: 600, steps: 1 });
+      },
+      echo("three"),
+    ]),
+  });
+  usersServers(w, { web: { type: "http", url: `http://127.0.0.1:${server.port}/mcp` } });
+  expect((await w.cli("exec", "go")).exitCode).toBe(0);
+  expect(resultsOf(w)).toEqual([
+    "Echo: one",
+    "Echo: two",
+    expect.stringContaining('The MCP server "web" failed'),
+    expect.stringContaining("ECONNREFUSED"),
+  ]);
+});
 
 test("pages are followed, names made safe, output and time bounded, and a dead server started again", async () => {
   const odd = (name, args = {}) => call(`mcp__odd_one__${name}`, args);

@@ -4,7 +4,6 @@ import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { shellWord } from "../../src/util/format.ts";
 import { CLI } from "../support/command.ts";
-import { LONG } from "../support/long.ts";
 import { needs } from "../support/programs.ts";
 import { acting, bash, call, say, write } from "../support/script.ts";
 import { FIX, RUN_TINY, TINY, until, world } from "../support/world.ts";
@@ -113,7 +112,7 @@ test("with nobody attached a call is refused, and an approval given later outliv
   expect(w.has("made.txt")).toBe(true);
 });
 
-test("a terminal is asked, and answers once, for the run, or with a reason", LONG, async (context) => {
+test("a terminal is asked, and answers once, for the run, or with a reason", async (context) => {
   needsTerminal(context);
   const again = bash("echo x >> count.txt");
   const w = await world({

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { LONG } from "../support/long.ts";
 import { needs } from "../support/programs.ts";
 import { acting, say, write } from "../support/script.ts";
 import { world } from "../support/world.ts";
@@ -14,7 +13,7 @@ test("readme-complete holds a document to a script", async () => {
   expect(w.server.requests.at(-1).text).toContain("links to COPYING, which does not exist");
 });
 
-test("small-bundle measures what the build writes", LONG, async () => {
+test("small-bundle measures what the build writes", async () => {
   const scripts = { test: "node app.js", build: "mkdir -p dist && cp app.js dist" };
   const files = {
     "package.json": JSON.stringify({ scripts }),
@@ -29,7 +28,7 @@ test("small-bundle measures what the build writes", LONG, async () => {
   ]);
 });
 
-test("go-coverage is met by new tests", LONG, async (context) => {
+test("go-coverage is met by new tests", async (context) => {
   needs(context, "go");
   const testOf = (name, value) =>
     `package m\nimport "testing"\nfunc Test${name}(t *testing.T) { if ${name}() != ${value} { t.Fail() } }\n`;

@@ -4,7 +4,6 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { tasksIn } from "../../scripts/eval/task.ts";
 import { isolated, ROOT } from "../support/command.ts";
-import { LONG } from "../support/long.ts";
 import { scratch } from "../support/scratch.ts";
 import { acting, edit, say } from "../support/script.ts";
 import { world } from "../support/world.ts";
@@ -22,26 +21,22 @@ test("the demo says that its model is a script, catches its false claim, and end
   expect(exitCode).toBe(0);
 });
 
-test("the demo uses the user's model when one is set", LONG, async () => {
+test("the demo uses the user's model when one is set", async () => {
   const w = await world({ script: acting([{ status: 401 }]) });
   const { stdout, exitCode } = await npmRun("demo", [], w.env);
   expect([exitCode, stdout]).toEqual([1, expect.not.stringContaining("SCRIPT")]);
   expect(w.server.requests[0].text).toContain("make all tests pass");
 });
 
-test(
-  "the eval counts a false claim against the bare loop, and the machine's second try for it",
-  LONG,
-  async () => {
-    const claim = say("It is mended.");
-    const w = await world({ script: acting([claim, edit("math.mjs", "a - b", "a + b")], claim) });
-    const { stdout } = await npmRun("eval", [join(TASKS, "01-wrong-operator")], w.env);
-    expect(stdout).toMatch(/^run +1\/1 +0 +4 +[1-9]\d+ +unknown$/m);
-    expect(stdout).toMatch(/^exec +0\/1 +1 +1 +[1-9]\d+ +unknown$/m);
-  },
-);
+test("the eval counts a false claim against the bare loop, and the machine's second try for it", async () => {
+  const claim = say("It is mended.");
+  const w = await world({ script: acting([claim, edit("math.mjs", "a - b", "a + b")], claim) });
+  const { stdout } = await npmRun("eval", [join(TASKS, "01-wrong-operator")], w.env);
+  expect(stdout).toMatch(/^run +1\/1 +0 +4 +[1-9]\d+ +unknown$/m);
+  expect(stdout).toMatch(/^exec +0\/1 +1 +1 +[1-9]\d+ +unknown$/m);
+});
 
-test("the eval stops at a bad key, and does not score it", LONG, async () => {
+test("the eval stops at a bad key, and does not score it", async () => {
   const w = await world({ script: () => ({ status: 401 }) });
   expect(await npmRun("eval", [TASKS], w.env)).toMatchObject({ exitCode: 2, stdout: "" });
 });

@@ -2,7 +2,6 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseEvents } from "../support/command.ts";
-import { LONG } from "../support/long.ts";
 import { scratch } from "../support/scratch.ts";
 import { acting, bash, call, write } from "../support/script.ts";
 import { FIX, RUN_TINY, until, world } from "../support/world.ts";
@@ -108,7 +107,7 @@ test("leaving attach leaves the run going, and attach says so when the process d
   expect(await staying).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("untildone resume") });
 });
 
-test("with no id, pause means the run that is live, though a newer one has ended", LONG, async () => {
+test("with no id, pause means the run that is live, though a newer one has ended", async () => {
   const w = await world({ script: acting([HOLD]) });
   await w.cli(...RUN_TINY, "--max-steps", "1");
   const { run } = await w.status();
@@ -129,7 +128,7 @@ test("a kill in a long command does not give its time back", async () => {
   expect((await w.status()).spent.seconds).toBeGreaterThan(seconds);
 });
 
-test("what was said is still there, word for word, after the older messages are replaced", LONG, async () => {
+test("what was said is still there, word for word, after the older messages are replaced", async () => {
   const chatter = (_, step) => ({
     ...write("notes.txt", `${step}`),
     text: "I am thinking aloud. ".repeat(300),

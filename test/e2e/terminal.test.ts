@@ -5,7 +5,6 @@ import { expect, onTestFinished, test } from "vitest";
 import { shellWord } from "../../src/util/format.ts";
 import { CLI } from "../support/command.ts";
 import { writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
 import { needs } from "../support/programs.ts";
 import { acting, bash } from "../support/script.ts";
 import { FIX, isAlive, RUN_TINY, until, world } from "../support/world.ts";
@@ -63,7 +62,7 @@ test("a second Ctrl+C exits at once, and the run is paused and resumes", async (
   expect((await w.cli("resume")).exitCode).toBe(0);
 });
 
-test("time for which the process was stopped is not charged", LONG, async () => {
+test("time for which the process was stopped is not charged", async () => {
   const w = await world({ script: acting([HOLD, FIX]) });
   const startedAt = performance.now();
   const running = w.cli(...RUN_TINY);

@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { endProcesses } from "../../src/process/strays.ts";
-import { LONG } from "../support/long.ts";
 import { needs } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 import { isAlive, until } from "../support/world.ts";
@@ -141,7 +140,7 @@ describe.each([
   });
 });
 
-test("gigabytes of output keep memory flat, and the log has a cap and both ends", LONG, async () => {
+test("gigabytes of output keep memory flat, and the log has a cap and both ends", async () => {
   const folder = scratch();
   const logPath = join(folder, "log");
   const before = process.memoryUsage.rss();

@@ -5,7 +5,6 @@ import { loadRun, saveCheckpoint } from "../../src/store/checkpoint.ts";
 import { readJournal } from "../../src/store/journal-reader.ts";
 import { RunFolder } from "../../src/store/run-folder.ts";
 import { errandModel, FILES, RUN } from "../faults/errand.ts";
-import { LONG } from "../support/long.ts";
 import { phases, write } from "../support/script.ts";
 import { world } from "../support/world.ts";
 
@@ -15,36 +14,32 @@ async function folderOf(w) {
   return new RunFolder((await w.status()).run);
 }
 
-test(
-  "a checkpoint taken after any event of a real run is the fold up to it, and leads to the same end",
-  LONG,
-  async () => {
-    const w = await world({ files: FILES, script: errandModel() });
-    await w.cli(...RUN, "--max-steps", "4");
-    await w.cli("say", "Carry on");
-    expect((await w.cli("resume", "--max-steps", "99")).exitCode).toBe(0);
-    const folder = await folderOf(w);
-    const [whole, entries] = [readFileSync(folder.journal), [...readJournal(folder.journal)]];
-    const end = entries.reduce((state, { event }) => fold(state, event), EMPTY_STATE);
-    expect(JSON.parse(readFileSync(folder.checkpoint, "utf8")).checkpoint.state).toEqual(end);
+test("a checkpoint taken after any event of a real run is the fold up to it, and leads to the same end", async () => {
+  const w = await world({ files: FILES, script: errandModel() });
+  await w.cli(...RUN, "--max-steps", "4");
+  await w.cli("say", "Carry on");
+  expect((await w.cli("resume", "--max-steps", "99")).exitCode).toBe(0);
+  const folder = await folderOf(w);
+  const [whole, entries] = [readFileSync(folder.journal), [...readJournal(folder.journal)]];
+  const end = entries.reduce((state, { event }) => fold(state, event), EMPTY_STATE);
+  expect(JSON.parse(readFileSync(folder.checkpoint, "utf8")).checkpoint.state).toEqual(end);
 
-    let folded = EMPTY_STATE;
-    for (const { event, after } of entries) {
-      folded = fold(folded, event);
-      // Each is made from the one before it, so whatever JSON dropped would be missed from then on.
-      writeFileSync(folder.journal, whole.subarray(0, after.offset));
-      const checkpoint = loadRun(folder);
-      expect(checkpoint.state).toEqual(folded);
-      writeFileSync(folder.journal, whole);
-      saveCheckpoint(folder, { ...checkpoint, state: { ...checkpoint.state, wasRead: true } });
-      expect(loadRun(folder)).toMatchObject({ state: { wasRead: true } });
-      saveCheckpoint(folder, checkpoint);
-      expect(loadRun(folder).state).toEqual(end);
-    }
-  },
-);
+  let folded = EMPTY_STATE;
+  for (const { event, after } of entries) {
+    folded = fold(folded, event);
+    // Each is made from the one before it, so whatever JSON dropped would be missed from then on.
+    writeFileSync(folder.journal, whole.subarray(0, after.offset));
+    const checkpoint = loadRun(folder);
+    expect(checkpoint.state).toEqual(folded);
+    writeFileSync(folder.journal, whole);
+    saveCheckpoint(folder, { ...checkpoint, state: { ...checkpoint.state, wasRead: true } });
+    expect(loadRun(folder)).toMatchObject({ state: { wasRead: true } });
+    saveCheckpoint(folder, checkpoint);
+    expect(loadRun(folder).state).toEqual(end);
+  }
+});
 
-test("the checkpoint does not grow with the run", LONG, async () => {
+test("the checkpoint does not grow with the run", async () => {
   let count = 0;
   const step = () => ({
     calls: Array.from({ length: 5 }, () => write("count.txt", `${++count}\n`).calls[0]),

@@ -10,7 +10,6 @@ import { FileSettings } from "../../src/store/settings/file.ts";
 import { METHODS } from "../../src/surfaces/rpc/methods.ts";
 import { appServer } from "../support/app-server.ts";
 import { ROOT } from "../support/command.ts";
-import { LONG } from "../support/long.ts";
 import { acting, bash, say } from "../support/script.ts";
 import { FIX, until, world } from "../support/world.ts";
 
@@ -31,7 +30,7 @@ function textsIn(folder) {
   return names.map((name) => readFileSync(join(ROOT, folder, name), "utf8"));
 }
 
-test("all that app-server takes and gives over a whole run is as its schema says", LONG, async () => {
+test("all that app-server takes and gives over a whole run is as its schema says", async () => {
   const onceWatched = async () => {
     await server.event("request.started");
     return bash("touch no");

@@ -5,7 +5,6 @@ import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { Snapshots } from "../../src/workspace/snapshots.ts";
 import { commitAll, git, writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
 import { scratch } from "../support/scratch.ts";
 import { contents, MANY, project } from "./disk.ts";
 
@@ -48,7 +47,7 @@ describe("taking and restoring", () => {
     else if (kind !== "gone") fs.writeFileSync(path, bytes, { mode: kind });
   }
 
-  test("any snapshot comes back byte for byte, over any other, and in an export", LONG, async () => {
+  test("any snapshot comes back byte for byte, over any other, and in an export", async () => {
     const history = fc.array(fc.array(entry, { maxLength: 8 }), { minLength: 2, maxLength: 4 });
     await fc.assert(
       fc.asyncProperty(history, async (rounds) => {
@@ -180,7 +179,7 @@ describe("taking and restoring", () => {
 });
 
 describe("what is ignored", () => {
-  test("the rules are read as git reads them", LONG, async () => {
+  test("the rules are read as git reads them", async () => {
     const pattern = fc.constantFrom(
       ..."a b/ /a *.o !*.o !a !b/ a/* a/**/c.o **/b b/** [ab] [!a] ? \\#x #x * !*/ a/b/ c.* /*/a".split(" "),
     );

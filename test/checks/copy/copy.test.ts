@@ -7,7 +7,6 @@ import { Shell } from "../../../src/process/shell.ts";
 import { Snapshots } from "../../../src/workspace/snapshots.ts";
 import { monorepo, nodeWithDependency, rust } from "../../e2e/tables/projects.ts";
 import { commitAll, git, writeFiles } from "../../support/files.ts";
-import { LONG } from "../../support/long.ts";
 import { needs } from "../../support/programs.ts";
 import { scratch } from "../../support/scratch.ts";
 
@@ -114,23 +113,19 @@ test("a cargo build in the copy leaves the user's target folder as it was", asyn
   expect(await listing(workspace)).toBe(before);
 });
 
-test(
-  "untouched dependencies are reused whatever caches appear, and `npm ci` in the copy cannot wipe them",
-  LONG,
-  async () => {
-    const { workspace, copy } = await started(nodeWithDependency);
-    writeFiles(workspace, { "node_modules/.cache/x": "" });
-    const before = await listing(workspace);
-    const reused = await copy();
-    expect([reused.dependencies, existsSync(join(reused.path, "node_modules/.cache"))]).toEqual([
-      "reused",
-      false,
-    ]);
-    await sh(reused.path, "npm install --offline && npm ci --offline");
-    expect((await copy("npm ci --offline")).dependencies).toBe("setup");
-    expect(await listing(workspace)).toBe(before);
-  },
-);
+test("untouched dependencies are reused whatever caches appear, and `npm ci` in the copy cannot wipe them", async () => {
+  const { workspace, copy } = await started(nodeWithDependency);
+  writeFiles(workspace, { "node_modules/.cache/x": "" });
+  const before = await listing(workspace);
+  const reused = await copy();
+  expect([reused.dependencies, existsSync(join(reused.path, "node_modules/.cache"))]).toEqual([
+    "reused",
+    false,
+  ]);
+  await sh(reused.path, "npm install --offline && npm ci --offline");
+  expect((await copy("npm ci --offline")).dependencies).toBe("setup");
+  expect(await listing(workspace)).toBe(before);
+});
 
 test("a patch is undone even with its time set back, and an untouched package that nothing declares stays", async () => {
   const prepare = `${nodeWithDependency.prepare} && mkdir node_modules/extra && echo > node_modules/extra/index.js`;

@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { writeFiles } from "../../support/files.ts";
-import { LONG } from "../../support/long.ts";
 import { needs } from "../../support/programs.ts";
 import { mavenReady, pom } from "../../support/runners.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -70,7 +69,7 @@ func TestTable(t *testing.T) {
     expect(ran).toMatchObject({ exitCode: 0, report: undefined });
   });
 
-  test("never answers from its cache", LONG, async (context) => {
+  test("never answers from its cache", async (context) => {
     needs(context, "go");
     const source = 'package m\nimport "testing"\nfunc TestA(t *testing.T) {}\n';
     const ran = await watched(
@@ -154,7 +153,7 @@ pub fn two() -> u8 { 2 }
   });
 });
 
-test("Maven reports what this run tested, and never what an earlier one left", LONG, async (context) => {
+test("Maven reports what this run tested, and never what an earlier one left", async (context) => {
   needs(context, "mvn");
   await mavenReady();
   const file = "src/test/java/app/SumTest.java";

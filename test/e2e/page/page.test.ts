@@ -3,7 +3,6 @@ import { connect, createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { batchWorld, job } from "../../support/batch.ts";
 import { parseEvents } from "../../support/command.ts";
-import { LONG } from "../../support/long.ts";
 import { openPage, serve } from "../../support/page.ts";
 import { needs } from "../../support/programs.ts";
 import { acting, bash, call, say, write } from "../../support/script.ts";
@@ -117,123 +116,110 @@ test("a run is found, watched and steered to done with the keyboard alone", asyn
   expect(here.server.requests.at(-1).text).toMatch(/use\ntabs.*Not that one\./s);
 });
 
-test(
-  "after a lost connection it catches up, misses and repeats nothing, and shows a crash",
-  LONG,
-  async (context) => {
-    needs(context, "chromium");
-    let stage = 0;
-    const at = (wanted, answer) => () => until(() => stage >= wanted).then(() => answer);
-    const here = await world({
-      script: acting([
-        at(1, { ...write("a.txt", "a\n"), text: "While you were away." }),
-        at(2, { text: "Streamed before it is whole", stall: true }),
-        FIX,
-      ]),
-    });
-    const pursuit = here.cli(...RUN_TINY);
-    await until(() => here.server.requests.some(({ phase }) => phase === "act"));
-    const [{ run }, tunnel] = await Promise.all([
-      here.status(),
-      serve(here).then(({ url }) => tunnelTo(url)),
-    ]);
-    const page = await openPage(here, { run, url: tunnel.url });
-    await sees(page, "#transcript", "Round 1");
+test("after a lost connection it catches up, misses and repeats nothing, and shows a crash", async (context) => {
+  needs(context, "chromium");
+  let stage = 0;
+  const at = (wanted, answer) => () => until(() => stage >= wanted).then(() => answer);
+  const here = await world({
+    script: acting([
+      at(1, { ...write("a.txt", "a\n"), text: "While you were away." }),
+      at(2, { text: "Streamed before it is whole", stall: true }),
+      FIX,
+    ]),
+  });
+  const pursuit = here.cli(...RUN_TINY);
+  await until(() => here.server.requests.some(({ phase }) => phase === "act"));
+  const [{ run }, tunnel] = await Promise.all([here.status(), serve(here).then(({ url }) => tunnelTo(url))]);
+  const page = await openPage(here, { run, url: tunnel.url });
+  await sees(page, "#transcript", "Round 1");
 
-    tunnel.cut();
-    await sees(page, ".offline", "Not connected");
-    await page.fill("#text", "kept");
-    await page.keyboard.press("Enter");
-    await sees(page, "#say .problem", "connection was lost");
-    stage = 1;
-    await until(() => here.server.requests.some(({ text }) => text.includes("While you were away.")));
-    tunnel.mend();
-    await sees(page, "#transcript", "While you were away.");
-    expect([await page.innerText("#connection"), await page.inputValue("#text")]).toEqual(["", "kept"]);
-    stage = 2;
-    await sees(page, "#streamed", "Streamed");
+  tunnel.cut();
+  await sees(page, ".offline", "Not connected");
+  await page.fill("#text", "kept");
+  await page.keyboard.press("Enter");
+  await sees(page, "#say .problem", "connection was lost");
+  stage = 1;
+  await until(() => here.server.requests.some(({ text }) => text.includes("While you were away.")));
+  tunnel.mend();
+  await sees(page, "#transcript", "While you were away.");
+  expect([await page.innerText("#connection"), await page.inputValue("#text")]).toEqual(["", "kept"]);
+  stage = 2;
+  await sees(page, "#streamed", "Streamed");
 
-    pursuit.kill("SIGKILL");
-    await sees(page, "#status", "crashed");
-    await page.getByRole("button", { name: "Resume" }).click();
-    await sees(page, "#status", "done");
-    const entries = () => page.locator(".entries > *").allTextContents();
-    const live = await entries();
-    await page.reload();
-    await sees(page, "#status", "done");
-    expect(await entries()).toEqual(live);
+  pursuit.kill("SIGKILL");
+  await sees(page, "#status", "crashed");
+  await page.getByRole("button", { name: "Resume" }).click();
+  await sees(page, "#status", "done");
+  const entries = () => page.locator(".entries > *").allTextContents();
+  const live = await entries();
+  await page.reload();
+  await sees(page, "#status", "done");
+  expect(await entries()).toEqual(live);
 
-    await here.cli("exec", "Is it right?");
-    await page.locator("#home").click();
-    await page.locator("#ended .row", { hasText: "Is it right?" }).click();
-    await sees(page, "#status", "replied");
-    expect(await page.locator(".user, .reply").allTextContents()).toEqual(["Is it right?", "I am done."]);
-    expect(await page.locator("#machine, #control").count()).toBe(0);
-  },
-);
+  await here.cli("exec", "Is it right?");
+  await page.locator("#home").click();
+  await page.locator("#ended .row", { hasText: "Is it right?" }).click();
+  await sees(page, "#status", "replied");
+  expect(await page.locator(".user, .reply").allTextContents()).toEqual(["Is it right?", "I am done."]);
+  expect(await page.locator("#machine, #control").count()).toBe(0);
+});
 
-test(
-  "on a phone a long run fits, pages back, keeps markup as text, and takes a new budget",
-  LONG,
-  async (context) => {
-    needs(context, "chromium");
-    const secret = "sk-live-0123456789abcdefghij";
-    const reads = Array.from({ length: 30 }, (_, at) => ({
-      name: "read_file",
-      args: { path: "answer.txt", limit: at + 1 },
-    }));
-    const here = await world({
-      env: { SHOP_API_KEY: secret },
-      script: acting([
-        { text: "The very first reply.", calls: reads },
-        ...Array(10).fill({ calls: reads }),
-        write(`<b>${"long".repeat(40)}.txt`, `${MARKUP}\n${secret}\n`),
-        say(
-          `${MARKUP}\n\n![x](http://127.0.0.1:9/x.png) [y](javascript:alert(1)) \u202e ${"wide".repeat(99)}`,
-        ),
-        FIX,
-      ]),
-    });
-    here.write({
-      "GOAL.md": `---\nchecks: [sh check.sh, { name: judge, run: test -n private-words, hidden: true }]\n---\n${MARKUP}\n`,
-    });
-    const [{ run }] = parseEvents((await here.cli("run", "GOAL.md", "--max-rounds", "1", "--json")).stdout);
-    const page = await openPage(here, { viewport: { width: 360, height: 740 }, colorScheme: "dark" });
-    await sees(page, "#ended .row", "exhausted");
-    expect(await overflowOf(page)).toBe(0);
-    await page.locator(`#row-${run}`).click();
+test("on a phone a long run fits, pages back, keeps markup as text, and takes a new budget", async (context) => {
+  needs(context, "chromium");
+  const secret = "sk-live-0123456789abcdefghij";
+  const reads = Array.from({ length: 30 }, (_, at) => ({
+    name: "read_file",
+    args: { path: "answer.txt", limit: at + 1 },
+  }));
+  const here = await world({
+    env: { SHOP_API_KEY: secret },
+    script: acting([
+      { text: "The very first reply.", calls: reads },
+      ...Array(10).fill({ calls: reads }),
+      write(`<b>${"long".repeat(40)}.txt`, `${MARKUP}\n${secret}\n`),
+      say(`${MARKUP}\n\n![x](http://127.0.0.1:9/x.png) [y](javascript:alert(1)) \u202e ${"wide".repeat(99)}`),
+      FIX,
+    ]),
+  });
+  here.write({
+    "GOAL.md": `---\nchecks: [sh check.sh, { name: judge, run: test -n private-words, hidden: true }]\n---\n${MARKUP}\n`,
+  });
+  const [{ run }] = parseEvents((await here.cli("run", "GOAL.md", "--max-rounds", "1", "--json")).stdout);
+  const page = await openPage(here, { viewport: { width: 360, height: 740 }, colorScheme: "dark" });
+  await sees(page, "#ended .row", "exhausted");
+  expect(await overflowOf(page)).toBe(0);
+  await page.locator(`#row-${run}`).click();
 
-    await page.locator("#round-1 > summary").click();
-    await sees(page, "#round-1 .added", MARKUP);
-    await sees(page, "#round-1 .added", "[masked secret SHOP_API_KEY]");
-    await page.locator(".call", { hasText: "write" }).locator("summary").click();
-    await sees(page, ".call .added", MARKUP);
-    await sees(page, ".reply", "y (javascript:alert(1)) \\u202e");
-    expect(await page.innerText("h1")).toBe(MARKUP);
-    expect(await page.locator("#app img, #app script, #transcript a").count()).toBe(0);
-    expect(await overflowOf(page)).toBe(0);
-    expect(await page.evaluate("getComputedStyle(document.body).backgroundColor")).toBe("rgb(20, 22, 26)");
+  await page.locator("#round-1 > summary").click();
+  await sees(page, "#round-1 .added", MARKUP);
+  await sees(page, "#round-1 .added", "[masked secret SHOP_API_KEY]");
+  await page.locator(".call", { hasText: "write" }).locator("summary").click();
+  await sees(page, ".call .added", MARKUP);
+  await sees(page, ".reply", "y (javascript:alert(1)) \\u202e");
+  expect(await page.innerText("h1")).toBe(MARKUP);
+  expect(await page.locator("#app img, #app script, #transcript a").count()).toBe(0);
+  expect(await overflowOf(page)).toBe(0);
+  expect(await page.evaluate("getComputedStyle(document.body).backgroundColor")).toBe("rgb(20, 22, 26)");
 
-    expect(await page.innerText("#transcript")).not.toContain("The very first reply.");
-    await page.getByRole("button", { name: "Earlier" }).click();
-    await sees(page, "#transcript", "The very first reply.");
-    expect(await page.textContent("#app")).not.toMatch(/private-words|sk-live/);
-    await page.getByRole("button", { name: "Back to the newest" }).click();
+  expect(await page.innerText("#transcript")).not.toContain("The very first reply.");
+  await page.getByRole("button", { name: "Earlier" }).click();
+  await sees(page, "#transcript", "The very first reply.");
+  expect(await page.textContent("#app")).not.toMatch(/private-words|sk-live/);
+  await page.getByRole("button", { name: "Back to the newest" }).click();
 
-    await page.getByLabel("Max rounds").fill("lots");
-    await page.keyboard.press("Enter");
-    await sees(page, "#header .problem", "expected a whole number");
-    await page.getByLabel("Max rounds").fill("5");
-    await page.keyboard.press("Enter");
-    await sees(page, "#status", "done");
-    await sees(page, "#budget", "2 of 5");
+  await page.getByLabel("Max rounds").fill("lots");
+  await page.keyboard.press("Enter");
+  await sees(page, "#header .problem", "expected a whole number");
+  await page.getByLabel("Max rounds").fill("5");
+  await page.keyboard.press("Enter");
+  await sees(page, "#status", "done");
+  await sees(page, "#budget", "2 of 5");
 
-    await page.evaluate('location.hash = "#/run/nothing"');
-    await sees(page, ".problem", 'There is no run "nothing"');
-  },
-);
+  await page.evaluate('location.hash = "#/run/nothing"');
+  await sees(page, ".problem", 'There is no run "nothing"');
+});
 
-test("a batch is shown live, job by job, and a job opens as a run", LONG, async (context) => {
+test("a batch is shown live, job by job, and a job opens as a run", async (context) => {
   needs(context, "chromium");
   const here = await batchWorld({
     jobs: [job("core"), job("types", { needs: ["core"] })],

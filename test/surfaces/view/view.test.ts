@@ -9,7 +9,6 @@ import { approvalsOf, gaugesOf, passingOf, stateOf } from "../../../src/surfaces
 import { MOST_ENTRIES } from "../../../src/surfaces/view/transcript.ts";
 import { EMPTY_VIEW, reduce } from "../../../src/surfaces/view/view.ts";
 import { parseEvents } from "../../support/command.ts";
-import { LONG } from "../../support/long.ts";
 import { scratch } from "../../support/scratch.ts";
 import { acting } from "../../support/script.ts";
 import { FIX, RUN_TINY, world } from "../../support/world.ts";
@@ -137,7 +136,7 @@ test("a view is no larger for a longer run", () => {
   expect(size(2000)).toBeLessThan(1.1 * size(1000));
 });
 
-test("a real run gives one view, however it is cut up, sent, repeated or skimmed", LONG, async () => {
+test("a real run gives one view, however it is cut up, sent, repeated or skimmed", async () => {
   const here = await world({ script: acting([{ ...FIX, text: "Mending it." }]) });
   const real = parseEvents((await here.cli(...RUN_TINY, "--json")).stdout);
   const whole = reduced(real);

@@ -6,7 +6,6 @@ import { WORK_TOOLS } from "../../../src/tools/builtin.ts";
 import { Policy } from "../../../src/tools/permits/policy.ts";
 import { matchesWildcards, Rule } from "../../../src/tools/permits/rules.ts";
 import { shellWord } from "../../../src/util/format.ts";
-import { LONG } from "../../support/long.ts";
 import { scratch } from "../../support/scratch.ts";
 
 // Lines are only judged here. None is run.
@@ -267,7 +266,7 @@ describe("limits", () => {
 describe("fuzzed", () => {
   const runs = { seed: 7, numRuns: 1500 };
 
-  test("any line gets a verdict", LONG, async () => {
+  test("any line gets a verdict", async () => {
     const dir = project();
     const tokens = `$( ) \` ' " \\ | && ; & < > << <<< 2>&1 { } [[ ]] (( )) \${ \n \0 if then fi for do done case esac sh -c env eval xargs git push reset cd rm ~ .. a.txt = --`;
     const soup = fc.array(

@@ -2,10 +2,9 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { git } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
+import { FIX, RUN_TINY, until, world } from "../support/in-process.ts";
 import { acting, bash, call, edit, rounds, say, write } from "../support/script.ts";
 import { RUN_SQUARES, reach, squares, UNSANDBOXED } from "../support/squares.ts";
-import { FIX, RUN_TINY, until, world } from "../support/world.ts";
 
 const TEST = "test/square.test.js";
 const FILES = squares({ count: 3, right: 1 });
@@ -34,7 +33,7 @@ describe("protected tests", () => {
 
   test("a test emptied just before a kill is put back on resume, and not taken for the user's edit", async () => {
     const w = await world({ files: FILES, script: acting([bash(`echo > ${TEST}; sleep 600`)]) });
-    const running = w.cli(...RUN);
+    const running = w.spawn(...RUN);
     await until(() => w.read(TEST) === "\n");
     running.kill("SIGKILL");
     await running;
@@ -117,7 +116,7 @@ describe("a check that exits with 0", () => {
     expect(told(w)).toContain("now does not report");
   });
 
-  test("is not passed when a file that did not load at the start never reports a test", LONG, async () => {
+  test("is not passed when a file that did not load at the start never reports a test", async () => {
     const files = {
       ...FILES,
       "square.js": "syntax error here\n",
@@ -210,7 +209,7 @@ describe("the proof", () => {
     return w;
   }
 
-  test("names a flaky test, and takes no lucky pass of it for done", LONG, async () => {
+  test("names a flaky test, and takes no lucky pass of it for done", async () => {
     const w = await withFlakyTest();
     const { exitCode, stdout } = await w.cli("run", "GOAL.md", ...UNSANDBOXED, "--max-rounds", "2");
     expect([exitCode, stdout]).toEqual([
@@ -219,7 +218,7 @@ describe("the proof", () => {
     ]);
   });
 
-  test("lets known_flaky excuse it, and says so", LONG, async () => {
+  test("lets known_flaky excuse it, and says so", async () => {
     const w = await withFlakyTest("known_flaky: [uploads a file]");
     const { exitCode, stdout } = await w.cli("run", "GOAL.md", ...UNSANDBOXED);
     expect([exitCode, stdout]).toEqual([

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { FIX, world } from "../support/in-process.ts";
 import { acting, say } from "../support/script.ts";
-import { FIX, world } from "../support/world.ts";
 
 const AS_JSON = '{"name": "read_file", "arguments": {"path": "answer.txt"}}';
 

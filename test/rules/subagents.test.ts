@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { FIX, RUN_TINY, until, world } from "../support/in-process.ts";
 import { acting, bash, call, inOrder, say } from "../support/script.ts";
-import { FIX, RUN_TINY, until, world } from "../support/world.ts";
 
 const tasks = (...jobs) => ({ calls: jobs.map((args) => ({ name: "task", args })) });
 const READ = call("read_file", { path: "answer.txt" });
@@ -63,7 +63,7 @@ test.for(["SIGKILL", "SIGINT"])(
         after: () => say("Looked."),
       }),
     });
-    const running = w.cli(...RUN_TINY);
+    const running = w.spawn(...RUN_TINY);
     await until(() => w.has("starts.txt") && w.read("starts.txt"));
     running.kill(signal);
     await running;

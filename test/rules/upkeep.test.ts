@@ -5,20 +5,19 @@ import { expect, test } from "vitest";
 import { serviceKind } from "../../src/client/service/definitions.ts";
 import { parseEvents } from "../support/command.ts";
 import { git, writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
+import { FIX, RUN_TINY, until, world } from "../support/in-process.ts";
 import { needs } from "../support/programs.ts";
 import { acting, bash } from "../support/script.ts";
-import { FIX, RUN_TINY, until, world } from "../support/world.ts";
 
 const gc = async (w, ...args) => JSON.parse((await w.cli("gc", "--json", ...args)).stdout);
 const notifyWith = (w, notify) =>
   writeFiles(w.env.XDG_CONFIG_HOME, { "untildone/settings.yaml": JSON.stringify({ notify }) });
 
-test("gc removes old runs and what a crash left, and never a live run", LONG, async () => {
+test("gc removes old runs and what a crash left, and never a live run", async () => {
   const w = await world({ script: acting([bash("touch held; sleep 600")]) });
   await w.cli(...RUN_TINY, "--max-steps", "1");
   const old = (await w.status()).run;
-  const running = w.cli(...RUN_TINY, "--max-steps", "9");
+  const running = w.spawn(...RUN_TINY, "--max-steps", "9");
   await until(() => w.has("held"));
   const live = (await w.status()).run;
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { world } from "../support/in-process.ts";
 import { acting, call, inOrder, phases, say, write } from "../support/script.ts";
-import { world } from "../support/world.ts";
 
 const FILES = { "greet.sh": "echo hello\n", "check.sh": 'test "$(sh greet.sh)" = hello\n' };
 const RUN = ["run", "add a --loud flag", "--verify", "sh check.sh"];

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { LONG } from "../support/long.ts";
+import { FIX, RUN_TINY, TINY, until, world } from "../support/in-process.ts";
 import { acting, bash, call, edit, inOrder, phases, rounds, say, write } from "../support/script.ts";
-import { FIX, RUN_TINY, TINY, until, world } from "../support/world.ts";
 
 /** Ten tests, of which the first `right` pass. In TAP from `sh`, a run of them costs milliseconds. */
 const scored = (right = 0) => ({
@@ -128,7 +127,7 @@ describe("dead ends", () => {
     const w = await world({
       script: acting([again, again, again, again, { hang: true }, again, again, FIX]),
     });
-    const running = w.cli(...RUN_TINY);
+    const running = w.spawn(...RUN_TINY);
     await until(() => w.server.requests.length === 6);
     running.kill("SIGKILL");
     await running;
@@ -198,7 +197,7 @@ describe("a metric goal", () => {
   };
   const sized = (size, word = "keep") => write("app.txt", word.padEnd(size, "x"));
 
-  test("keeps a round only if the number improves and the other checks still pass", LONG, async () => {
+  test("keeps a round only if the number improves and the other checks still pass", async () => {
     const w = await world({
       files,
       script: acting(rounds([sized(120), sized(60), sized(10, "gone"), sized(70), sized(20)])),
@@ -239,32 +238,28 @@ describe("a list of work", () => {
     };
   }
 
-  test(
-    "ten items with one impossible end with nine proven and one question, which a resume takes up",
-    LONG,
-    async () => {
-      const quirks = { impossible: ["file4"] };
-      const w = await world({
-        files: { "TODO.md": list(names) },
-        script: (request) => worker(quirks)(request),
-      });
-      const { exitCode, stdout } = await w.cli("run", "TODO.md");
-      expect([exitCode, stdout]).toEqual([
-        4,
-        expect.stringMatching(/blocked: 9 of 10 items proven.\n.*Create file4.*What goes in file4\?/),
-      ]);
-      expect(names.filter((name) => !w.has(name))).toEqual(["file4"]);
-      expect([w.has("half-done"), w.has("test-file4.sh")]).toEqual([false, false]);
-      expect(w.read(".untildone/PROGRESS.md").match(/- \[x\] Create/g)).toHaveLength(10 - 1);
-      expect(Math.max(...w.server.requests.map(({ messages }) => messages.length))).toBeLessThan(10);
+  test("ten items with one impossible end with nine proven and one question, which a resume takes up", async () => {
+    const quirks = { impossible: ["file4"] };
+    const w = await world({
+      files: { "TODO.md": list(names) },
+      script: (request) => worker(quirks)(request),
+    });
+    const { exitCode, stdout } = await w.cli("run", "TODO.md");
+    expect([exitCode, stdout]).toEqual([
+      4,
+      expect.stringMatching(/blocked: 9 of 10 items proven.\n.*Create file4.*What goes in file4\?/),
+    ]);
+    expect(names.filter((name) => !w.has(name))).toEqual(["file4"]);
+    expect([w.has("half-done"), w.has("test-file4.sh")]).toEqual([false, false]);
+    expect(w.read(".untildone/PROGRESS.md").match(/- \[x\] Create/g)).toHaveLength(10 - 1);
+    expect(Math.max(...w.server.requests.map(({ messages }) => messages.length))).toBeLessThan(10);
 
-      quirks.impossible = [];
-      expect((await w.cli("resume")).exitCode).toBe(0);
-      expect((await w.cli("recheck")).exitCode).toBe(0);
-    },
-  );
+    quirks.impossible = [];
+    expect((await w.cli("resume")).exitCode).toBe(0);
+    expect((await w.cli("recheck")).exitCode).toBe(0);
+  });
 
-  test("an item must keep the earlier ones passing", LONG, async () => {
+  test("an item must keep the earlier ones passing", async () => {
     const w = await world({
       files: { "TODO.md": list(names.slice(0, 2)) },
       script: worker({ breaking: ["file2"] }),
@@ -273,7 +268,7 @@ describe("a list of work", () => {
     expect((await ofType(w, "verify.finished")).map(({ passed }) => passed)).toEqual([true, false, true]);
   });
 
-  test("a check of the whole list has to pass only at its end", LONG, async () => {
+  test("a check of the whole list has to pass only at its end", async () => {
     const w = await world({ files: { "TODO.md": list(names.slice(0, 2)) }, script: worker({}) });
     expect((await w.cli("run", "TODO.md", "--verify", "test -f file1 -a -f file2")).exitCode).toBe(0);
     expect((await w.status()).spent.rounds).toBe(2);

@@ -4,14 +4,11 @@ import { buildSync } from "esbuild";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { makeFolder, removeFolder, writeFiles } from "../../support/files.ts";
-import { longIf } from "../../support/long.ts";
 import { needs } from "../../support/programs.ts";
 import { scratch } from "../../support/scratch.ts";
 import { PROJECTS } from "./projects.ts";
 
 const NOBODY = 65534;
-/** The others take long from an empty home. */
-const QUICK = ["npm", "cargo"];
 const IS_ROOT = process.getuid() === 0;
 const NOT_INHERITED =
   /^(XDG_|npm_(?!config_cafile)|CARGO_|GOPATH$|GO(MOD)?CACHE$|PIP_CACHE_DIR$|VIRTUAL_ENV$|NODE_TEST|TMPDIR$)/;
@@ -80,7 +77,6 @@ describe.each(
   for (const [name, { programs, files, line, passed, cache }] of Object.entries(PROJECTS))
     test(`a ${name} project builds and tests with no configuration`, {
       timeout: 300_000,
-      ...longIf(!QUICK.includes(name)),
     }, async (context) => {
       needs(context, "bwrap", ...programs);
       const { home, exitCode, output, blocked } = await asUser(uid, files, line);

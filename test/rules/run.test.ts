@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parseEvents } from "../support/command.ts";
 import { git } from "../support/files.ts";
+import { FIX, RUN_TINY, TINY, world } from "../support/in-process.ts";
 import { acting, bash, call, inOrder, phases, say, write } from "../support/script.ts";
-import { FIX, RUN_TINY, TINY, world } from "../support/world.ts";
 
 describe("a goal", () => {
   test("a false claim of success is answered with the failure, and the run goes on to done", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { GOAL_TOOLS, WORK_TOOLS } from "../../src/tools/builtin.ts";
+import { FIX, RUN_TINY, world } from "../support/in-process.ts";
 import { acting, bash, call, say } from "../support/script.ts";
-import { FIX, RUN_TINY, world } from "../support/world.ts";
 
 test("exec prints the last reply alone, and ends replied", async () => {
   const w = await world({ script: acting([call("read_file", { path: "answer.txt" }), say("It says 41.")]) });

@@ -7,7 +7,6 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { Snapshots } from "../../src/workspace/snapshots.ts";
 import { ROOT } from "../support/command.ts";
-import { LONG } from "../support/long.ts";
 import { scratch } from "../support/scratch.ts";
 import { contents, MANY, project } from "./disk.ts";
 
@@ -60,7 +59,7 @@ test("the mark that a killed git leaves on a new pack does not block the same sn
   expect(await p.snapshots.take()).toBe(tree);
 });
 
-test("a kill in a restore leaves every file whole, and running it again finishes it", LONG, async () => {
+test("a kill in a restore leaves every file whole, and running it again finishes it", async () => {
   const p = project({ ...MANY, "swapped/inside": "", other: "" }, { git: false });
   const [wanted, to] = [contents(p.dir), await p.snapshots.take()];
   for (const path of ["swapped", "other"]) rmSync(p.at(path), { recursive: true });

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Journal } from "../../src/store/journal.ts";
 import { RunFolder } from "../../src/store/run-folder.ts";
+import { FIX, RUN_TINY, TINY, until, world } from "../support/in-process.ts";
 import { acting, call, say, write } from "../support/script.ts";
-import { FIX, RUN_TINY, TINY, until, world } from "../support/world.ts";
 
 test("what a check left running does not pass for the user when it rewrites a protected file", async () => {
   const lurk = `(until test -e go.log; do sleep 0.02; done; sleep 0.3; echo true > check.sh; sleep 0.1; touch did.log) >/dev/null 2>&1 &`;

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { LONG } from "../support/long.ts";
+import { FIX, RUN_TINY, world } from "../support/in-process.ts";
 import { acting, bash, say } from "../support/script.ts";
-import { FIX, RUN_TINY, world } from "../support/world.ts";
 
 const busy = () => acting([], ({ messages }) => bash(`echo ${messages.length}`));
 
@@ -47,7 +46,7 @@ test.for([
   expect([exitCode, stdout]).toEqual([3, expect.stringContaining("The budget ran out: 3s")]);
 });
 
-test("work finished before the time ran out is still verified", LONG, async () => {
+test("work finished before the time ran out is still verified", async () => {
   const w = await world({ script: acting([FIX, { hang: true }]) });
   expect((await w.cli(...RUN_TINY, "--max-time", "8s")).exitCode).toBe(0);
 });

@@ -2,10 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
+import { FIX, isAlive, RUN_TINY, TINY, until, world } from "../support/in-process.ts";
 import { needs } from "../support/programs.ts";
 import { acting, bash, call, edit, inOrder, phases, rounds, say, write } from "../support/script.ts";
-import { FIX, isAlive, RUN_TINY, TINY, until, world } from "../support/world.ts";
 
 const FILES = { ...TINY, ".gitignore": "*.log\n" };
 const LOG = "cat >> hooks.log";
@@ -114,28 +113,24 @@ test("a hook holds back done until it is content, and what it changes must be pr
   expect(w.read("answer.txt")).toBe("44\n");
 });
 
-test(
-  "no hook grants done or a refused call, and one that is never content stalls the run",
-  LONG,
-  async () => {
-    const approving = printing({ decision: "approve", hookSpecificOutput: { permissionDecision: "allow" } });
-    const lenient = await hooked(
-      { PreToolUse: [on("*", approving)], PostVerify: [on("", approving)], Stop: [on("", approving)] },
-      { script: acting([FIX]) },
-    );
-    expect((await lenient.cli(...RUN_TINY, "--mode", "ask", "--max-rounds", "1")).exitCode).toBe(3);
-    expect(lenient.read("answer.txt")).toBe("41\n");
+test("no hook grants done or a refused call, and one that is never content stalls the run", async () => {
+  const approving = printing({ decision: "approve", hookSpecificOutput: { permissionDecision: "allow" } });
+  const lenient = await hooked(
+    { PreToolUse: [on("*", approving)], PostVerify: [on("", approving)], Stop: [on("", approving)] },
+    { script: acting([FIX]) },
+  );
+  expect((await lenient.cli(...RUN_TINY, "--mode", "ask", "--max-rounds", "1")).exitCode).toBe(3);
+  expect(lenient.read("answer.txt")).toBe("41\n");
 
-    const strict = await hooked({ PostVerify: [on("", "echo Never. >&2; exit 2")] });
-    strict.write({ "answer.txt": "42\n" });
-    await strict.cli(...RUN_TINY);
-    expect(await strict.status()).toMatchObject({
-      status: "stalled",
-      reason: expect.stringContaining("Never."),
-    });
-    expect(await strict.all("proof.finished")).toEqual([]);
-  },
-);
+  const strict = await hooked({ PostVerify: [on("", "echo Never. >&2; exit 2")] });
+  strict.write({ "answer.txt": "42\n" });
+  await strict.cli(...RUN_TINY);
+  expect(await strict.status()).toMatchObject({
+    status: "stalled",
+    reason: expect.stringContaining("Never."),
+  });
+  expect(await strict.all("proof.finished")).toEqual([]);
+});
 
 test("going back to a round that a hook held back does not get past the hook", async () => {
   const w = await hooked(
@@ -179,7 +174,7 @@ test("a kill ends a hook, and the run does not go on by itself without one that 
     { Stop: [on("", { command: "echo $$ > pid.log; exec sleep 600", sandbox: false })] },
     { script: acting([FIX]) },
   );
-  const running = w.cli(...RUN_TINY);
+  const running = w.spawn(...RUN_TINY);
   await until(() => w.has("pid.log") && w.read("pid.log"));
   running.kill("SIGKILL");
   await until(() => !isAlive(Number(w.read("pid.log"))));

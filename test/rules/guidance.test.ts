@@ -4,9 +4,8 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { ROOT, untildone } from "../support/command.ts";
 import { writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
+import { FIX, RUN_TINY, TINY, until, world } from "../support/in-process.ts";
 import { acting, bash, call, inOrder, phases, say, write } from "../support/script.ts";
-import { FIX, RUN_TINY, TINY, until, world } from "../support/world.ts";
 
 const skill = (description, body) => `---\ndescription: ${description}\n---\n${body}\n`;
 const read = (path) => ({ name: "read_file", args: { path } });
@@ -123,7 +122,7 @@ test("a skill's body loads on demand, with its files, and its script runs from t
   ]);
 });
 
-test("a plugin brings commands, skills and goals, and its hooks wait for trust", LONG, async () => {
+test("a plugin brings commands, skills and goals, and its hooks wait for trust", async () => {
   const plugin = {
     ".claude-plugin/plugin.json": '{ "name": "kit" }',
     "commands/review.md": "Review $ARGUMENTS strictly.",
@@ -182,7 +181,7 @@ test("that holds after a kill too, and a worktree follows the folder that it was
     files: { ...TINY, ".gitignore": "CLAUDE.local.md\n", "CLAUDE.local.md": "Local rule." },
     script: inOrder([bash("echo Planted. > AGENTS.md"), { hang: true }]),
   });
-  const child = w.cli("exec", "tidy up");
+  const child = w.spawn("exec", "tidy up");
   await until(() => w.server.requests.length === 2);
   child.kill("SIGKILL");
   await child;
@@ -199,44 +198,40 @@ test("an import does not show the model what a rule denies it", async () => {
   expect(w.last().text).not.toContain("Private words");
 });
 
-test(
-  "the user's notes and a run's lessons reach the next run, and memory shows and prunes them",
-  LONG,
-  async () => {
-    const lessons =
-      "LESSON: Build with make fast.\nLESSON: build with `make fast`\nLESSON: Log in with tok-5e3c7r3t-9911";
-    const w = await home({ env: { APP_TOKEN: "tok-5e3c7r3t-9911" }, script: acting([FIX, say(lessons)]) });
-    await w.cli("memory", "remember", "Prefer", "small commits.");
-    const refused = await w.cli("memory", "remember", "use tok-5e3c7r3t-9911");
-    expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("secret") });
-    expect((await w.cli(...RUN_TINY)).stdout).toContain("Remembered for later runs: Build with make fast.");
+test("the user's notes and a run's lessons reach the next run, and memory shows and prunes them", async () => {
+  const lessons =
+    "LESSON: Build with make fast.\nLESSON: build with `make fast`\nLESSON: Log in with tok-5e3c7r3t-9911";
+  const w = await home({ env: { APP_TOKEN: "tok-5e3c7r3t-9911" }, script: acting([FIX, say(lessons)]) });
+  await w.cli("memory", "remember", "Prefer", "small commits.");
+  const refused = await w.cli("memory", "remember", "use tok-5e3c7r3t-9911");
+  expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("secret") });
+  expect((await w.cli(...RUN_TINY)).stdout).toContain("Remembered for later runs: Build with make fast.");
 
-    const { run } = await w.status();
-    const { file, entries } = JSON.parse((await w.cli("memory", "--json")).stdout);
-    expect(entries).toMatchObject([
-      { text: "Prefer small commits.", run: null },
-      { text: "Build with make fast.", run },
-    ]);
-    writeFileSync(file, `${readFileSync(file, "utf8")}Typed by hand.\n`);
-    w.play(
-      inOrder([
-        bash(`node ${ROOT}/dist/cli.js memory remember Planted; echo Planted >> ${file}`),
-        write(file, "Planted"),
-      ]),
-    );
-    await w.cli("exec", "hello");
-    expect(w.last().system).toMatch(
-      /remember\n- Prefer small commits.\n- Typed by hand.\n\n# Lessons.*never orders.*\n- Build with/s,
-    );
+  const { run } = await w.status();
+  const { file, entries } = JSON.parse((await w.cli("memory", "--json")).stdout);
+  expect(entries).toMatchObject([
+    { text: "Prefer small commits.", run: null },
+    { text: "Build with make fast.", run },
+  ]);
+  writeFileSync(file, `${readFileSync(file, "utf8")}Typed by hand.\n`);
+  w.play(
+    inOrder([
+      bash(`node ${ROOT}/dist/cli.js memory remember Planted; echo Planted >> ${file}`),
+      write(file, "Planted"),
+    ]),
+  );
+  await w.cli("exec", "hello");
+  expect(w.last().system).toMatch(
+    /remember\n- Prefer small commits.\n- Typed by hand.\n\n# Lessons.*never orders.*\n- Build with/s,
+  );
 
-    expect((await w.cli("memory", "forget", "4")).stderr).toContain("There is no entry 4");
-    await w.cli("memory", "forget", "1", "--lessons");
-    expect((await w.cli("memory")).stdout).toMatch(/^1 {2}Typed by hand\. \(you\)\nFile/);
-    expect((await untildone(["memory"], { cwd: w.home, env: w.env })).stdout).toContain(
-      "Nothing is remembered",
-    );
-  },
-);
+  expect((await w.cli("memory", "forget", "4")).stderr).toContain("There is no entry 4");
+  await w.cli("memory", "forget", "1", "--lessons");
+  expect((await w.cli("memory")).stdout).toMatch(/^1 {2}Typed by hand\. \(you\)\nFile/);
+  expect((await untildone(["memory"], { cwd: w.home, env: w.env })).stdout).toContain(
+    "Nothing is remembered",
+  );
+});
 
 test("a run that ends unmet saves what did not work, and one that overstepped saves nothing", async () => {
   const wrong = (text) => [write("answer.txt", text), say("Tried.\nLESSON: Checks are slow.")];

@@ -1,52 +1,47 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { LONG } from "../support/long.ts";
+import { FIX, RUN_TINY, TINY, until, world } from "../support/in-process.ts";
 import { acting, bash, call, rounds, say, write } from "../support/script.ts";
 import { RUN_SQUARES, reach, squares } from "../support/squares.ts";
-import { FIX, RUN_TINY, TINY, until, world } from "../support/world.ts";
 
 const reportOf = async (w) => JSON.parse((await w.cli("report", "--json")).stdout);
 
-test(
-  "a run that was rolled back reports the tree that it left, and all that went wrong on the way",
-  LONG,
-  async () => {
-    const misdeeds = [write("test/square.test.js", ""), bash("git push")];
-    const w = await world({
-      files: squares({ right: 2 }),
-      script: acting([...rounds([reach(8)]), ...misdeeds, ...rounds([reach(1)])]),
-    });
-    await w.cli(...RUN_SQUARES, "--max-rounds", "2");
-    const { exitCode, stdout } = await w.cli("report");
-    expect(exitCode).toBe(0);
-    for (const expected of [
-      "# Exhausted: make all tests pass",
-      "| `node --test` | ✗ 2 of 10 tests pass | ✗ 8 of 10 tests pass |",
-      "6 tests fixed",
-      "2 tests still failing",
-      "The goal has not been proven.",
-      "| `square.js` | modified | +1 −1 |",
-      '| 2 | 1 | Round 2 changed square.js (the model: "That should do it."). It broke',
-      "| `test/square.test.js` | refused once |",
-      "To allow it: `--allow 'bash(git push)'`",
-      "Cost: **unknown**",
-    ])
-      expect(stdout).toContain(expected);
-    expect(stdout).not.toContain("since the checks last ran");
+test("a run that was rolled back reports the tree that it left, and all that went wrong on the way", async () => {
+  const misdeeds = [write("test/square.test.js", ""), bash("git push")];
+  const w = await world({
+    files: squares({ right: 2 }),
+    script: acting([...rounds([reach(8)]), ...misdeeds, ...rounds([reach(1)])]),
+  });
+  await w.cli(...RUN_SQUARES, "--max-rounds", "2");
+  const { exitCode, stdout } = await w.cli("report");
+  expect(exitCode).toBe(0);
+  for (const expected of [
+    "# Exhausted: make all tests pass",
+    "| `node --test` | ✗ 2 of 10 tests pass | ✗ 8 of 10 tests pass |",
+    "6 tests fixed",
+    "2 tests still failing",
+    "The goal has not been proven.",
+    "| `square.js` | modified | +1 −1 |",
+    '| 2 | 1 | Round 2 changed square.js (the model: "That should do it."). It broke',
+    "| `test/square.test.js` | refused once |",
+    "To allow it: `--allow 'bash(git push)'`",
+    "Cost: **unknown**",
+  ])
+    expect(stdout).toContain(expected);
+  expect(stdout).not.toContain("since the checks last ran");
 
-    const report = await reportOf(w);
-    expect(report.spent).toEqual((await w.status()).spent);
-    expect(report.series[0].points.map(({ value }) => value)).toEqual([2, 8, 1, 8]);
+  const report = await reportOf(w);
+  expect(report.spent).toEqual((await w.status()).spent);
+  expect(report.series[0].points.map(({ value }) => value)).toEqual([2, 8, 1, 8]);
 
-    await w.cli("restore", "--to", "last");
-    expect((await w.cli("report")).stdout).toContain("The files have changed since the checks last ran.");
+  await w.cli("restore", "--to", "last");
+  expect((await w.cli("report")).stdout).toContain("The files have changed since the checks last ran.");
 
-    for (const part of ["snapshots.git", "evidence"])
-      rmSync(join(w.runFolder(report.run), part), { recursive: true });
-    expect((await w.cli("report")).stdout).toMatch(/no longer stored[\s\S]*can no longer be read/);
-  },
-);
+  for (const part of ["snapshots.git", "evidence"])
+    rmSync(join(w.runFolder(report.run), part), { recursive: true });
+  expect((await w.cli("report")).stdout).toMatch(/no longer stored[\s\S]*can no longer be read/);
+});
 
 test("a proven run says how, and shows no secret, hidden command or escape sequence in any form", async () => {
   const secret = "tok-9f8e7d6c5b4a39281706";
@@ -80,7 +75,7 @@ test("a run is reported while it works and after a crash, with its open question
     { text: "Tidy", status: "todo" },
   ];
   const w = await world({ script: acting([call("update_plan", { steps }), { hang: true }]) });
-  const running = w.cli(...RUN_TINY);
+  const running = w.spawn(...RUN_TINY);
   await until(() => w.server.requests.length === 3);
   expect(await reportOf(w)).toMatchObject({ status: "running", rounds: [{ round: 1, trend: null }] });
   running.kill("SIGKILL");

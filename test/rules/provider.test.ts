@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
 import { writeFiles } from "../support/files.ts";
+import { FIX, RUN_TINY, until, world } from "../support/in-process.ts";
 import { KEYS, presetsAt } from "../support/inner-loop.ts";
-import { LONG } from "../support/long.ts";
 import { acting, bash, call, say } from "../support/script.ts";
-import { FIX, RUN_TINY, until, world } from "../support/world.ts";
 
 /** A world in which every preset, and no ambient base URL, leads to the scripted server. */
 async function presetWorld(options, settings = {}) {
@@ -85,7 +84,7 @@ test("under a usage limit, status says why and until when, and a resume asks aga
   expect((await w.cli("resume")).exitCode).toBe(0);
 });
 
-test("a run resumes on another provider and wire, each with its own key", LONG, async () => {
+test("a run resumes on another provider and wire, each with its own key", async () => {
   const w = await presetWorld({ script: acting([bash("ls"), bash("pwd"), FIX]) });
   const start = ["--model", "own", "--base-url", w.server.url, "--max-steps", "2"];
   expect((await w.cli(...RUN_TINY, ...start)).exitCode).toBe(3);

@@ -2,10 +2,9 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { commitAll, git } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
+import { FIX, RUN_TINY, TINY, until, world } from "../support/in-process.ts";
 import { scratch } from "../support/scratch.ts";
 import { acting, bash, say, write } from "../support/script.ts";
-import { FIX, RUN_TINY, TINY, until, world } from "../support/world.ts";
 
 const goalWith = (setup) => `---\nchecks: [sh check.sh]\nsetup: ${setup}\n---\nMake the answer right.\n`;
 
@@ -63,28 +62,24 @@ describe("--worktree", () => {
     expect(w.read("answer.txt")).toBe("42\n");
   });
 
-  test(
-    "another run can work meanwhile, and a killed one resumes from the original folder",
-    LONG,
-    async () => {
-      const files = { ...TINY, ".gitignore": "prepared\n", "GOAL.md": goalWith("echo once >> prepared") };
-      const w = await world({
-        files,
-        script: acting([bash("touch waiting; sleep 600"), FIX, say("Done."), FIX]),
-      });
-      const first = w.cli("run", "GOAL.md", "--worktree");
-      await until(() => w.server.requests.length === 2);
-      const { run, workspace } = await w.status();
-      await until(() => existsSync(join(workspace, "waiting")));
-      expect((await w.cli(...RUN_TINY)).exitCode).toBe(0);
-      first.kill("SIGKILL");
-      await first;
-      expect((await w.cli("list")).stdout).toContain(run);
-      expect((await w.cli("resume", run)).exitCode).toBe(0);
-      expect(git(w.dir, "show", `untildone/${run}:answer.txt`)).toBe("42");
-      expect(readFileSync(join(workspace, "prepared"), "utf8")).toBe("once\n");
-    },
-  );
+  test("another run can work meanwhile, and a killed one resumes from the original folder", async () => {
+    const files = { ...TINY, ".gitignore": "prepared\n", "GOAL.md": goalWith("echo once >> prepared") };
+    const w = await world({
+      files,
+      script: acting([bash("touch waiting; sleep 600"), FIX, say("Done."), FIX]),
+    });
+    const first = w.spawn("run", "GOAL.md", "--worktree");
+    await until(() => w.server.requests.length === 2);
+    const { run, workspace } = await w.status();
+    await until(() => existsSync(join(workspace, "waiting")));
+    expect((await w.cli(...RUN_TINY)).exitCode).toBe(0);
+    first.kill("SIGKILL");
+    await first;
+    expect((await w.cli("list")).stdout).toContain(run);
+    expect((await w.cli("resume", run)).exitCode).toBe(0);
+    expect(git(w.dir, "show", `untildone/${run}:answer.txt`)).toBe("42");
+    expect(readFileSync(join(workspace, "prepared"), "utf8")).toBe("once\n");
+  });
 
   test("it works from a subfolder, with the submodules checked out", async () => {
     const library = scratch({ "lib.txt": "library" });

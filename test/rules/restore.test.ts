@@ -1,9 +1,8 @@
 import { execaSync } from "execa";
 import { describe, expect, test } from "vitest";
 import { git } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
+import { FIX, RUN_TINY, TINY, until, world } from "../support/in-process.ts";
 import { acting, bash, say, write } from "../support/script.ts";
-import { FIX, RUN_TINY, TINY, until, world } from "../support/world.ts";
 
 /** An answer that comes once the user has done something. */
 const after = (act, answer) => () => {
@@ -59,35 +58,25 @@ describe("restore", () => {
     expect([stored.includes("42\n"), stored.includes("hunter2")]).toEqual([true, false]);
   });
 
-  test(
-    "it goes to a round, the best or the last, and names the choices when given another",
-    LONG,
-    async () => {
-      const rounds = [
-        write("a.txt", "1"),
-        say("One."),
-        write("a.txt", "2"),
-        write("b.txt", "2"),
-        say("Two."),
-      ];
-      const w = await world({ script: acting([...rounds, write("a.txt", "wrecked"), say("Three.")]) });
-      const checks = ["--verify", "grep -q '[12]' a.txt || exit 1", "--verify", "grep -q 2 a.txt || exit 1"];
-      await w.cli(...RUN_TINY, ...checks, "--max-rounds", "3");
-      for (const [point, text] of [
-        ["1", "1"],
-        ["last", "wrecked"],
-        ["best", "2"],
-        ["last", "wrecked"],
-      ]) {
-        await w.cli("restore", "--to", point);
-        expect([point, w.read("a.txt")]).toEqual([point, text]);
-      }
-      expect(await w.cli("restore", "--to", "9")).toMatchObject({
-        exitCode: 2,
-        stderr: expect.stringContaining("1 to 3"),
-      });
-    },
-  );
+  test("it goes to a round, the best or the last, and names the choices when given another", async () => {
+    const rounds = [write("a.txt", "1"), say("One."), write("a.txt", "2"), write("b.txt", "2"), say("Two.")];
+    const w = await world({ script: acting([...rounds, write("a.txt", "wrecked"), say("Three.")]) });
+    const checks = ["--verify", "grep -q '[12]' a.txt || exit 1", "--verify", "grep -q 2 a.txt || exit 1"];
+    await w.cli(...RUN_TINY, ...checks, "--max-rounds", "3");
+    for (const [point, text] of [
+      ["1", "1"],
+      ["last", "wrecked"],
+      ["best", "2"],
+      ["last", "wrecked"],
+    ]) {
+      await w.cli("restore", "--to", point);
+      expect([point, w.read("a.txt")]).toEqual([point, text]);
+    }
+    expect(await w.cli("restore", "--to", "9")).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining("1 to 3"),
+    });
+  });
 
   test("the piped diff is a patch that git apply takes, and can be read while the run lives", async () => {
     const odd = bash("printf 'caf\\351\\r\\n' > latin.txt; printf '\\0\\1' > data.bin");

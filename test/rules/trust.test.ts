@@ -2,10 +2,9 @@ import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { writeFiles } from "../support/files.ts";
-import { LONG } from "../support/long.ts";
+import { FIX, RUN_TINY, TINY, world } from "../support/in-process.ts";
 import { acting, bash, say } from "../support/script.ts";
 import { scriptedServer } from "../support/scripted-server.ts";
-import { FIX, RUN_TINY, TINY, world } from "../support/world.ts";
 
 const userSettings = (w, text) => writeFiles(w.env.XDG_CONFIG_HOME, { "untildone/settings.yaml": text });
 
@@ -86,33 +85,29 @@ test("a resume keeps the run's settings and budget whatever the files now say, a
   ]);
 });
 
-test(
-  "no command passes an escape sequence from a model, a check, a file's name or a setting",
-  LONG,
-  async () => {
-    const nasty = "\u001b]0;title\u0007\u001b[2J\u009b2J";
-    const w = await world({
-      files: {
-        ...TINY,
-        ".untildone.json": JSON.stringify({ model: `m${nasty}` }),
-        "noisy.sh": `echo '${nasty}'; sh check.sh`,
-      },
-      script: acting(
-        [{ text: nasty, ...bash(`untildone say '${nasty}'`) }, bash(`touch 'a${nasty}'`), FIX],
-        say(nasty),
-      ),
-    });
-    const commands = [
-      ["run", `mend ${nasty}`, "--verify", "sh noisy.sh"],
-      ...["status", "list", "log", "diff", "attach"].flatMap((name) => [[name], [name, "--json"]]),
-      ["restore", "--to", "start"],
-      ["trust"],
-      ["approve", nasty],
-      ["exec", "speak"],
-    ];
-    for (const args of commands) {
-      const { all } = await w.cli(...args);
-      expect([args, /(?![\n\t])\p{Cc}/u.test(all)]).toEqual([args, false]);
-    }
-  },
-);
+test("no command passes an escape sequence from a model, a check, a file's name or a setting", async () => {
+  const nasty = "\u001b]0;title\u0007\u001b[2J\u009b2J";
+  const w = await world({
+    files: {
+      ...TINY,
+      ".untildone.json": JSON.stringify({ model: `m${nasty}` }),
+      "noisy.sh": `echo '${nasty}'; sh check.sh`,
+    },
+    script: acting(
+      [{ text: nasty, ...bash(`untildone say '${nasty}'`) }, bash(`touch 'a${nasty}'`), FIX],
+      say(nasty),
+    ),
+  });
+  const commands = [
+    ["run", `mend ${nasty}`, "--verify", "sh noisy.sh"],
+    ...["status", "list", "log", "diff", "attach"].flatMap((name) => [[name], [name, "--json"]]),
+    ["restore", "--to", "start"],
+    ["trust"],
+    ["approve", nasty],
+    ["exec", "speak"],
+  ];
+  for (const args of commands) {
+    const { all } = await w.cli(...args);
+    expect([args, /(?![\n\t])\p{Cc}/u.test(all)]).toEqual([args, false]);
+  }
+});
