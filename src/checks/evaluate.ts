@@ -21,6 +21,8 @@ export interface Evaluation extends HistoryUpdate {
   check: Check;
   result: CheckResult;
   seen: Observation;
+  /** It passed, and then a flaky test of it failed when that was repeated. */
+  failedOnRepeat?: true;
 }
 
 /** Runs the checks one after another, in the order given. */

@@ -33,7 +33,7 @@ export async function holdFlakyTests(
       if (failing.length === 0) continue;
       const summary = `flaky: ${someOf(failing, 3)} failed on run ${run} of ${STRAIGHT_PASSES}`;
       const digest = `A flaky test must pass ${STRAIGHT_PASSES} times in a row. Find what makes it vary.\n${reported.get(failing[0] ?? "")?.message ?? ""}`;
-      return failed(evaluation, summary, digest);
+      return { ...failed(evaluation, summary, digest), failedOnRepeat: true };
     }
   }
   return evaluation;

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { atRest } from "../run/at-rest.ts";
-import { INTERLUDE } from "../run/control/interlude.ts";
 import type { GoalEdit } from "../run/goal/edit.ts";
 import { observe } from "../run/status.ts";
 import type { NewEvent } from "../schema/events/event.ts";
@@ -10,6 +9,8 @@ import { UsageError } from "../util/errors.ts";
 import { resume, type Terms } from "./detach.ts";
 import { notAnswering, PATIENCE_MS, RETRY_MS } from "./send.ts";
 import { pause } from "./steer.ts";
+
+const HANDING_OVER = "Paused for a moment, to go on in the background with your changes.";
 
 /** Changes a run's budget or settings, on the record. A run that was at work goes on under the new ones. */
 export async function changeTerms(run: string, terms: Terms): Promise<void> {
@@ -54,7 +55,7 @@ async function termsEvent(run: string, terms: Terms): Promise<Extract<NewEvent, 
 async function amend(run: string, events: NewEvent[]): Promise<void> {
   const { status } = observe(new RunFolder(run));
   const wasAtWork = status === "running" || status === "waiting";
-  const stopped = wasAtWork ? await pause(run, INTERLUDE) : undefined;
+  const stopped = wasAtWork ? await pause(run, HANDING_OVER, { handover: true }) : undefined;
   if (stopped?.status === "done") throw new UsageError(`Run ${run} has just met its goal as it stood.`);
   await recordAtRest(run, events);
   if (wasAtWork) await resume(run, undefined, { attended: true });

@@ -32,11 +32,15 @@ export async function say(run: string, text: string): Promise<Observed> {
 }
 
 /** Returns once the run has ended. A crashed run is marked as paused, so that nothing restarts it. */
-export async function pause(run: string, reason = "Paused on request."): Promise<Observed> {
+export async function pause(
+  run: string,
+  reason = "Paused on request.",
+  { handover = false } = {},
+): Promise<Observed> {
   const folder = new RunFolder(run);
   // Asked again each time, in case the process dies before it has paused.
   while (!observe(folder).state.ending) {
-    await send(run, "pause", { reason });
+    await send(run, "pause", { reason, handover });
     await sleep(POLL_MS);
   }
   return observe(folder);

@@ -2,7 +2,6 @@ import { statSync } from "node:fs";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { call } from "../run/control/connect.ts";
-import { isInterlude } from "../run/control/interlude.ts";
 import { isLive, observe } from "../run/status.ts";
 import type { RunEvent } from "../schema/events/event.ts";
 import { pollJournal } from "../store/follow.ts";
@@ -38,7 +37,7 @@ export async function* subscribe(
   let place = placeAfter(folder.journal, after);
   let streamingSince = 0;
   let socket: Socket | undefined;
-  /** After an interlude, the time until which the next process is waited for. */
+  /** After a handover, the time until which the next process is waited for. */
   let expectedBy = 0;
   const isExpected = (): boolean => !signal?.aborted && Date.now() < expectedBy;
 
@@ -57,7 +56,7 @@ export async function* subscribe(
     return true;
   }
 
-  /** The last look at one process may be the one that finds the interlude. */
+  /** The last look at one process may be the one that finds the handover. */
   async function* looks(): AsyncGenerator<Iterable<Entry>> {
     do yield* pollJournal(folder.journal, listenIfLive, place);
     while (isExpected());
@@ -82,7 +81,7 @@ export async function* subscribe(
 }
 
 function expectationAfter(event: RunEvent): number | undefined {
-  if (event.type === "run.ended" && isInterlude(event)) return Date.parse(event.time) + PATIENCE_MS;
+  if (event.type === "run.ended" && event.handover) return Date.parse(event.time) + PATIENCE_MS;
   return event.type === "run.resumed" ? 0 : undefined;
 }
 

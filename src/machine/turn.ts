@@ -13,6 +13,7 @@ export function turnMustStop(state: RunState): TurnEnd | undefined {
   const { stage } = state;
   if (state.blocker !== null) return "blocked";
   if (spentBudget(state)) return "budget";
+  if (state.kind === "conversation") return loopIn(state.actions) ? "looping" : undefined;
   if (stage !== "planning" && stage !== "acting") return undefined;
   if (stage === "planning" && state.planUpdated) return "replied";
   if (stage === "planning" && rambles(state)) return "step-limit";

@@ -1,5 +1,6 @@
-import type { Worker } from "../agent/worker.ts";
+import type { Turn, Worker } from "../agent/worker.ts";
 import type { CheckFunction } from "../checks/run-check.ts";
+import { turnMustStop } from "../machine/turn.ts";
 import type { Shell } from "../process/shell.ts";
 import type { McpServer } from "../schema/settings/mcp.ts";
 import type { Outputs } from "../store/outputs.ts";
@@ -44,4 +45,9 @@ export interface GoalRun extends LiveRun {
   quiet: Quiet;
   /** Files that the checks have been seen to write. */
   rewritten: Set<string>;
+}
+
+/** What the worker's next turn runs under. */
+export function turnOf({ working, journal }: RunContext): Turn {
+  return { signal: working, mustStop: () => turnMustStop(journal.state) };
 }

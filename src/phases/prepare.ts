@@ -6,7 +6,6 @@ import { takeFirstBaseline } from "./checking/first-baseline.ts";
 import { changedPaths, checkInPlace, keepUsersChanges } from "./checking/in-place.ts";
 import { adoptChanges, putBack } from "./checking/protect.ts";
 import type { GoalRun } from "./context.ts";
-import { untilOutOfTime } from "./turn.ts";
 import { setUpWorktree } from "./worktree.ts";
 
 /** Learns how things stand before any money is spent: at the start, on a resume, and when the checks have changed. */
@@ -19,7 +18,7 @@ export async function prepare(run: GoalRun): Promise<void> {
   const found = await takeSnapshot(run, journal.state.startTree ? "resume" : "start");
   await finishCommit(run);
   if (journal.state.baseline === null) {
-    await untilOutOfTime(run, () => takeFirstBaseline(run, found));
+    await takeFirstBaseline(run, found);
     return;
   }
 
@@ -31,11 +30,9 @@ export async function prepare(run: GoalRun): Promise<void> {
   }
   const tree = await putBack(run, found);
   if (journal.state.renewal === null) return;
-  await untilOutOfTime(run, async () => {
-    // The user may have mended the environment meanwhile, so a changed result is no sign of a flaky test.
-    const verdict = await checkInPlace(run, tree, run.working, { comparable: false });
-    journal.record({ type: "baseline.finished", ...verdict, renewed: true });
-  });
+  // The user may have mended the environment meanwhile, so a changed result is no sign of a flaky test.
+  const verdict = await checkInPlace(run, tree, run.working, { comparable: false });
+  journal.record({ type: "baseline.finished", ...verdict, renewed: true });
 }
 
 /** An ignored file that the user has added since, such as the `.env` that the model asked for, goes into copies too. */

@@ -3,6 +3,8 @@ import { tell } from "../agent/tell.ts";
 import { holdFlakyTests, isKnownFlaky } from "../checks/flaky.ts";
 import type { Ledger } from "../checks/ledger.ts";
 import type { Place } from "../checks/run-check.ts";
+import { actorsOf, runToEnd } from "../machine/phase.ts";
+import { proofMachine } from "../machine/proof.ts";
 import { isAcceptable } from "../machine/standing.ts";
 import { excerpt } from "../process/excerpt.ts";
 import { commitMessage } from "../workspace/tracking/commit-message.ts";
@@ -23,69 +25,102 @@ import type { GoalRun } from "./context.ts";
 import { stopServers } from "./extensions.ts";
 import { isHeldBack } from "./hooks/around-done.ts";
 
-const TRIES = { usual: 2, knownFlaky: 4 };
 const SETUP_OUTPUT_BYTES = 2000;
 
-type Attempt = CheckRun & Proven & { passed: boolean; setupFailure?: string };
+type Try = CheckRun & Proven & { passed: boolean; setupFailure?: string };
 
 /** Runs the checks again where nothing stray can help them, and the hidden ones too. Only this can end a run as done. */
 export async function prove(run: GoalRun): Promise<void> {
-  const { journal } = run;
-  journal.record({ type: "phase.started", phase: "prove" });
-  if (await isHeldBack(run)) return;
-  await stopServers(run);
-  for (let tries = 1; ; tries++) {
-    const attempt = await attemptWithRetries(run, await settleFiles(run));
-    const tree = await takeSnapshot(run, "verify");
-    // A check that runs in place may leave new files, but the proof is of no other tree than its own.
-    const moved = await changedPaths(run, attempt.tree, tree, {
-      added: attempt.proof.where === "fresh copy",
-    });
-    if (attempt.passed && moved.length > 0 && tries < TRIES.usual) continue;
-
-    const passed = attempt.passed && moved.length === 0;
-    if (passed) await commitRound(run, { tree, ...commitMessage(journal.state) });
-    const evidence =
-      passed && !journal.state.item ? await writeReceipt(run, { ...attempt, tree }) : { caveats: [] };
-    journal.record({ type: "proof.finished", ...verdictFrom(run, attempt, tree), passed, ...evidence });
-    if (!passed) explainFailure(run, attempt, moved);
-    return;
-  }
+  run.journal.record({ type: "phase.started", phase: "prove" });
+  const proof = new Proof(run);
+  const actors = actorsOf({
+    hooks: async () => ((await isHeldBack(run)) ? "objected" : "accepted"),
+    snapshot: () => proof.snapshot(),
+    check: () => proof.check(),
+    checkInPlace: () => proof.checkInPlace(),
+    compare: () => proof.compare(),
+    record: () => proof.record(),
+  });
+  await runToEnd(proofMachine.provide({ actors }));
 }
 
-/** A test that fails here after passing in place is flaky, or needed something stray. Another try tells which. */
-async function attemptWithRetries(run: GoalRun, tree: string): Promise<Attempt> {
-  const { state } = run.journal;
-  const before = ledgerOf(run);
-  const failingIn = ({ evaluations }: CheckRun) =>
-    evaluations.flatMap(({ check, history, result }) =>
+/** The phases of `proofMachine`, and what each leaves for the next. */
+class Proof {
+  /** The tree being proven; after `compare`, the files as they are. */
+  #tree = "";
+  #newestTry: Try | undefined;
+  #moved: string[] = [];
+
+  constructor(private readonly run: GoalRun) {}
+
+  async snapshot(): Promise<"taken"> {
+    await stopServers(this.run);
+    this.#tree = await settleFiles(this.run);
+    this.#newestTry = undefined;
+    return "taken";
+  }
+
+  async check(): Promise<"settled" | "testsFailed" | "knownFlakyFailed"> {
+    const { state } = this.run.journal;
+    const earlier = this.#newestTry;
+    const sameTree = earlier !== undefined || state.inPlace !== null;
+    const tried = await tryOnce(this.run, this.#tree, earlier?.ledger ?? ledgerOf(this.run), sameTree);
+    const failing = tried.evaluations.flatMap(({ check, history, result }) =>
       check.hidden || isAcceptable(state, result)
         ? []
         : history.tests.filter(({ status }) => status === "failed"),
     );
-  const triesFor = (checked: CheckRun): number =>
-    failingIn(checked).every((test) => isKnownFlaky(test, state.goal?.known_flaky ?? []))
-      ? TRIES.knownFlaky
-      : TRIES.usual;
-
-  let attempt = await attemptOnce(run, tree, before, state.inPlace !== null);
-  for (let tries = 1; failingIn(attempt).length > 0 && tries < triesFor(attempt); tries++) {
-    attempt = await attemptOnce(run, tree, attempt.ledger, true);
+    // Results from a copy say nothing of what the same tree does in place.
+    const isOfCopyAlone = failing.length === 0 && !tried.passed && state.inPlace === null;
+    this.#newestTry = isOfCopyAlone ? { ...tried, ledger: { ...tried.ledger, tree: null } } : tried;
+    if (failing.length === 0) return "settled";
+    const known = state.goal?.known_flaky ?? [];
+    return failing.every((test) => isKnownFlaky(test, known)) ? "knownFlakyFailed" : "testsFailed";
   }
-  if (attempt.passed || state.inPlace !== null) return attempt;
-  // Results from a copy say nothing of what the same tree does in place.
-  if (failingIn(attempt).length === 0) return { ...attempt, ledger: { ...attempt.ledger, tree: null } };
-  const again = await runChecks(run, {
-    checks: checksOf(state, "visible"),
-    tree,
-    place: inPlace(run, run.pausing),
-    ledger: before,
-    sameTree: true,
-  });
-  return { ...attempt, ledger: again.ledger };
+
+  /** Tests that keep failing in the copy are run in the workspace again, where a failure shows them to be flaky. */
+  async checkInPlace(): Promise<"checked"> {
+    const { run } = this;
+    if (run.journal.state.inPlace !== null) return "checked";
+    const { ledger } = await runChecks(run, {
+      checks: checksOf(run.journal.state, "visible"),
+      tree: this.#tree,
+      place: inPlace(run, run.pausing),
+      ledger: ledgerOf(run),
+      sameTree: true,
+    });
+    this.#newestTry = { ...this.#try, ledger };
+    return "checked";
+  }
+
+  async compare(): Promise<"stands" | "moved"> {
+    const { tree, proof, passed } = this.#try;
+    this.#tree = await takeSnapshot(this.run, "verify");
+    // A check that runs in place may leave new files, but the proof is of no other tree than its own.
+    this.#moved = await changedPaths(this.run, tree, this.#tree, { added: proof.where === "fresh copy" });
+    return passed && this.#moved.length > 0 ? "moved" : "stands";
+  }
+
+  async record(): Promise<"recorded"> {
+    const { run } = this;
+    const { journal } = run;
+    const [tried, tree] = [this.#try, this.#tree];
+    const passed = tried.passed && this.#moved.length === 0;
+    if (passed) await commitRound(run, { tree, ...commitMessage(journal.state) });
+    const evidence =
+      passed && !journal.state.item ? await writeReceipt(run, { ...tried, tree }) : { caveats: [] };
+    journal.record({ type: "proof.finished", ...verdictFrom(run, tried, tree), passed, ...evidence });
+    if (!passed) explainFailure(run, tried, this.#moved);
+    return "recorded";
+  }
+
+  get #try(): Try {
+    if (!this.#newestTry) throw new Error("The proof's checks have not run yet.");
+    return this.#newestTry;
+  }
 }
 
-async function attemptOnce(run: GoalRun, tree: string, ledger: Ledger, sameTree: boolean): Promise<Attempt> {
+async function tryOnce(run: GoalRun, tree: string, ledger: Ledger, sameTree: boolean): Promise<Try> {
   const { state } = run.journal;
   const hold = async (
     kind: "visible" | "hidden",
@@ -143,13 +178,13 @@ async function attemptOnce(run: GoalRun, tree: string, ledger: Ledger, sameTree:
 
 function explainFailure(
   { journal }: GoalRun,
-  { passed, setupFailure, evaluations, proof }: Attempt,
+  { passed, setupFailure, evaluations, proof }: Try,
   moved: string[],
 ): void {
   const failsInCopy =
     proof.where === "fresh copy" &&
     evaluations.some(
-      ({ check, result }) => !check.hidden && !result.passed && !result.summary.startsWith("flaky"),
+      ({ check, result, failedOnRepeat }) => !check.hidden && !result.passed && !failedOnRepeat,
     );
   if (passed) tell(journal, notices.keepsChanging(moved));
   else if (setupFailure !== undefined)

@@ -1,21 +1,17 @@
 import { dirname } from "node:path";
 import { CannotStart } from "../checks/cannot-start.ts";
 import { LIMITS, spentLimits } from "../machine/budget.ts";
+import type { End } from "../machine/run.ts";
 import { blockedBy } from "../machine/standing.ts";
 import { withWorktree } from "../phases/worktree.ts";
 import type { NewEvent } from "../schema/events/event.ts";
-import type { Outcome } from "../schema/events/lifecycle.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { threadOf } from "../schema/fold/threads.ts";
 import { checksBy } from "../schema/goal/goal.ts";
 import { codeOf, messageOf } from "../util/errors.ts";
 import { oneLine, shellWord } from "../util/format.ts";
+import { Paused } from "../util/interruptions.ts";
 import { budgetText } from "./wording.ts";
-
-export interface End {
-  outcome: Outcome;
-  error?: unknown;
-}
 
 /** The last event of a process: why it ended, and the one command to type next. */
 export function endingOf(state: RunState, end: End): Extract<NewEvent, { type: "run.ended" }> {
@@ -24,6 +20,7 @@ export function endingOf(state: RunState, end: End): Extract<NewEvent, { type: "
     outcome: end.outcome,
     ...withWorktree(state, end.outcome, explain(state, end)),
     ...keptHidden(state, end),
+    ...(end.error instanceof Paused && end.error.handover && { handover: true }),
     spent: state.spent,
     checks_by: checksBy(state.goal),
   };
@@ -37,6 +34,7 @@ function keptHidden({ id }: RunState, { error }: End): { reason: string; hidden_
 
 function explain(state: RunState, { outcome, error }: End): { reason: string; next: string } {
   const resume = `untildone resume ${state.id}`;
+  const goOn = `untildone exec --continue --run ${state.id} "…"`;
   switch (outcome) {
     case "done":
       return {
@@ -44,10 +42,12 @@ function explain(state: RunState, { outcome, error }: End): { reason: string; ne
         next: `untildone report ${state.id}`,
       };
     case "replied":
-      return { reason: "The model replied.", next: `untildone exec --continue --run ${state.id} "…"` };
+      return { reason: "The model replied.", next: goOn };
     case "blocked":
       return { reason: blockedBy(state) ?? "A person is needed.", next: unblocking(state) };
     case "stalled":
+      if (state.kind === "conversation")
+        return { reason: "The model kept making the same calls, with the same results.", next: goOn };
       return {
         reason: `The checks stopped improving, even with a new plan and a fresh start.${heldBack(state)}${bestKept(state)}`,
         next: answer(state, "a hint"),

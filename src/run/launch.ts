@@ -66,8 +66,8 @@ export class Launched {
     else this.#unsaid.push(text);
   }
 
-  pause(reason = "The run was paused."): void {
-    this.#pause.abort(new Paused(reason));
+  pause(reason = "The run was paused.", handover = false): void {
+    this.#pause.abort(new Paused(reason, handover));
   }
 
   /** For a process that must exit at once: the run reads as paused, and resumes as after a crash. */
@@ -117,7 +117,7 @@ export class Launched {
   }
 
   async #live(journal: Journal, { model }: Opening, request: Request): Promise<void> {
-    const pause = (reason: string): void => this.pause(reason);
+    const pause = (reason: string, handover?: boolean): void => this.pause(reason, handover);
     const steered = { journal, pause };
     const server = new ControlServer(steered, this.audience);
     const onText = (text: string): void => {

@@ -1,3 +1,4 @@
+import type { End } from "../machine/run.ts";
 import type { Model } from "../model/model.ts";
 import type { RunContext } from "../phases/context.ts";
 import { extensionsOf, stopServers } from "../phases/extensions.ts";
@@ -10,7 +11,7 @@ import { UsageError } from "../util/errors.ts";
 import { Paused } from "../util/interruptions.ts";
 import { snapshotsOf, takeSnapshot } from "../workspace/tracking/files.ts";
 import { converse } from "./converse.ts";
-import { type End, endingOf } from "./ending.ts";
+import { endingOf } from "./ending.ts";
 import { saveLessons } from "./lessons.ts";
 import { type Monitors, startMonitors } from "./monitors/monitors.ts";
 import { openShell } from "./shell.ts";

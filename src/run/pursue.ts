@@ -1,40 +1,66 @@
-import { createActor, fromPromise, type PromiseActorLogic, toPromise } from "xstate";
-import { machine } from "../machine/machine.ts";
+import { createActor, toPromise } from "xstate";
+import { attemptMachine } from "../machine/attempt.ts";
+import { actorsOf, type Phase } from "../machine/phase.ts";
+import {
+  afterChecks,
+  afterCompaction,
+  afterItem,
+  afterPlan,
+  afterProof,
+  afterRollback,
+  needsBaseline,
+} from "../machine/results.ts";
+import { type End, runMachine } from "../machine/run.ts";
+import { act } from "../phases/act.ts";
 import { keepUsersChanges } from "../phases/checking/in-place.ts";
 import { Quiet } from "../phases/checking/quiet.ts";
+import { compactIfCrowded } from "../phases/compact.ts";
 import type { GoalRun, LiveRun } from "../phases/context.ts";
 import { turnItem } from "../phases/items.ts";
+import { outOfTime } from "../phases/out-of-time.ts";
+import { plan } from "../phases/plan.ts";
 import { prepare } from "../phases/prepare.ts";
 import { prove } from "../phases/prove.ts";
 import { rollBack, startAfresh } from "../phases/rollback.ts";
 import { verify } from "../phases/verify.ts";
 import { wait } from "../phases/wait.ts";
-import { act, compact, plan } from "../phases/work.ts";
 import type { RunState } from "../schema/fold/state.ts";
-import type { End } from "./ending.ts";
 
-/** Gives the machine its effects, and runs it to an end. */
+/** Gives each state of the machines its phase and the rule for its result, and runs them to an end. */
 export async function pursue(live: LiveRun): Promise<End> {
   const run: GoalRun = { ...live, quiet: new Quiet(live), rewritten: new Set() };
-  const actor = (effect: (run: GoalRun) => Promise<void>): PromiseActorLogic<RunState> =>
-    fromPromise(async () => {
+  const { journal } = run;
+  const phase = <T>(
+    work: (run: GoalRun) => Promise<T>,
+    result: (state: RunState, value: T) => string,
+  ): Phase => {
+    return async () => {
       run.pausing.throwIfAborted();
-      await effect(run);
-      return run.journal.state;
-    });
-  const actors = {
-    prepare: actor(prepare),
-    plan: actor(plan),
-    act: actor(act),
-    verify: actor((run) => verify(run).then(run.supplied.afterRound)),
-    prove: actor(prove),
-    rollBack: actor(rollBack),
-    startAfresh: actor(startAfresh),
-    turnItem: actor(turnItem),
-    compact: actor(compact),
-    wait: actor(wait),
+      const value = await work(run);
+      return result(journal.state, value);
+    };
   };
-  const end = await toPromise(createActor(machine.provide({ actors }), { input: run.journal.state }).start());
+  const itsOwn = (_: RunState, result: string): string => result;
+
+  const attempt = attemptMachine.provide({
+    actors: actorsOf({
+      baseline: phase(async (run) => needsBaseline(journal.state) && prepare(run), afterChecks),
+      plan: phase(plan, afterPlan),
+      act: phase(act, itsOwn),
+      verify: phase((run) => verify(run).then(run.supplied.afterRound), afterChecks),
+      prove: phase(prove, afterProof),
+      compact: phase(compactIfCrowded, afterCompaction),
+      rollback: phase(rollBack, afterRollback),
+      restart: phase(startAfresh, () => "cleared"),
+      item: phase(turnItem, afterItem),
+      wait: phase(wait, itsOwn),
+      outOfTime: phase(outOfTime, itsOwn),
+    }),
+  });
+  const machine = runMachine.provide({
+    actors: { ...actorsOf({ prepare: phase(prepare, () => "prepared") }), attempt },
+  });
+  const end = await toPromise(createActor(machine, { input: journal }).start());
   // A resume could not tell what the user changed before a pause. If this fails, it is only as wary as after a crash.
   if (end.outcome !== "done" && run.quiet.treeBefore) await keepUsersChanges(run).catch(() => {});
   return end;

@@ -23,13 +23,15 @@ export function settleOpenCalls(workbench: Workbench, { keepTasks = false } = {}
     for (const call of open) {
       if (isKeeping && call.output !== undefined && taskThread(call.output) in threads) continue;
       const output = call.output ?? String(recorder.state.seq + 1);
+      const result = settle(call, workbench);
       recorder.record({
         type: "tool.finished",
         thread,
         call: call.id,
         name: call.name,
         output,
-        ...settle(call, workbench),
+        ...result,
+        ...(!result.ok && { interrupted: true }),
       });
     }
   }

@@ -61,3 +61,13 @@ test("the first request of a goal, with every built-in tool, is under 6 kB", asy
   expect(body.tools.map((tool) => tool.function.name)).toEqual(expect.arrayContaining(builtIn));
   expect(Buffer.byteLength(JSON.stringify(body))).toBeLessThan(6000);
 });
+
+test("a model that repeats one call is stopped, and the conversation can go on", async () => {
+  const again = call("read_file", { path: "answer.txt" });
+  const w = await world({ script: acting([...Array(6).fill(again), again, say("It says 41.")]) });
+  const stopped = await w.cli("exec", "what does it say?");
+  expect(stopped.all).toContain("kept making the same calls");
+  expect(await w.status()).toMatchObject({ status: "stalled", spent: { steps: 6 } });
+  expect((await w.cli("exec", "--continue", "just tell me")).stdout).toBe("It says 41.");
+  expect(w.server.requests.at(-1).text).toContain("You keep making the same read_file calls");
+});

@@ -1,6 +1,7 @@
 import { tell } from "../../agent/tell.ts";
 import type { Occasion } from "../../extensions/hooks/hook.ts";
 import type { Verdict } from "../../schema/events/verification.ts";
+import { taskOf } from "../../schema/fold/tasks.ts";
 import { finalReply, threadOf } from "../../schema/fold/threads.ts";
 import { warnOf } from "../../store/warn.ts";
 import type { RunContext } from "../context.ts";
@@ -20,8 +21,8 @@ export async function afterVerify(run: RunContext, { passed, tree, results }: Ve
 
 /** It comes before the proof, so that what a hook changes is proven too, and a hook that is content proves nothing. */
 export async function isHeldBack(run: RunContext): Promise<boolean> {
-  const { latest, isReviewed, item } = run.journal.state;
-  if (latest && !isReviewed && (await afterVerify(run, latest))) return true;
+  const { latest, hooksSawResults, item } = run.journal.state;
+  if (latest && !hooksSawResults && (await afterVerify(run, latest))) return true;
   return !item && isHeldBy(run, stopping(run));
 }
 
@@ -47,11 +48,10 @@ export async function objectionToAnswer(
   thread: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const task = threadOf(journal.state, thread);
   const fields = {
     agent_id: thread,
-    stop_hook_active: task.messages.some(({ role, text }) => role === "user" && text.startsWith(notYet(""))),
-    last_assistant_message: finalReply(task),
+    stop_hook_active: taskOf(journal.state, thread).told.includes("hook-objection"),
+    last_assistant_message: finalReply(threadOf(journal.state, thread)),
   };
   const { objection } = await hooks.fire(
     { event: "SubagentStop", names: ["task", "general-purpose"], fields },

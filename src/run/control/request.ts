@@ -5,7 +5,7 @@ import { validate } from "../../util/validate.ts";
 /** What a request acts on: a live run, or the journal of one that has no process. */
 export interface Steered {
   journal: Journal;
-  pause(reason: string): void;
+  pause(reason: string, handover: boolean): void;
 }
 
 export interface ControlRequest<Schema extends z.ZodType = z.ZodType> {

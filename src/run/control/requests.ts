@@ -9,7 +9,10 @@ const REQUESTS = {
   say: request(z.object({ text: z.string() }), say),
   answer: request(Answering, ({ journal }, answering) => answerApproval(journal, answering)),
   compact: request(z.object({}), ({ journal }) => journal.record({ type: "compaction.requested" })),
-  pause: request(z.object({ reason: z.string() }), (run, { reason }) => run.pause(reason)),
+  pause: request(
+    z.object({ reason: z.string(), handover: z.boolean().default(false) }),
+    (run, { reason, handover }) => run.pause(reason, handover),
+  ),
 };
 
 export type Method = keyof typeof REQUESTS;

@@ -10,11 +10,15 @@ export function startHeartbeat(journal: Journal): () => void {
   const budgetMs = (journal.state.budget.time ?? Number.POSITIVE_INFINITY) * 1000;
   const everyMs = Math.min(LONGEST_MS, Math.max(SHORTEST_MS, budgetMs * SHARE));
   const timer = setInterval(() => {
-    try {
-      if (Date.now() - Date.parse(journal.state.time) > everyMs / 2) journal.record({ type: "run.ticked" });
-    } catch {
-      // The next event that matters meets the same fault, and ends the run.
-    }
+    if (Date.now() - Date.parse(journal.state.time) > everyMs / 2) recordTime(journal);
   }, everyMs);
   return () => clearInterval(timer);
+}
+
+export function recordTime(journal: Journal): void {
+  try {
+    journal.record({ type: "run.ticked" });
+  } catch {
+    // The next event that matters meets the same fault, and ends the run.
+  }
 }

@@ -4,7 +4,7 @@ import { capOutputs } from "../../store/output-cap.ts";
 import { reserveSpace } from "../../store/reserve.ts";
 import { Clock } from "./clock.ts";
 import { whenDiskFills } from "./full-disk.ts";
-import { startHeartbeat } from "./heartbeat.ts";
+import { recordTime, startHeartbeat } from "./heartbeat.ts";
 import { keepAwake } from "./keep-awake.ts";
 
 /** All that goes on beside a process's work, for as long as it lasts. */
@@ -21,6 +21,8 @@ export function startMonitors(journal: Journal): Monitors {
   const endShift = beginShift(state);
   const clock = new Clock(state.spent.seconds, state.budget.time);
   journal.elapsed = () => clock.seconds();
+  // The rules read the time from the journal, so it must be there before any phase is cut short.
+  clock.deadline.addEventListener("abort", () => recordTime(journal));
   const freeReserve = reserveSpace(folder);
   const stops = [
     endShift,

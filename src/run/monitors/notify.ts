@@ -7,7 +7,6 @@ import { RunFolder } from "../../store/run-folder.ts";
 import { userSettings } from "../../store/settings/load.ts";
 import { messageOf } from "../../util/errors.ts";
 import { withoutProviderKeys } from "../../util/secrets.ts";
-import { isInterlude } from "../control/interlude.ts";
 
 const TIMEOUT_MS = 30_000;
 
@@ -19,7 +18,7 @@ export class Notifier {
   follow(journal: Journal): void {
     journal.subscribe((event, { workspace, goal }) => {
       if (event.type === "approval.requested") this.#sending.push(notify(event, workspace));
-      if (event.type !== "run.ended" || event.outcome === "replied" || isInterlude(event)) return;
+      if (event.type !== "run.ended" || event.outcome === "replied" || event.handover) return;
       // Whoever interrupts a conversation is there to see it.
       if (goal || event.outcome !== "paused") this.#ending = () => notify(event, workspace);
     });

@@ -5,7 +5,7 @@ import type { Toolbox } from "../../tools/pipeline.ts";
 import { task } from "../../tools/task.ts";
 import type { Tool } from "../../tools/tool.ts";
 
-interface Lender {
+interface MainWorker {
   model: Model;
   instructions: string;
   /** The run's own, which these tools are part of. */
@@ -13,13 +13,16 @@ interface Lender {
 }
 
 /** Subagents and the tools of MCP servers. A program that brings its own tools gets neither. */
-export async function extraTools(run: RunContext, { model, instructions, toolbox }: Lender): Promise<Tool[]> {
+export async function extraTools(
+  run: RunContext,
+  { model, instructions, toolbox }: MainWorker,
+): Promise<Tool[]> {
   const { journal, supplied, mcp } = run;
   if (supplied.tools) return [];
   const delegating = task(async (job, context) => {
     const { runSubagent } = await import("./subagent.ts");
-    const review = objectionToAnswer.bind(null, run);
-    return runSubagent({ journal, model, toolbox: toolbox(), instructions, review }, job, context);
+    const objection = objectionToAnswer.bind(null, run);
+    return runSubagent({ journal, model, toolbox: toolbox(), instructions, objection }, job, context);
   });
   if (mcp.declarations.length === 0 && Object.keys(supplied.mcpServers ?? {}).length === 0)
     return [delegating];

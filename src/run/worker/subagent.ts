@@ -8,10 +8,13 @@ import { Outage, type Turn } from "../../agent/worker.ts";
 import { spentBudget } from "../../machine/budget.ts";
 import { inFlightMayExhaust } from "../../machine/in-flight.ts";
 import { loopIn } from "../../machine/loops.ts";
+import { actorsOf, runToEnd } from "../../machine/phase.ts";
+import { type SubagentEnd, subagentMachine } from "../../machine/subagent.ts";
 import type { Model } from "../../model/model.ts";
 import { untilAborted } from "../../process/until-aborted.ts";
+import type { MessageKind } from "../../schema/events/conversation.ts";
 import type { TurnEnd } from "../../schema/events/pursuit.ts";
-import { taskOf } from "../../schema/fold/tasks.ts";
+import { type Task, taskOf } from "../../schema/fold/tasks.ts";
 import { finalReply, taskThread, threadOf } from "../../schema/fold/threads.ts";
 import type { Journal } from "../../store/journal.ts";
 import { specOf } from "../../tools/arguments.ts";
@@ -21,22 +24,22 @@ import type { ToolContext, ToolResult } from "../../tools/tool.ts";
 import { oneLine } from "../../util/format.ts";
 
 const MAX_STEPS = 40;
-const ANSWER_NOW =
+const LAST_STEP =
   "You have no steps left. Call no more tools: reply now with what you found or did, and what remains.";
 
-/** What a run lends its subagents. */
-export interface Loan {
+/** What a subagent takes from the run that starts it. */
+export interface Parent {
   journal: Journal;
   model: Model;
   toolbox: Toolbox;
   instructions: string;
   /** Gives the reason that an answer will not do, if there is one. */
-  review?(thread: string, signal: AbortSignal): Promise<string | undefined>;
+  objection?(thread: string, signal: AbortSignal): Promise<string | undefined>;
 }
 
 /** Does a job in a thread of its own. All that it knows is in the journal, so a second call goes on with the first. */
-export async function runSubagent(loan: Loan, job: Job, context: ToolContext): Promise<ToolResult> {
-  const { journal, model, toolbox, instructions } = loan;
+export async function runSubagent(parent: Parent, job: Job, context: ToolContext): Promise<ToolResult> {
+  const { journal, model, toolbox, instructions } = parent;
   // The plan and the checks stay the main thread's, and without `task` subagents are one level deep.
   const tools = toolbox.tools.filter(({ name, effect }) =>
     effect === "read" ? name !== "task" : job.write && effect !== "note",
@@ -52,42 +55,59 @@ export async function runSubagent(loan: Loan, job: Job, context: ToolContext): P
   openThread(agent, fill(taskPrompt, { instructions }));
   if (threadOf(journal.state, agent.thread).messages.length === 0) say(agent, job.prompt);
   try {
-    return await work(loan, agent, context.signal);
+    return await work(parent, agent, context.signal);
   } catch (error) {
     throw error instanceof Outage ? new Postponed(error) : error;
   }
 }
 
-async function work(loan: Loan, agent: Agent, signal: AbortSignal): Promise<ToolResult> {
-  const { journal, review } = loan;
-  const turn: Turn = { signal, mustStop: () => mustStop(loan, agent) };
-  for (;;) {
-    const end = await runLoop(agent, "task", turn);
-    const thread = threadOf(journal.state, agent.thread);
-    const { steps, actions } = taskOf(journal.state, agent.thread);
-    const answer = finalReply(thread)?.trim();
-    if (answer === "") return unfinished(agent, "its answer was empty");
-    if (answer !== undefined) {
-      const objection = steps < MAX_STEPS ? await review?.(agent.thread, signal) : undefined;
-      if (objection === undefined) return { ok: true, text: answer };
-      say(agent, objection);
-    } else if (end === "crowded") await compact(agent, turn);
-    else if (end === "looping") return unfinished(agent, `it was told: "${loopIn(actions)}"`);
-    else if (end === "budget") {
-      if (spentBudget(journal.state)) return unfinished(agent, "the run's budget ran out");
-      if (inFlightMayExhaust(journal.state, loan.model.price)) await nextEvent(journal, signal);
-    } else if (steps > MAX_STEPS) return unfinished(agent, `it used its ${MAX_STEPS} steps`);
-    else say(agent, ANSWER_NOW);
-  }
+async function work(parent: Parent, agent: Agent, signal: AbortSignal): Promise<ToolResult> {
+  const { journal, model, objection } = parent;
+  const turn: Turn = { signal, mustStop: () => mustStop(parent, agent) };
+  const task = (): Task => taskOf(journal.state, agent.thread);
+  const answer = (): string => finalReply(threadOf(journal.state, agent.thread))?.trim() ?? "";
+  const actors = actorsOf({
+    async act() {
+      const end = await runLoop(agent, "task", turn);
+      if (end === "replied") return answer() === "" ? "empty" : "replied";
+      if (end === "budget") return spentBudget(journal.state) ? "spent" : "othersInFlight";
+      if (end === "step-limit") return task().steps > MAX_STEPS ? "outOfSteps" : "lastStep";
+      return end;
+    },
+    async hooks() {
+      const text = task().steps < MAX_STEPS ? await objection?.(agent.thread, signal) : undefined;
+      if (text === undefined) return "accepted";
+      say(agent, text, "hook-objection");
+      return "objected";
+    },
+    compact: () => compact(agent, turn).then(() => "compacted"),
+    async waitForOthers() {
+      if (inFlightMayExhaust(journal.state, model.price)) await nextEvent(journal, signal);
+      return "over";
+    },
+    async askToAnswer() {
+      say(agent, LAST_STEP, "last-step");
+      return "asked";
+    },
+  });
+  const end = await runToEnd<SubagentEnd>(subagentMachine.provide({ actors }));
+  if (end === "answered") return { ok: true, text: answer() };
+  const why = {
+    empty: "its answer was empty",
+    looping: `it was told: "${loopIn(task().actions)}"`,
+    spent: "the run's budget ran out",
+    outOfSteps: `it used its ${MAX_STEPS} steps`,
+  };
+  return unfinished(agent, why[end]);
 }
 
-function mustStop({ journal: { state }, model }: Loan, { thread }: Agent): TurnEnd | undefined {
+function mustStop({ journal: { state }, model }: Parent, { thread }: Agent): TurnEnd | undefined {
   // Another subagent has met an outage, and this one would only meet it too.
   if (state.waiting) throw new Outage(state.waiting.reason);
   if (spentBudget(state) || inFlightMayExhaust(state, model.price)) return "budget";
-  const { steps, actions } = taskOf(state, thread);
+  const { steps, actions, told } = taskOf(state, thread);
   if (loopIn(actions)) return "looping";
-  const wasAsked = threadOf(state, thread).messages.at(-1)?.text === ANSWER_NOW;
+  const wasAsked = told.includes("last-step");
   return steps > MAX_STEPS || (steps === MAX_STEPS && !wasAsked) ? "step-limit" : undefined;
 }
 
@@ -102,8 +122,8 @@ function unfinished({ toolbox: { recorder }, thread }: Agent, why: string): Tool
   };
 }
 
-function say({ toolbox: { recorder }, thread }: Agent, text: string): void {
-  recorder.record({ type: "message.added", thread, from: "untildone", text });
+function say({ toolbox: { recorder }, thread }: Agent, text: string, kind?: MessageKind): void {
+  recorder.record({ type: "message.added", thread, from: "untildone", text, kind });
 }
 
 async function nextEvent(journal: Journal, signal: AbortSignal): Promise<void> {

@@ -40,6 +40,10 @@ export interface ResultMessage {
   masked?: true;
 }
 
+/** Marks a message of ours to a subagent, where a rule must know that it was sent. */
+export const MessageKind = z.enum(["last-step", "hook-objection"]);
+export type MessageKind = z.infer<typeof MessageKind>;
+
 const thread = z.string();
 const charge = { usage: Usage, cost: z.number().nullable() };
 
@@ -48,7 +52,12 @@ export const conversationEvents = () =>
     /** The requests that follow go to this model. */
     event("model.chosen", { name: z.string(), window: z.number(), replaces: z.string().optional() }),
     event("thread.opened", { thread, system: z.string(), tool_tokens: z.number() }),
-    event("message.added", { thread, from: z.enum(["user", "untildone"]), text: z.string() }),
+    event("message.added", {
+      thread,
+      from: z.enum(["user", "untildone"]),
+      text: z.string(),
+      kind: MessageKind.optional(),
+    }),
     /** `usage` and `cost` are what to charge if the request is lost in flight. */
     event("request.started", { thread, ...charge }),
     event("request.failed", {

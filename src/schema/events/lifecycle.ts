@@ -60,6 +60,8 @@ export const lifecycleEvents = () =>
       hidden_output: z.string().optional(),
       /** The process did not get to take its last snapshot, so a resume treats this as a crash. */
       abrupt: z.boolean().optional(),
+      /** A pause after which another process goes on at once, with new terms or an edited goal. */
+      handover: z.literal(true).optional(),
     }),
     event("run.waiting", { until: z.string(), reason: z.string() }),
     event("wait.finished", {}),

@@ -29,6 +29,8 @@ export const toolEvents = () =>
       ok: z.boolean(),
       text: z.string(),
       output: z.string(),
+      /** A pause or a kill cut the call short. */
+      interrupted: z.literal(true).optional(),
     }),
     /** The files whose hooks this process runs. */
     event("hooks.loaded", { files: z.array(z.string()) }),

@@ -1,6 +1,7 @@
 import { MAIN_THREAD } from "../events/conversation.ts";
 import type { RunEvent } from "../events/event.ts";
 import { digestOf, fingerprint } from "../events/fingerprint.ts";
+import type { LifecycleState } from "./lifecycle.ts";
 import type { PursuitState } from "./pursuit.ts";
 import { type ThreadsState, threadOf } from "./threads.ts";
 
@@ -25,7 +26,7 @@ export const NO_ACTIONS: ActionsState = { actions: [], actionStart: 0 };
 const KEPT = 24;
 
 export function foldActions(
-  state: ActionsState & ThreadsState & PursuitState,
+  state: ActionsState & ThreadsState & PursuitState & LifecycleState,
   event: RunEvent,
   thread: string = MAIN_THREAD,
 ): Partial<ActionsState> | undefined {
@@ -36,7 +37,7 @@ export function foldActions(
       const call =
         event.thread === thread && threadOf(state, thread).open.find(({ id }) => id === event.call);
       // Calls that a kill or a pause cut short are ours to repeat, not a habit of the model's.
-      if (!call || (!event.ok && /^The (run|call) was interrupted/.test(event.text))) return undefined;
+      if (!call || event.interrupted) return undefined;
       const action: Action = {
         name: event.name,
         call: digestOf(event.name + call.arguments),
@@ -47,6 +48,9 @@ export function foldActions(
       };
       return { actions: [...state.actions.slice(1 - KEPT), action] };
     }
+    case "run.ended":
+      // Each turn of a conversation is a process of its own.
+      return state.kind === "conversation" ? NO_ACTIONS : undefined;
     case "round.started":
     case "plan.started":
       // A round that was merely cut in two goes on with its history.

@@ -9,10 +9,10 @@ export interface HooksState {
   /** How often a Stop hook has sent the model back to work since the user last spoke. */
   sentBack: number;
   /** Whether the newest results came from a verify, and so were shown to its hooks. */
-  isReviewed: boolean;
+  hooksSawResults: boolean;
 }
 
-export const NO_HOOKS: HooksState = { hookFiles: [], heldBack: null, sentBack: 0, isReviewed: false };
+export const NO_HOOKS: HooksState = { hookFiles: [], heldBack: null, sentBack: 0, hooksSawResults: false };
 
 export function foldHooks(state: HooksState & GoalState, event: RunEvent): Partial<HooksState> | undefined {
   switch (event.type) {
@@ -28,10 +28,10 @@ export function foldHooks(state: HooksState & GoalState, event: RunEvent): Parti
     case "message.added":
       return event.from === "user" ? { sentBack: 0 } : undefined;
     case "verify.finished":
-      return { isReviewed: true };
+      return { hooksSawResults: true };
     case "baseline.finished":
     case "rollback.finished":
-      return { isReviewed: false };
+      return { hooksSawResults: false };
     default:
       return undefined;
   }

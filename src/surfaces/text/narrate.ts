@@ -1,5 +1,4 @@
 import { planText } from "../../agent/plan-text.ts";
-import { INTERLUDE, isInterlude } from "../../run/control/interlude.ts";
 import { budgetText } from "../../run/wording.ts";
 import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
@@ -57,7 +56,7 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
         ),
       ];
     case "run.ended":
-      return isInterlude(event) ? [line(INTERLUDE, "quiet")] : [line(""), ...endingLines(state)];
+      return event.handover ? [line(event.reason, "quiet")] : [line(""), ...endingLines(state)];
     case "baseline.finished":
       return [line(event.renewed ? "New baseline" : "Baseline", "strong"), ...resultLines(event.results)];
     case "plan.started":

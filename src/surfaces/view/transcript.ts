@@ -1,4 +1,3 @@
-import { isInterlude } from "../../run/control/interlude.ts";
 import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import type { EventOf, RunEvent } from "../../schema/events/event.ts";
 import type { Outcome } from "../../schema/events/lifecycle.ts";
@@ -94,7 +93,7 @@ function toldOf(event: RunEvent, { spent }: RunState, lines: Line[]): Told | und
       return { ...verdict, of: "round", passed, results, trend: judgement.trend };
     }
     case "run.ended":
-      if (isInterlude(event)) return undefined;
+      if (event.handover) return undefined;
       return { kind: "ending", lines, outcome: event.outcome, reason: event.reason, next: event.next };
     default:
       return lines.length > 0 ? { kind: "notice", lines, about: event.type } : undefined;

@@ -1,0 +1,66 @@
+// What each phase of an attempt came to, as pure functions of the fold that it left.
+
+import { isCrowded } from "../agent/context/size.ts";
+import type { RunState } from "../schema/fold/state.ts";
+import { spentBudget, spentLimits } from "./budget.ts";
+import { blockedBy, isStalled, itemTurns, looksMet, needsFreshStart } from "./standing.ts";
+import { planNeedsRoom } from "./turn.ts";
+
+/** The checks must run again, or a checklist must move on, before anything is concluded. */
+type Detour = "changed" | "nextItem";
+/** The worker may not go on. */
+type Stop = "blocked" | "spent" | "stalled";
+
+/** After the checks have run, at a baseline or at the end of a round. */
+export function afterChecks(state: RunState): Detour | Stop | "passed" | "worse" | "failed" {
+  return detourOf(state) ?? (isReadyForProof(state) ? "passed" : afterFailure(state));
+}
+
+export function afterPlan(state: RunState): Detour | Stop | "planned" | "unfinished" {
+  if (state.stage === "planning") return "unfinished";
+  return detourOf(state) ?? stopOf(state) ?? (state.planned && !isCrowded(state) ? "planned" : "unfinished");
+}
+
+export function afterProof(state: RunState): Detour | Stop | "proven" | "worse" | "failed" {
+  return detourOf(state) ?? (state.proof ? "proven" : afterFailure(state));
+}
+
+export function afterCompaction(state: RunState): Stop | "crowded" | "ready" | "needsPlan" {
+  // A plan that has begun is closed by its own phase, whatever stops it.
+  if (state.stage === "planning") return planNeedsRoom(state) ? "crowded" : "needsPlan";
+  return stopOf(state) ?? (isCrowded(state) ? "crowded" : state.planned ? "ready" : "needsPlan");
+}
+
+export function afterRollback(state: RunState): Detour | Stop | "passed" | "stuck" | "failed" {
+  const next = detourOf(state) ?? (isReadyForProof(state) ? "passed" : stopOf(state));
+  return next ?? (needsFreshStart(state) ? "stuck" : "failed");
+}
+
+export function afterItem(state: RunState): Detour | Stop | "started" {
+  return detourOf(state) ?? stopOf(state) ?? "started";
+}
+
+/** Whether the checks, or the files that they protect, have changed since they ran, and there is time to run them. */
+export function needsBaseline(state: RunState): boolean {
+  return state.renewal !== null && !spentLimits(state).includes("time");
+}
+
+function isReadyForProof(state: RunState): boolean {
+  return state.renewal === null && looksMet(state);
+}
+
+function afterFailure(state: RunState): Stop | "worse" | "failed" {
+  const goesBack = state.progress.remedy === "roll-back" || needsFreshStart(state);
+  return stopOf(state) ?? (goesBack ? "worse" : "failed");
+}
+
+function detourOf(state: RunState): Detour | undefined {
+  if (needsBaseline(state)) return "changed";
+  return state.renewal === null && itemTurns(state) ? "nextItem" : undefined;
+}
+
+function stopOf(state: RunState): Stop | undefined {
+  if (blockedBy(state) !== undefined) return "blocked";
+  if (spentBudget(state)) return "spent";
+  return isStalled(state) ? "stalled" : undefined;
+}

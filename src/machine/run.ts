@@ -1,0 +1,53 @@
+import { assign, raise, setup } from "xstate";
+import type { Outcome } from "../schema/events/lifecycle.ts";
+import { attemptMachine, type Fold } from "./attempt.ts";
+import { type PhaseEvent, placeholders } from "./phase.ts";
+
+export interface End {
+  outcome: Outcome;
+  /** What paused the run, or made it fail. */
+  error?: unknown;
+}
+
+/** One process's pursuit of a goal, from the journal's fold to an outcome. */
+export const runMachine = setup({
+  types: {} as {
+    input: Fold;
+    context: { fold: Fold; error?: unknown };
+    events: PhaseEvent;
+    output: End;
+  },
+  actors: { ...placeholders("prepare"), attempt: attemptMachine },
+  actions: {
+    keepError: assign({
+      error: ({ event }) => event.error ?? new Error(`No state takes the result "${event.type}".`),
+    }),
+  },
+}).createMachine({
+  id: "run",
+  context: ({ input }) => ({ fold: input }),
+  initial: "preparing",
+  states: {
+    preparing: {
+      invoke: { src: "prepare" },
+      // With no time left, the attempt still closes what the last process left open.
+      on: { prepared: "working", OUT_OF_TIME: "working" },
+    },
+    working: {
+      invoke: {
+        src: "attempt",
+        input: ({ context }) => context.fold,
+        onDone: { actions: raise(({ event }) => event.output) },
+      },
+      on: { proven: "done", exhausted: "exhausted", blocked: "blocked", stalled: "stalled" },
+    },
+    done: { type: "final", output: "done" },
+    exhausted: { type: "final", output: "exhausted" },
+    blocked: { type: "final", output: "blocked" },
+    stalled: { type: "final", output: "stalled" },
+    paused: { type: "final", output: "paused", entry: "keepError" },
+    failed: { type: "final", output: "failed", entry: "keepError" },
+  },
+  on: { PAUSE: ".paused", "*": ".failed" },
+  output: ({ context, event }) => ({ outcome: event.output as Outcome, error: context.error }),
+});

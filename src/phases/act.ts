@@ -1,0 +1,22 @@
+import { roundBrief } from "../agent/briefs.ts";
+import type { TurnEnd } from "../schema/events/pursuit.ts";
+import type { Recorder } from "../schema/fold/state.ts";
+import { sealProtected } from "./checking/protect.ts";
+import { type LiveRun, turnOf } from "./context.ts";
+
+/** Has the worker do a round's work, or the rest of one that was interrupted. */
+export async function act(run: LiveRun): Promise<"finished"> {
+  const { journal, worker } = run;
+  journal.record({ type: "phase.started", phase: "act" });
+  if (journal.state.stage !== "acting") {
+    const round = journal.state.spent.rounds + 1;
+    journal.record({ type: "round.started", round, brief: roundBrief(journal.state, round) });
+  }
+  await sealProtected(run);
+  return closeRound(journal, await worker.act(turnOf(run)));
+}
+
+export function closeRound(recorder: Recorder, end: TurnEnd): "finished" {
+  recorder.record({ type: "act.finished", round: recorder.state.spent.rounds, end });
+  return "finished";
+}
