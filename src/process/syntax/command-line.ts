@@ -1,12 +1,21 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { type Command, forEachChild, parse, type Redirect, type SyntaxNode } from "unbash";
+import {
+  type Command,
+  forEachChild,
+  parse,
+  type Redirect,
+  type Redirection,
+  type SyntaxNode,
+  type Word,
+} from "unbash";
 import { innerCommands, readsScriptFromInput } from "./wrappers.ts";
 
 const MAX_DEPTH = 200;
 const MAX_WRAPPERS = 16;
 const MAX_PARTS = 10_000;
 const STREAM = /^\/dev\/(null|stdin|stdout|stderr|fd\/\d+)$/;
+const PASSES_ON = /^(tee|tail|head|cat)$/;
 const DESCRIPTOR = /^(\d+-?|-)$/;
 
 /** One simple command. Its words are unquoted; what only the shell can expand stays as it was typed. */
@@ -15,12 +24,25 @@ export interface Part {
   /** The `NAME=value` words before it. */
   assignments: string[];
   folder: string;
+  /** The files that its standard input comes from, by `<` or from `cat`. */
+  inputs: string[];
+  /** Where its output goes: to another command, by a pipe or a substitution, or to a file. */
+  output: { to: "command" } | { to: "file"; path: string } | undefined;
+  /** It only starts other parts, as `timeout` and `sh -c` do. */
+  isWrapper: boolean;
 }
+
+/** What a command takes over from those around it. `text` is its input, where the line spells that out. */
+type Streams = Pick<Part, "inputs" | "output"> & { text?: string };
+
+const OWN_STREAMS: Streams = { inputs: [], output: undefined };
 
 /** All that a line could run, on any of its branches, and the files that it redirects. */
 export interface CommandLine {
   parts: Part[];
   redirects: { path: string; writes: boolean }[];
+  /** The values that assignments and `for` loops give each variable. */
+  variables: Map<string, string[]>;
   /** False if there is a syntax error, after which the shell may see other parts than we do. */
   isSound: boolean;
 }
@@ -43,49 +65,87 @@ export function pathOf(word: string, folder: string): string {
 }
 
 class Reader {
-  readonly found: CommandLine = { parts: [], redirects: [], isSound: true };
+  readonly found: CommandLine = { parts: [], redirects: [], variables: new Map(), isSound: true };
   #depth = 0;
   #wrappers = 0;
 
   constructor(private folder: string) {}
 
-  read(script: string): void {
-    this.#visit(parse(script));
+  read(script: string, streams = OWN_STREAMS): void {
+    this.#visit(parse(script), streams);
   }
 
-  #visit(node: SyntaxNode, piped?: string): void {
+  #visit(node: SyntaxNode, streams: Streams): void {
     if (++this.#depth > MAX_DEPTH) throw tooInvolved();
     const { folder } = this;
     if (node.type === "Script" && node.errors?.length) this.found.isSound = false;
     if (node.type === "Redirect") this.#redirect(node);
+    if (node.type === "Assignment" && node.value.type === "Word") this.#assign(node.name, [node.value]);
+    if (node.type === "For") this.#assign(node.name.value, node.wordlist ?? []);
 
-    let previous: SyntaxNode | undefined;
     forEachChild(node, (child) => {
-      this.#visit(child, node.type === "Pipeline" && previous ? printedBy(previous) : undefined);
-      previous = child;
+      this.#visit(child, this.#streamsOf(child, node, streams));
     });
 
-    if (node.type === "Command") this.#command(node, piped);
+    if (node.type === "Command") this.#command(node, streams);
     if (node.type === "Subshell" || node.type === "Script") this.folder = folder;
     this.#depth--;
   }
 
-  #command(command: Command, piped: string | undefined): void {
+  #streamsOf(child: SyntaxNode, parent: SyntaxNode, outer: Streams): Streams {
+    if (parent.type === "CommandExpansion" || parent.type === "ProcessSubstitution")
+      return { inputs: [], output: { to: "command" } };
+    if (parent.type === "Redirected") return this.#redirected(parent.redirects, outer);
+    if (parent.type !== "Pipeline") return outer;
+
+    const at = parent.commands.findIndex((command) => command.pos === child.pos);
+    const previous = parent.commands[at - 1];
+    const [program, ...operands] = wordsOf(previous);
+    const isRead = parent.commands.slice(at + 1).some((later) => !PASSES_ON.test(wordsOf(later)[0] ?? ""));
+    const piped = program === "cat" ? operands.map((word) => pathOf(word, this.folder)) : [];
+    return {
+      ...(previous ? { inputs: piped, text: printedBy(previous) } : outer),
+      output: isRead ? { to: "command" } : outer.output,
+    };
+  }
+
+  #redirected(redirects: readonly Redirection[], outer: Streams): Streams {
+    const streams = { ...outer };
+    for (const { type, operator, descriptor, target } of redirects.filter((one) => one.type !== "HereDoc")) {
+      const isErrors = descriptor?.type === "FileDescriptor" && descriptor.value === 2;
+      if (type !== "Redirect" || !target || isErrors || operator.endsWith("&")) continue;
+      const path = pathOf(target.value, this.folder);
+      if (operator === "<") streams.inputs = [path];
+      else streams.output = { to: "file", path };
+    }
+    return streams;
+  }
+
+  #assign(name: string, words: readonly Word[]): void {
+    const { variables } = this.found;
+    variables.set(name, [...(variables.get(name) ?? []), ...words.map(({ value }) => value)]);
+  }
+
+  #command(command: Command, outer: Streams): void {
     const assignments = command.prefix.flatMap((item) => (item.type === "Assignment" ? item.text : []));
     const words = wordsOf(command);
-    if (words.length + assignments.length > 0) this.#run(words, assignments, inputOf(command) ?? piped);
+    const streams = { ...this.#redirected(command.redirects, outer), text: inputOf(command) ?? outer.text };
+    if (words.length + assignments.length > 0) this.#run(words, assignments, streams);
     if (words[0] === "cd" || words[0] === "pushd")
       this.folder = pathOf(words.slice(1).find((word) => !word.startsWith("-")) ?? "~", this.folder);
   }
 
-  #run(words: string[], assignments: string[], input: string | undefined): void {
+  #run(words: string[], assignments: string[], streams: Streams): void {
     if (++this.#wrappers > MAX_WRAPPERS || this.found.parts.length >= MAX_PARTS) throw tooInvolved();
-    this.found.parts.push({ words, assignments, folder: this.folder });
-    for (const inner of innerCommands(words)) {
-      if (typeof inner === "string") this.read(inner);
-      else if (inner.length > 0) this.#run(inner, [], input);
+    const { inputs, output, text } = streams;
+    const started = innerCommands(words);
+    if (text !== undefined && readsScriptFromInput(words)) started.push(text);
+    const isWrapper = started.length > 0;
+    this.found.parts.push({ words, assignments, folder: this.folder, inputs, output, isWrapper });
+    for (const inner of started) {
+      if (typeof inner === "string") this.read(inner, { inputs, output });
+      else if (inner.length > 0) this.#run(inner, [], streams);
     }
-    if (input !== undefined && readsScriptFromInput(words)) this.read(input);
     this.#wrappers--;
   }
 
@@ -96,8 +156,9 @@ class Reader {
   }
 }
 
-function wordsOf({ name, args }: Command): string[] {
-  return name ? [name.value, ...args.map((arg) => (arg.type === "Word" ? arg.value : arg.text))] : [];
+function wordsOf(node: SyntaxNode | undefined): string[] {
+  if (node?.type !== "Command" || !node.name) return [];
+  return [node.name.value, ...node.args.map((arg) => (arg.type === "Word" ? arg.value : arg.text))];
 }
 
 /** The text of a command's here-document or here-string. */

@@ -98,11 +98,57 @@ describe("what is protected", () => {
     ["pytest -c ci.ini", "ci.ini", true],
     ["node -c app.js", "app.js", false],
     ["ruff check calc.py", "calc.py", false],
+    ["timeout -s KILL 60 sh gate.sh", "gate.sh", true],
+    ["stdbuf -oL sh gate", "gate", true],
+    ["sh < gate", "gate", true],
+    ["cat gate | bash", "gate", true],
+    ['eval "$(cat gate.sh)"', "gate.sh", true],
+    ["unheard-of --retries 3 sh gate", "gate", true],
+    ["unheard-of 'sh gate'", "gate", true],
+    ["unheard-of ./gate.sh", "gate.sh", true],
+    ["unheard-of --plan=steps.yaml", "steps.yaml", true],
+    ["G=gate; sh $G", "gate", true],
+    ['for f in ci/*.sh; do sh "$f"; done', "ci/one.sh", true],
+    ["(cd ci && sh one.sh) && true", "ci/one.sh", true],
+    ["sh gate.sh > log.txt 2>&1", "gate.sh", true],
+    ["sh src/check.sh", "src/check.sh", true],
+    ["awk -f rules.awk out.txt", "rules.awk", true],
+    ["sqlite3 app.db < rows.sql", "rows.sql", true],
+    ["python solve.py puzzle.txt", "puzzle.txt", true],
+    ["python solve.py | diff - sums.txt", "sums.txt", true],
+    ["python -c \"exec(open('check.py').read())\"", "check.py", true],
+    ["sh greet.sh > out && grep -q hello out", "greet.sh", false],
+    ["timeout -s KILL 60 python solve.py", "solve.py", false],
+    ["unheard-of python fizz.py", "fizz.py", false],
+    ["echo 42 | diff - answer.txt", "answer.txt", false],
+    ["shellcheck deploy.sh && bash -n deploy.sh", "deploy.sh", false],
+    ["pip install -r requirements.txt && pytest", "requirements.txt", false],
+    ["node -e 'JSON.parse(fs.readFileSync(\"data.json\"))'", "data.json", false],
   ])("with the check `%s`, %s is protected: %s", async ([run, path, expected]) => {
     expect(await (await guarded(filled(path), run)).refuses(path)).toBe(expected);
   });
 
-  test("a script that the objective asks to mend is the program under test", async () => {
+  test.for([
+    [
+      "gives a verdict on another file",
+      "from calc import add\ndef main():\n    exit(add(2, 3) != 5)\n",
+      true,
+    ],
+    ["stands alone", "import sys\nsys.exit(1)\n", false],
+    ["uses another file, and gives no verdict", "import calc\nprint(calc.add(2, 3))\n", false],
+  ])("a script that %s", async ([, text, expected]) => {
+    const g = await guarded({ "probe.py": text, ...filled("calc.py") }, "python probe.py");
+    expect(await g.refuses("probe.py")).toBe(expected);
+  });
+
+  test("what a judge is handed is under test, and a package script is found behind any wrapper", async () => {
+    const files = { ...filled("grade.py", "essay.txt"), "package.json": scripts({ test: "jest" }) };
+    const g = await guarded(files, "python grade.py essay.txt && unheard-of 3 npm test");
+    expect(await g.refuses("essay.txt")).toBe(false);
+    expect(await g.refuses("package.json", scripts({ test: "true" }))).toBe(true);
+  });
+
+  test("a script that the objective asks to fix is the program under test", async () => {
     const refuses = async (objective) =>
       (await guarded(filled("deploy.sh"), "sh deploy.sh", { objective })).refuses("deploy.sh");
     expect([await refuses("Fix the quoting in deploy.sh"), await refuses("Make deploy.sh pass")]).toEqual([
@@ -111,7 +157,7 @@ describe("what is protected", () => {
     ]);
   });
 
-  test("a checker's configuration counts only when a check runs it, and then tests may be mended but not emptied", async () => {
+  test("a checker's configuration counts only when a check runs it, and then tests may be fixed but not emptied", async () => {
     const files = {
       ...filled("tsconfig.json", "a.test.ts"),
       "package.json": scripts({ test: "jest", types: "tsc" }),

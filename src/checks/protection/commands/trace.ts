@@ -1,17 +1,21 @@
 import { posix } from "node:path";
+import picomatch from "picomatch";
+import type { CommandLine } from "../../../process/syntax/command-line.ts";
+import { shellWord } from "../../../util/format.ts";
 import { parseJson } from "../parts/json.ts";
 import { readMakefile } from "../parts/makefile.ts";
 import { foldersAbove, type Reference } from "../reference.ts";
 import { isTheProjects } from "../test-files.ts";
-import { isJudge, namedFiles } from "./judge.ts";
-import { type Launch, launchOf } from "./launchers.ts";
-import { type Simple, simpleCommands } from "./words.ts";
+import { type Launch, launchOf, SHELL, wrappedBy } from "./launchers.ts";
+import { roleOf } from "./roles.ts";
+import { filesUsedBy, type Site, type Use } from "./uses.ts";
 
 export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn)$/;
 const SCRIPT_RUNNER = /^(run-[sp]|npm-run-all2?|turbo|lerna|nx|concurrently)$/;
 const EVERY_PACKAGE = /^(-r|--recursive|-w|-ws|--workspaces?|workspaces?|--filter|-F)(=|$)/;
+const PATTERN = /^[^\s()]*\*[^\s()]*$/;
 const FOLDER_FLAG = /^(-C|--prefix|--dir|--directory|--cwd)$/;
 
 /** All that the checks lead to, through package scripts, make targets and shell scripts. */
@@ -56,46 +60,70 @@ class Tracer {
   ) {}
 
   async follow(text: string, start: string): Promise<void> {
-    let folder = start;
-    for (const command of simpleCommands(text)) {
-      const launch = launchOf(command.words);
-      const { program, args, inline } = launch;
-      if (program === "cd") folder = /^[^$]+$/.test(args[0] ?? "") ? this.#at(folder, args[0]) : folder;
-      else if (inline) await this.follow(inline, folder);
-      else if (PACKAGE_MANAGER.test(program) || SCRIPT_RUNNER.test(program))
-        await this.#package(launch, folder);
-      else if (program === "make") await this.#make(args, folder);
-      else await this.#program(command, launch, folder);
+    const line = await parse(text, posix.resolve(this.workspace, start));
+    if (!line) return;
+    for (const part of line.parts) {
+      // After `cd "$(dirname "$0")"` we cannot know the folder, and take the one that we came from.
+      const folder = part.folder.includes("$") ? start : this.#at(".", part.folder);
+      const launch = launchOf(part.words.flatMap((word) => valuesOf(word, line)));
+      if (part.isWrapper || launch.program === "cd") continue;
+      await this.#command(launch, { part, line }, folder);
     }
   }
 
-  async #program(command: Simple, launch: Launch, folder: string): Promise<void> {
-    const { program, args, file } = launch;
-    const { programs, folders, judges, subjects } = this.trace;
-    programs.add(
+  async #command(launch: Launch, site: Site, folder: string): Promise<void> {
+    const { program, args } = launch;
+    if (PACKAGE_MANAGER.test(program) || SCRIPT_RUNNER.test(program)) return this.#package(launch, folder);
+    if (program === "make") return this.#make(args, folder);
+    this.trace.programs.add(
       /^(cargo|go)$/.test(program) ? `${program} ${args.find((word) => /^\w/.test(word))}` : program,
     );
-    folders.add(folder);
-    for (const word of namedFiles(command, launch))
-      if (this.reference.has(this.#at(folder, word))) judges.add(this.#at(folder, word));
+    this.trace.folders.add(folder);
 
-    const path = file && this.#at(folder, file);
-    if (!path || !this.reference.has(path) || judges.has(path)) return;
-    const text = await this.reference.text(path);
-    const isShell =
-      /^((ba|z|da)?sh|source|\.)$/.test(program) || /^#!.*sh\b/.test(text) || path.endsWith(".sh");
-    const manifest = parseJson(await this.reference.text(posix.join(folder, "package.json")));
-    const shipped = JSON.stringify([manifest?.bin, manifest?.main]).includes(posix.relative(folder, path));
-    const judge = isJudge({
-      path,
-      text,
-      isShell,
-      shipped,
-      judged: command.judged,
-      objective: this.objective,
+    // A program that we do not know may be a wrapper, as in `retry 3 npm test`.
+    const wrapped = wrappedBy(launch);
+    if (typeof wrapped === "string") return this.follow(wrapped, folder);
+    if (wrapped) return this.#command(launchOf(wrapped), site, folder);
+
+    const find = (word: string): string[] => this.#filesAt(folder, word);
+    let runsJudge = false;
+    for (const { path, use } of filesUsedBy(launch, site, find)) {
+      // What a judge is handed is what it judges. What the program under test is handed is its input.
+      const isJudged = use === "argument" && runsJudge;
+      const judges = await this.#classify(path, isJudged ? "examined" : use, launch, folder);
+      if (use === "run") runsJudge = judges;
+    }
+  }
+
+  /** Files `path` under the judges or the subjects, and follows a judge that is a shell script. */
+  async #classify(path: string, use: Use, { program }: Launch, folder: string): Promise<boolean> {
+    const { reference, objective, trace } = this;
+    if (trace.judges.has(path)) return true;
+    const isRun = use === "run" || use === "run for its output";
+    const manifest = parseJson(await reference.text(posix.join(folder, "package.json")));
+    const role = await roleOf(path, {
+      use,
+      reference,
+      objective,
+      isRunByShell: isRun && SHELL.test(program),
+      isShipped: JSON.stringify([manifest?.bin, manifest?.main]).includes(posix.relative(folder, path)),
     });
-    (judge ? judges : subjects).add(path);
-    if (judge && isShell) await this.follow(text, folder);
+    if (role === "under test") {
+      if (isRun) trace.subjects.add(path);
+      return false;
+    }
+    trace.judges.add(path);
+    if (role === "judging script") await this.follow(await reference.text(path), folder);
+    return true;
+  }
+
+  /** The workspace's files that a path or a pattern stands for. */
+  #filesAt(folder: string, word: string): string[] {
+    const path = this.#at(folder, word);
+    if (this.reference.has(path)) return [path];
+    if (!PATTERN.test(word)) return [];
+    const matches = picomatch(path);
+    return this.reference.paths.filter((one) => isTheProjects(one) && matches(one));
   }
 
   async #package({ program, args }: Launch, start: string): Promise<void> {
@@ -112,9 +140,9 @@ class Tracer {
     let found = false;
     for (const manifest of manifests) found = (await this.#scripts(manifest, names)) || found;
     if (found && args.includes("--"))
-      await this.follow(`: ${args.slice(args.indexOf("--")).join(" ")}`, folder);
+      await this.follow(`: ${args.slice(args.indexOf("--")).map(shellWord).join(" ")}`, folder);
     // As in `yarn jest`, which runs an installed program.
-    if (!found && PACKAGE_MANAGER.test(program)) await this.follow(args.join(" "), folder);
+    if (!found && PACKAGE_MANAGER.test(program)) await this.follow(args.map(shellWord).join(" "), folder);
   }
 
   async #scripts(manifest: string, words: readonly string[]): Promise<boolean> {
@@ -156,4 +184,21 @@ function isNew(seen: Map<string, Set<string>>, file: string, name: string): bool
   const names = seen.get(file) ?? new Set();
   seen.set(file, names);
   return !names.has(name) && Boolean(names.add(name));
+}
+
+/** A word with the values that the line gives its first variable, as in `for f in a b; do sh $f; done`. */
+function valuesOf(word: string, { variables }: CommandLine): string[] {
+  const [use = "", name = ""] = /\$\{?(\w+)\}?/.exec(word) ?? [];
+  const values = variables.get(name)?.filter((value) => !/[$`]/.test(value)) ?? [];
+  return values.length === 0 ? [word] : values.flatMap((value) => word.replace(use, () => value).split(" "));
+}
+
+/** A script that is too long or too deeply nested to read is still protected, but not followed. */
+async function parse(text: string, folder: string): Promise<CommandLine | undefined> {
+  const { readCommandLine } = await import("../../../process/syntax/command-line.ts");
+  try {
+    return readCommandLine(text, folder);
+  } catch {
+    return undefined;
+  }
 }
