@@ -5,13 +5,14 @@ import { placeOf } from "../phases/worktree.ts";
 import type { NewEvent } from "../schema/events/event.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { DEFAULT_BUDGET } from "../schema/goal/goal.ts";
+import type { GoalSource } from "../schema/goal/source.ts";
 import type { Settings } from "../schema/settings/schema.ts";
 import { loadRun } from "../store/checkpoint.ts";
 import type { RunFolder } from "../store/run-folder.ts";
 import { layered, loadSettings, userSettings, withoutUndefined } from "../store/settings/load.ts";
 import { UsageError } from "../util/errors.ts";
 import { readStart } from "../workspace/snapshots/start.ts";
-import { amendGoal, composeGoal, type GoalOverrides, type GoalSource } from "./goal/compose.ts";
+import { amendGoal, composeGoal, type GoalOverrides } from "./goal/compose.ts";
 import { checkConfinement } from "./shell.ts";
 import { chooseWorker } from "./worker/choose-worker.ts";
 

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { namesGoalFile } from "../../schema/goal/source.ts";
 import type { Mistakes } from "./mistakes.ts";
 import type { JobSpec } from "./spec.ts";
 
@@ -44,16 +45,11 @@ export function expand(specs: readonly JobSpec[], mistakes: Mistakes): Cell[] {
 /** A label is a file's or repository's last name, or the first words of an objective. */
 function labelled(values: readonly string[], key: string): [string, string][] {
   return values.map((value, position) => {
-    const isPath = key === "repo" || isGoalFile(value);
+    const isPath = key === "repo" || namesGoalFile(value);
     const last = isPath ? basename(value.replace(/^.*:/, "")).replace(/\.(git|md)$/i, "") : value;
     const words = last.slice(0, LABEL_LENGTH).match(/\w+/g);
     return [words?.join("-") ?? String(position + 1), value];
   });
-}
-
-/** Unlike an objective that ends in a file's name, such as "rewrite README.md". */
-export function isGoalFile(goal: string): boolean {
-  return /^\S+\.md$|^[.~]*\/.*\.md$/i.test(goal);
 }
 
 /** Some file systems, and so git on them, take Core and core for the same branch. */

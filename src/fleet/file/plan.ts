@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseGoalFile } from "../../run/goal/goal-file.ts";
 import type { Budget } from "../../schema/goal/goal.ts";
+import { isProseFile, namesGoalFile } from "../../schema/goal/source.ts";
 import { goalSettingsOf } from "../../schema/goal/spec.ts";
 import type { Settings } from "../../schema/settings/schema.ts";
 import { withoutUndefined } from "../../store/settings/load.ts";
 import { readTypedFile } from "../../util/typed-file.ts";
 import { idOf } from "../id.ts";
 import { branchOf, type Job } from "../job/job.ts";
-import { isGoalFile } from "./matrix.ts";
 import type { Linked } from "./needs.ts";
 import type { BatchFile } from "./read.ts";
 import { type Found, findRepository, pathFrom } from "./repositories.ts";
@@ -86,8 +86,8 @@ async function findAll(cells: readonly Linked[], from: string): Promise<Map<stri
 function readGoal(typed: string, from: string, found?: Found): { goal: Job["goal"]; budget?: Budget } {
   const beside = pathFrom(from, typed);
   const inRepository = found?.place.isCheckout ? [join(found.place.repo, found.place.folder, typed)] : [];
-  const existing = /\.md$/i.test(typed) ? [beside, ...inRepository].find(existsSync) : undefined;
-  if (existing === undefined && !isGoalFile(typed)) return { goal: { objective: typed } };
+  const existing = isProseFile(typed) ? [beside, ...inRepository].find(existsSync) : undefined;
+  if (existing === undefined && !namesGoalFile(typed)) return { goal: { objective: typed } };
   const file = existing ?? beside;
   const text = readTypedFile(file, typed);
   return { goal: { file, text }, budget: parseGoalFile(text, typed).spec.budget };

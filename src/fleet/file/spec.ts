@@ -23,7 +23,7 @@ const Name = word(
   ),
 );
 const Repo = word(text("a path or a git URL"));
-const Goal = text("an objective, or a goal file that ends in .md");
+const Goal = text("an objective, or a goal file that ends in .md or .txt");
 
 const jobSettings = Object.fromEntries(
   declaredIn(Settings.shape).flatMap(({ key, schema, perJob }) => (perJob ? [[key, schema]] : [])),

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { spentLimits } from "../../machine/budget.ts";
-import type { GoalSource } from "../../run/goal/compose.ts";
 import { Launched, type Launching } from "../../run/launch.ts";
 import type { Request } from "../../run/opening.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Budget } from "../../schema/goal/goal.ts";
+import type { GoalSource } from "../../schema/goal/source.ts";
 import { writeAtomically } from "../../store/atomic-file.ts";
 import { loadRun } from "../../store/checkpoint.ts";
 import { firstLine, placeAfter, readJournal } from "../../store/journal-reader.ts";

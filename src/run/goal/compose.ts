@@ -3,15 +3,13 @@ import { type CommandKind, detectCommand } from "../../checks/detect.ts";
 import { checklistItems } from "../../schema/goal/checklist.ts";
 import { completeChecks, type GivenCheck } from "../../schema/goal/given-checks.ts";
 import { type Budget, type Goal, mayDraft } from "../../schema/goal/goal.ts";
+import type { GoalSource } from "../../schema/goal/source.ts";
 import { type GoalSpec, goalSettingsOf } from "../../schema/goal/spec.ts";
 import { layered, withoutUndefined } from "../../store/settings/load.ts";
 import { UsageError } from "../../util/errors.ts";
 import { refusePlantedLink } from "../../util/planted-link.ts";
 import type { GoalFile } from "./goal-file.ts";
 import { DETECTED_FOR, findReadyGoal } from "./ready.ts";
-
-/** `text` is what a goal file would hold. */
-export type GoalSource = { objective: string } | { file: string } | { ready: string } | { text: string };
 
 /** What flags or library options say about the goal. They beat the goal file. */
 export interface GoalOverrides extends Omit<GoalSpec, "checks"> {

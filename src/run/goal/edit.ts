@@ -1,9 +1,10 @@
 import { stringify } from "yaml";
 import { checklistItems } from "../../schema/goal/checklist.ts";
 import { type Budget, type Check, DEFAULT_CHECK_TIMEOUT, type Goal } from "../../schema/goal/goal.ts";
+import type { GoalSource } from "../../schema/goal/source.ts";
 import { goalSettingsOf } from "../../schema/goal/spec.ts";
 import { formatDuration } from "../../util/format.ts";
-import { amendGoal, composeGoal, type GoalOverrides, type GoalSource } from "./compose.ts";
+import { amendGoal, composeGoal, type GoalOverrides } from "./compose.ts";
 
 export interface GoalEdit {
   /** A file replaces the whole goal; an objective, only the words. */

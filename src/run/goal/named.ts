@@ -2,8 +2,8 @@ import { basename } from "node:path";
 import { firstOfEach, markdownAt, nameIn, type Source } from "../../extensions/source.ts";
 import { sourcesOf } from "../../extensions/sources.ts";
 import { HOW_TO_ACCEPT, readReviewed } from "../../extensions/trust/reviewed.ts";
+import type { GoalSource } from "../../schema/goal/source.ts";
 import { UsageError } from "../../util/errors.ts";
-import type { GoalSource } from "./compose.ts";
 import { findReadyGoal, readyGoalNames } from "./ready.ts";
 
 interface PluginGoal {

@@ -29,7 +29,7 @@ export const Settings = z.strictObject({
   progress: setting(z.string().min(1), {
     help: "where to keep the progress file",
     default: "`.untildone/PROGRESS.md`",
-    flag: { group: "Files and git", value: "<file>", except: ["resume"] },
+    flag: { group: "Files and git", value: "<file>", except: ["resume", "/goal"] },
   }),
 });
 export type Settings = z.output<typeof Settings>;

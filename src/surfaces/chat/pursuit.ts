@@ -1,6 +1,6 @@
 import * as client from "../../client/index.ts";
-import type { GoalSource } from "../../run/goal/compose.ts";
 import type { RunState } from "../../schema/fold/state.ts";
+import type { GoalSource } from "../../schema/goal/source.ts";
 import { UsageError } from "../../util/errors.ts";
 import { oneLine } from "../../util/format.ts";
 import { line } from "../text/line.ts";

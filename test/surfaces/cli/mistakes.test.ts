@@ -5,7 +5,8 @@ import { world } from "../../support/world.ts";
 
 test.for([
   [["run", "mend it", "--verify", "--detach"], /^untildone: --verify needs a value before --detach/],
-  [["run", "update README.md"], /end it with a full stop/],
+  [["run", "fix it", "—max-cost", "3"], /Type it as --max-cost/],
+  [["exec", "explain it", "–model", "x"], /Type it as --model/],
   [["exec", "--continue", "hello"], /no conversation .* Leave out --continue/],
   [["init", "nowhere/GOAL.md"], /its folder does not exist/],
   [["/goal", "mend", "it"], /untildone run "/],

@@ -1,9 +1,10 @@
 import * as client from "../../../client/index.ts";
 import { type GoalEdit, goalFileText } from "../../../run/goal/edit.ts";
+import { goalSourceOf } from "../../../schema/goal/source.ts";
 import { messageOf, UsageError } from "../../../util/errors.ts";
 import { line } from "../../text/line.ts";
 import type { Desk } from "../desk.ts";
-import { sourceOf, splitFlags } from "./goal-flags.ts";
+import { splitFlags } from "./goal-flags.ts";
 
 /** By run: what the person wrote in their editor, and we could not take. */
 const refused = new Map<string, string>();
@@ -11,7 +12,7 @@ const refused = new Map<string, string>();
 /** `/goal edit`: with new words, a goal file or flags; with nothing, in the person's editor. */
 export async function editGoal(desk: Desk, argument: string): Promise<boolean> {
   const { words, terms } = splitFlags(argument);
-  const source = words === "" ? undefined : sourceOf(words);
+  const source = words === "" ? undefined : goalSourceOf(desk.options.here, words);
   const isChanged = await desk.pursuit.act((run) =>
     argument === "" ? inEditor(desk, run) : apply(desk, run, { source, overrides: terms.overrides }),
   );

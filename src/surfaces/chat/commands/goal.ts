@@ -1,5 +1,6 @@
 import * as client from "../../../client/index.ts";
 import { budgetText } from "../../../run/wording.ts";
+import { goalSourceOf } from "../../../schema/goal/source.ts";
 import { BudgetSpec } from "../../../schema/goal/spec.ts";
 import { layered } from "../../../store/settings/load.ts";
 import { UsageError } from "../../../util/errors.ts";
@@ -11,7 +12,7 @@ import type { Desk } from "../desk.ts";
 import { nextInChat, nextLines } from "../next.ts";
 import type { SlashCommand } from "../slash-command.ts";
 import { editGoal } from "./goal-edit.ts";
-import { sourceOf, splitFlags } from "./goal-flags.ts";
+import { splitFlags } from "./goal-flags.ts";
 
 const VERBS: Record<string, (desk: Desk, rest: string) => unknown> = {
   pause,
@@ -44,7 +45,7 @@ async function start(desk: Desk, argument: string): Promise<true> {
   // A slip of the finger must not start hours of work.
   if (/^[a-z]+$/i.test(words))
     throw new UsageError(`An objective needs more than one word. ${suggest(words, Object.keys(VERBS))}`);
-  await desk.pursuit.start(sourceOf(words), {
+  await desk.pursuit.start(goalSourceOf(desk.options.here, words), {
     settings: layered(desk.terms.settings, terms.settings),
     overrides: layered(desk.terms.overrides, terms.overrides),
     carry: desk.conversation.id,

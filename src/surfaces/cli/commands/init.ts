@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { starterGoal } from "../../../run/goal/starter.ts";
+import { isProseFile } from "../../../schema/goal/source.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { shellWord } from "../../../util/format.ts";
 import { line } from "../../text/line.ts";
@@ -10,7 +11,7 @@ import { writeNamedFile } from "../write-file.ts";
 
 export function init({ here, args: [file = "GOAL.md"], flags }: Invocation): void {
   const path = resolve(here, file);
-  if (!/\.md$/i.test(file))
+  if (!isProseFile(file))
     throw new UsageError(`A goal file's name ends in .md: untildone init ${shellWord(`${file}.md`)}`);
   if (existsSync(path))
     throw new UsageError(`${file} already exists. Edit it, or name another: untildone init OTHER.md`);

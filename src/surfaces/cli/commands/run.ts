@@ -1,9 +1,7 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
-import type { GoalSource } from "../../../run/goal/compose.ts";
+import type { GoalSource } from "../../../schema/goal/source.ts";
+import { goalSourceOf } from "../../../schema/goal/source.ts";
 import { RunFolder } from "../../../store/run-folder.ts";
 import { UsageError } from "../../../util/errors.ts";
-import { shellWord } from "../../../util/format.ts";
 import { readFlags } from "../../flags/read.ts";
 import type { Invocation } from "../action.ts";
 import { inForeground } from "../foreground.ts";
@@ -28,12 +26,5 @@ export async function run({
 
 function sourceOf(here: string, words: string[], ready: string | undefined): GoalSource {
   if (ready !== undefined && words.length > 0) throw new UsageError("Give an objective or --goal, not both.");
-  if (ready !== undefined) return { ready };
-  const [lone = "", other] = words;
-  if (other !== undefined || !/\.md$/i.test(lone)) return { objective: words.join(" ") };
-  if (existsSync(resolve(here, lone))) return { file: lone };
-  const advice = /\s/.test(lone)
-    ? "It ends in .md, so it was taken for a goal file. If it is your objective, end it with a full stop."
-    : `To write it: untildone init ${shellWord(lone)}`;
-  throw new UsageError(`${lone} does not exist. ${advice}`);
+  return ready === undefined ? goalSourceOf(here, words.join(" ")) : { ready };
 }

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { addRunFlags } from "../../flags/add.ts";
+import { refuseMistypedFlags } from "../../flags/mistyped.ts";
 import { action } from "../action.ts";
 
 const JSON_EVENTS = "print only events, one JSON object a line";
@@ -16,7 +17,7 @@ export function addWorkCommands(program: Command): void {
   const run = program
     .command("run")
     .description("pursue a goal until its checks pass")
-    .argument("[objective...]", "what you want, or a goal file that ends in .md")
+    .argument("[objective...]", "what you want, or a goal file that ends in .md or .txt")
     .option("--goal <name>", "a ready goal, such as tests-pass, types-clean or lint-clean")
     .option("--detach", DETACH)
     .option("--json", JSON_EVENTS)
@@ -48,4 +49,6 @@ export function addWorkCommands(program: Command): void {
   for (const command of [run, resume])
     addRunFlags(command, ["Checks", "Model", "Permission", "Budget", "Sandbox", "Files and git"]);
   addRunFlags(exec, ["Model", "Permission", "Budget", "Sandbox"]);
+  for (const command of [run, exec])
+    command.hook("preAction", () => refuseMistypedFlags(command.args, command));
 }
