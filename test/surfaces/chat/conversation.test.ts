@@ -112,7 +112,7 @@ test("a mistake is told with what to type, starts nothing, and leaves the chat u
     "/goal pasue": /more than one word.*pause/,
     "/goal --max-steps 3": /Say what you want/,
     "/goal fix it --max-time 8": /--max-time: expected a time/,
-    "/goal fix it --max-tme 8h": /unknown option/,
+    "/goal fix it --max-tme 8h": /Type it as --max-time/,
     "/goal fix it --verify npm test": /in quotes/,
     '/goal fix it --verify "npm test': /never closed/,
     "/goal budget lots": /Name each limit/,
