@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { execa } from "execa";
-import { readGoalFile } from "../../src/run/goal/goal-file.ts";
+import { readGoalFile } from "../../src/schema/goal/goal-file.ts";
 import { UsageError, unlessMissing } from "../../src/util/errors.ts";
 
 const PARTS = ["goal.md", "project", "judge.mjs"];

@@ -2,7 +2,7 @@ import { recallsThread } from "../schema/fold/agent.ts";
 import { hasOwnChecks } from "../schema/fold/goal.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { threadOf } from "../schema/fold/threads.ts";
-import { planText } from "./plan-text.ts";
+import { planText } from "../schema/wording.ts";
 import draftIfUncovered from "./prompts/draft-if-uncovered.md";
 import draftNeeded from "./prompts/draft-needed.md";
 import draftRevise from "./prompts/draft-revise.md";

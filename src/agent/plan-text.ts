@@ -1,14 +1,7 @@
 import type { PlanStep } from "../schema/events/pursuit.ts";
 import { MAX_STEP_LENGTH, MAX_STEPS } from "../tools/update-plan.ts";
 
-const MARKS: Record<PlanStep["status"], string> = { todo: " ", doing: "~", done: "x", blocked: "?" };
 const LIST_ITEM = /^\s*(?:[-*•]|\d+[.)])\s+(?:\[.\]\s*)?(.+)$/gm;
-
-export function planText(plan: readonly PlanStep[]): string {
-  return plan
-    .map(({ text, status, question }) => `- [${MARKS[status]}] ${text}${question ? ` (${question})` : ""}`)
-    .join("\n");
-}
 
 /** A reply in prose, taken as a plan: its list items, or else all of it. */
 export function planFrom(reply: string): PlanStep[] {

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import * as z from "zod";
 import { Goal } from "../schema/goal/goal.ts";
-import { refuseNewer } from "../store/version.ts";
 import { messageOf, UsageError } from "../util/errors.ts";
+import { refuseNewer } from "../util/format-version.ts";
 
 export const RECEIPT_VERSION = 1;
 

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { CommandResult, Shell } from "../process/shell.ts";
-import { untilAborted } from "../process/until-aborted.ts";
 import type { Check } from "../schema/goal/goal.ts";
 import { messageOf } from "../util/errors.ts";
+import { untilAborted } from "../util/until-aborted.ts";
 import { DiagnosticCounter } from "./reports/diagnostics.ts";
 import type { TestReport, TestResult } from "./reports/report.ts";
 import { watchTests } from "./reports/watch.ts";

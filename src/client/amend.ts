@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { atRest } from "../run/at-rest.ts";
-import type { GoalEdit } from "../run/goal/edit.ts";
 import { observe } from "../run/status.ts";
 import type { NewEvent } from "../schema/events/event.ts";
+import { withoutDrafted } from "../schema/goal/goal.ts";
+import type { GoalEdit } from "../schema/request.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { UsageError } from "../util/errors.ts";
 import { resume, type Terms } from "./detach.ts";
@@ -21,7 +22,7 @@ export async function changeTerms(run: string, terms: Terms): Promise<void> {
 
 /** Records the user's edit, after which the run takes a new baseline. False if the edit changes nothing. */
 export async function edit(run: string, here: string, asked: GoalEdit): Promise<boolean> {
-  const { editGoal, withoutDrafted } = await import("../run/goal/edit.ts");
+  const { editGoal } = await import("../run/goal/edit.ts");
   const { state, status } = observe(new RunFolder(run));
   if (!state.goal || status === "done")
     throw new UsageError(`Run ${run} has no goal left to edit. Start a new one.`);

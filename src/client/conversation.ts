@@ -1,7 +1,7 @@
 import type { Supplied } from "../phases/context.ts";
 import type { Launched } from "../run/launch.ts";
-import type { Request } from "../run/opening.ts";
 import type { RunState } from "../schema/fold/state.ts";
+import type { Request } from "../schema/request.ts";
 import { firstLine } from "../store/journal-reader.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { UsageError } from "../util/errors.ts";

@@ -1,5 +1,5 @@
-import type { Request } from "../run/opening.ts";
 import { type Order, type Report, startRole } from "../run/supervisor/roles.ts";
+import type { Request } from "../schema/request.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { UsageError } from "../util/errors.ts";
 

@@ -1,6 +1,7 @@
 // The one way in which a surface reaches runs. Runs are named by id, and all that passes is plain data.
 
-import { isLive, type Observed, observe } from "../run/status.ts";
+import { isLive, observe } from "../run/status.ts";
+import type { Observed } from "../schema/status.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { findRun, runsAt } from "./stored/catalog.ts";
 

@@ -1,7 +1,9 @@
-import { isLive, type Observed, observe } from "../run/status.ts";
+import { isLive, observe } from "../run/status.ts";
+import { layered } from "../schema/settings/layers.ts";
 import type { Settings } from "../schema/settings/schema.ts";
+import type { Observed } from "../schema/status.ts";
 import { RunFolder } from "../store/run-folder.ts";
-import { layered, loadSettings } from "../store/settings/load.ts";
+import { loadSettings } from "../store/settings/load.ts";
 import { list, runsAt } from "./stored/catalog.ts";
 import type { Span } from "./stored/span.ts";
 

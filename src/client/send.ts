@@ -4,9 +4,9 @@ import { atRest, endAbruptly } from "../run/at-rest.ts";
 import { call } from "../run/control/connect.ts";
 import { type Method, type Params, serveRequest } from "../run/control/requests.ts";
 import type { Answer } from "../run/control/wire.ts";
-import { isLocked } from "../store/lock.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { UsageError } from "../util/errors.ts";
+import { isLocked } from "../util/lock.ts";
 
 export const PATIENCE_MS = 20_000;
 export const RETRY_MS = 25;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Observed, observe } from "../run/status.ts";
+import { observe } from "../run/status.ts";
+import type { Observed } from "../schema/status.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { messageOf, UsageError } from "../util/errors.ts";
 import { resume } from "./detach.ts";

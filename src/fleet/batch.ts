@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Budget } from "../schema/goal/goal.ts";
+import { withoutUndefined } from "../schema/settings/layers.ts";
 import type { Settings } from "../schema/settings/schema.ts";
-import { holderOf, type Lock, takeLock } from "../store/lock.ts";
 import { RunFolder } from "../store/run-folder.ts";
-import { withoutUndefined } from "../store/settings/load.ts";
 import { UsageError } from "../util/errors.ts";
 import { shellWord } from "../util/format.ts";
+import { holderOf, type Lock, takeLock } from "../util/lock.ts";
 import { planJobs } from "./file/plan.ts";
 import { readBatchFile } from "./file/read.ts";
 import { BatchFolder, type BatchRecord } from "./folder.ts";

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Budget } from "../schema/goal/goal.ts";
-import { syncFolder, writeAtomically } from "../store/atomic-file.ts";
+import { syncFolder, writeAtomically } from "../util/atomic-file.ts";
 import { unlessMissing } from "../util/errors.ts";
 import { stateFolder } from "../util/folders.ts";
 import type { Job } from "./job/job.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { takeLock } from "../store/lock.ts";
 import { UsageError, unlessMissing } from "../util/errors.ts";
+import { takeLock } from "../util/lock.ts";
 import { Git } from "../workspace/git.ts";
 import { inTurnAt } from "../workspace/worktree.ts";
 import { BatchFolder } from "./folder.ts";

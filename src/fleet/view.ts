@@ -1,6 +1,6 @@
 import type { Budget } from "../schema/goal/goal.ts";
-import { isLocked } from "../store/lock.ts";
 import { UsageError } from "../util/errors.ts";
+import { isLocked } from "../util/lock.ts";
 import { BatchFolder, type BatchRecord } from "./folder.ts";
 import { branchOf } from "./job/job.ts";
 import { type JobOutcome, type Standing, standingOn } from "./rules/board.ts";

@@ -1,6 +1,6 @@
 import type { Model } from "../model/model.ts";
+import { spentBudget } from "../schema/fold/budget.ts";
 import type { RunState } from "../schema/fold/state.ts";
-import { spentBudget } from "./budget.ts";
 
 /** What we allow for a reply that has yet to come. */
 const REPLY_TOKENS = 32_000;

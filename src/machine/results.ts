@@ -1,8 +1,8 @@
 // What each phase of an attempt came to, as pure functions of the fold that it left.
 
 import { isCrowded } from "../agent/context/size.ts";
+import { spentBudget, spentLimits } from "../schema/fold/budget.ts";
 import type { RunState } from "../schema/fold/state.ts";
-import { spentBudget, spentLimits } from "./budget.ts";
 import { blockedBy, isStalled, itemTurns, looksMet, needsFreshStart } from "./standing.ts";
 import { planNeedsRoom } from "./turn.ts";
 

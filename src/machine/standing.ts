@@ -1,9 +1,9 @@
 import type { CheckResult } from "../schema/events/verification.ts";
+import { spentBudget } from "../schema/fold/budget.ts";
 import { hasOwnChecks } from "../schema/fold/goal.ts";
 import type { Best } from "../schema/fold/progress.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { oneLine, plural, someOf } from "../util/format.ts";
-import { spentBudget } from "./budget.ts";
 import { isHeldToMetric } from "./progress.ts";
 import { compareResults } from "./score.ts";
 

@@ -1,8 +1,8 @@
 import { isCrowded } from "../agent/context/size.ts";
 import type { TurnEnd } from "../schema/events/pursuit.ts";
+import { spentBudget } from "../schema/fold/budget.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { threadOf } from "../schema/fold/threads.ts";
-import { spentBudget } from "./budget.ts";
 import { loopIn } from "./loops.ts";
 
 export const STEPS_IN = { planning: 15, acting: 50 };

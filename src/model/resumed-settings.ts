@@ -1,5 +1,6 @@
+import { layered } from "../schema/settings/layers.ts";
 import type { Settings } from "../schema/settings/schema.ts";
-import { layered, loadSettings, userSettings } from "../store/settings/load.ts";
+import { loadSettings, userSettings } from "../store/settings/load.ts";
 import { namesProvider } from "./endpoint.ts";
 
 /** The stored settings that still hold when a run is resumed with `given`. A new model leaves the old one's behind. */

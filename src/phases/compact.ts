@@ -1,5 +1,5 @@
 import { isCrowded } from "../agent/context/size.ts";
-import { spentBudget } from "../machine/budget.ts";
+import { spentBudget } from "../schema/fold/budget.ts";
 import { type LiveRun, turnOf } from "./context.ts";
 import { mayCompact } from "./hooks/around-run.ts";
 

@@ -1,6 +1,6 @@
 import { Journal } from "../store/journal.ts";
-import { takeLock } from "../store/lock.ts";
 import type { RunFolder } from "../store/run-folder.ts";
+import { takeLock } from "../util/lock.ts";
 import { endingOf } from "./ending.ts";
 import { Notifier } from "./monitors/notify.ts";
 

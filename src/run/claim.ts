@@ -1,6 +1,6 @@
-import { holderOf, type Lock, takeLock, workspaceLockPath } from "../store/lock.ts";
 import type { RunFolder } from "../store/run-folder.ts";
 import { UsageError } from "../util/errors.ts";
+import { holderOf, type Lock, takeLock, workspaceLockPath } from "../util/lock.ts";
 
 /** Takes the workspace's lock, so that one run works there, and the run's own, which shows that it lives. */
 export async function claim(folder: RunFolder, workspace: string): Promise<Lock> {

@@ -1,17 +1,17 @@
 import { dirname } from "node:path";
 import { CannotStart } from "../checks/cannot-start.ts";
-import { LIMITS, spentLimits } from "../machine/budget.ts";
 import type { End } from "../machine/run.ts";
 import { blockedBy } from "../machine/standing.ts";
 import { withWorktree } from "../phases/worktree.ts";
 import type { NewEvent } from "../schema/events/event.ts";
+import { LIMITS, spentLimits } from "../schema/fold/budget.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { threadOf } from "../schema/fold/threads.ts";
 import { checksBy } from "../schema/goal/goal.ts";
+import { budgetText } from "../schema/wording.ts";
 import { codeOf, messageOf } from "../util/errors.ts";
 import { oneLine, shellWord } from "../util/format.ts";
 import { Paused } from "../util/interruptions.ts";
-import { budgetText } from "./wording.ts";
 
 /** The last event of a process: why it ended, and the one command to type next. */
 export function endingOf(state: RunState, end: End): Extract<NewEvent, { type: "run.ended" }> {

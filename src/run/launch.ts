@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { Audience } from "../phases/approvals/audience.ts";
 import type { Supplied } from "../phases/context.ts";
 import type { RunState } from "../schema/fold/state.ts";
+import type { Request } from "../schema/request.ts";
 import { Journal, type Listener } from "../store/journal.ts";
 import type { RunFolder } from "../store/run-folder.ts";
 import { messageOf, UsageError } from "../util/errors.ts";
@@ -16,7 +17,7 @@ import { ControlServer } from "./control/server.ts";
 import { live } from "./live.ts";
 import { Notifier } from "./monitors/notify.ts";
 import { keepProgressFile } from "./monitors/progress-file.ts";
-import { checkRequest, type Opening, type Request } from "./opening.ts";
+import { checkRequest, type Opening } from "./opening.ts";
 import { prepareWorkspace } from "./prepare-workspace.ts";
 import { learnRunSecrets } from "./worker/secrets.ts";
 

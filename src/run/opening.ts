@@ -6,22 +6,16 @@ import type { NewEvent } from "../schema/events/event.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { DEFAULT_BUDGET } from "../schema/goal/goal.ts";
 import type { GoalSource } from "../schema/goal/source.ts";
-import type { Settings } from "../schema/settings/schema.ts";
+import type { Request } from "../schema/request.ts";
+import { layered, withoutUndefined } from "../schema/settings/layers.ts";
 import { loadRun } from "../store/checkpoint.ts";
 import type { RunFolder } from "../store/run-folder.ts";
-import { layered, loadSettings, userSettings, withoutUndefined } from "../store/settings/load.ts";
+import { loadSettings, userSettings } from "../store/settings/load.ts";
 import { UsageError } from "../util/errors.ts";
 import { readStart } from "../workspace/snapshots/start.ts";
-import { amendGoal, composeGoal, type GoalOverrides } from "./goal/compose.ts";
+import { amendGoal, composeGoal } from "./goal/compose.ts";
 import { checkConfinement } from "./shell.ts";
 import { chooseWorker } from "./worker/choose-worker.ts";
-
-/** What a user asks of a process, as plain data. `carry` is another run, of which the model is told. */
-export type Request = { settings: Settings; overrides: GoalOverrides; say?: string; carry?: string } & (
-  | { kind: "goal"; workspace: string; source: GoalSource; worktreeAt?: string }
-  | { kind: "conversation"; workspace: string }
-  | { kind: "resume" }
-);
 
 /** A request that has been checked, and can be acted on. */
 export interface Opening {

@@ -1,10 +1,10 @@
 import { openWorktree } from "../phases/worktree.ts";
+import type { Request } from "../schema/request.ts";
 import type { Journal } from "../store/journal.ts";
 import { trustWarning } from "../store/settings/load.ts";
 import { warnOf } from "../store/warn.ts";
 import { carryContext } from "./carry.ts";
 import { adoptFreshCheckout } from "./fresh-checkout.ts";
-import type { Request } from "./opening.ts";
 
 /** What a process does after its first event, and before anything may look at the files or speak to the model. */
 export async function prepareWorkspace(journal: Journal, request: Request): Promise<void> {

@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { syncFolder, writeAtomically } from "./atomic-file.ts";
+import { syncFolder, writeAtomically } from "../util/atomic-file.ts";
+import { refuseNewer } from "../util/format-version.ts";
 import type { RunFolder } from "./run-folder.ts";
-import { refuseNewer } from "./version.ts";
 
 const VERSION = 1;
 

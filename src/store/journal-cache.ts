@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { LowSync, type SyncAdapter } from "lowdb";
-import { writeAtomically } from "./atomic-file.ts";
+import { writeAtomically } from "../util/atomic-file.ts";
 
 const VERSION = 1;
 

@@ -4,7 +4,7 @@ import { JOURNAL_VERSION } from "../schema/events/envelope.ts";
 import { RunEvent } from "../schema/events/event.ts";
 import { migrateEvent } from "../schema/events/migrate.ts";
 import { UsageError, unlessMissing } from "../util/errors.ts";
-import { refuseNewer } from "./version.ts";
+import { refuseNewer } from "../util/format-version.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 const ENVELOPE_BYTES = 160;

@@ -13,7 +13,7 @@ import { JOURNAL_VERSION } from "../schema/events/envelope.ts";
 import type { NewEvent, RunEvent } from "../schema/events/event.ts";
 import { withoutSecrets } from "../schema/events/without-secrets.ts";
 import { fold, type Recorder, type RunState } from "../schema/fold/state.ts";
-import { syncFolder } from "./atomic-file.ts";
+import { syncFolder } from "../util/atomic-file.ts";
 import { loadRun, saveCheckpoint } from "./checkpoint.ts";
 import type { RunFolder } from "./run-folder.ts";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { excerpt } from "../process/excerpt.ts";
 import { type OpenCall, taskThread, threadOf } from "../schema/fold/threads.ts";
-import { draftOf } from "../store/atomic-file.ts";
+import { draftOf } from "../util/atomic-file.ts";
 import { unlessMissing } from "../util/errors.ts";
 import { hashOf } from "./files/save.ts";
 import type { ToolResult, Workbench } from "./tool.ts";

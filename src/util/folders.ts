@@ -1,5 +1,7 @@
+import { realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { UsageError, unlessMissing } from "./errors.ts";
 
 /** Where runs live: outside every workspace, so that no `git clean` reaches them. */
 export function stateFolder(): string {
@@ -9,4 +11,10 @@ export function stateFolder(): string {
 
 export function configFolder(): string {
   return join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "untildone");
+}
+
+export function workspaceAt(folder: string): string {
+  if (!unlessMissing(() => statSync(folder))?.isDirectory())
+    throw new UsageError(`${folder} is not a folder.`);
+  return realpathSync(folder);
 }

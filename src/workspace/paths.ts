@@ -1,17 +1,11 @@
-import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { lstatSync, readlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import { UsageError, unlessMissing } from "../util/errors.ts";
+import { unlessMissing } from "../util/errors.ts";
 
 /** The only folder of the workspace that is ours. */
 export const OWN_FOLDER = ".untildone";
 
 const MAX_LINKS = 40;
-
-export function workspaceAt(folder: string): string {
-  if (!unlessMissing(() => statSync(folder))?.isDirectory())
-    throw new UsageError(`${folder} is not a folder.`);
-  return realpathSync(folder);
-}
 
 export function isInside(root: string, path: string): boolean {
   return relative(root, path).split(sep)[0] !== "..";

@@ -2,9 +2,9 @@ import { constants, existsSync, mkdirSync, realpathSync, rmSync } from "node:fs"
 import { cp } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Worktree } from "../schema/events/snapshots.ts";
-import { takeLock, workspaceLockPath } from "../store/lock.ts";
 import { UsageError } from "../util/errors.ts";
 import { stateFolder } from "../util/folders.ts";
+import { takeLock, workspaceLockPath } from "../util/lock.ts";
 import { Git } from "./git.ts";
 import { OWN_FOLDER } from "./paths.ts";
 import { prefixOf, type Repository, repositoryAround, repositoryAt } from "./repository.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { detectCommand } from "../../src/checks/detect.ts";
-import { parseGoalFile } from "../../src/run/goal/goal-file.ts";
 import { starterGoal } from "../../src/run/goal/starter.ts";
+import { parseGoalFile } from "../../src/schema/goal/goal-file.ts";
 import { scratch } from "../support/scratch.ts";
 
 const manifest = (fields) => ({ "package.json": JSON.stringify({ scripts: { test: "tape" }, ...fields }) });

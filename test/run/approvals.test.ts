@@ -1,6 +1,7 @@
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { answerApproval, askApproval, findQuestion } from "../../src/phases/approvals/approvals.ts";
+import { answerApproval, askApproval } from "../../src/phases/approvals/approvals.ts";
 import { Audience } from "../../src/phases/approvals/audience.ts";
+import { findQuestion } from "../../src/schema/answering.ts";
 import { Journal } from "../../src/store/journal.ts";
 import { RunFolder } from "../../src/store/run-folder.ts";
 import { scratch } from "../support/scratch.ts";

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { BatchSpec, JobList } from "../../src/fleet/file/spec.ts";
 import { GoalSpec } from "../../src/schema/goal/spec.ts";
-import { FileSettings } from "../../src/store/settings/file.ts";
+import { FileSettings } from "../../src/schema/settings/unstored.ts";
 import { METHODS } from "../../src/surfaces/rpc/methods.ts";
 import { appServer } from "../support/app-server.ts";
 import { ROOT } from "../support/command.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { chmodSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { draftOf, writeAtomically } from "../../store/atomic-file.ts";
+import { draftOf, writeAtomically } from "../../util/atomic-file.ts";
 import { unlessMissing } from "../../util/errors.ts";
 import { EXECUTABLE, foldersAbove, LINK } from "./reference.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { COMMAND } from "../../run/supervisor/roles.ts";
-import { writeAtomically } from "../../store/atomic-file.ts";
+import { writeAtomically } from "../../util/atomic-file.ts";
 import { configFolder, stateFolder } from "../../util/folders.ts";
 import { type ServiceKind, serviceKind } from "./definitions.ts";
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { type Observed, observe } from "../../run/status.ts";
+import { observe } from "../../run/status.ts";
+import type { Observed } from "../../schema/status.ts";
 import { firstLine } from "../../store/journal-reader.ts";
 import { RunFolder } from "../../store/run-folder.ts";
 import { messageOf, UsageError } from "../../util/errors.ts";

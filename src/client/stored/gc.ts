@@ -4,9 +4,9 @@ import { reapEarlier } from "../../process/reaper.ts";
 import type { Worktree } from "../../schema/events/snapshots.ts";
 import { loadRun } from "../../store/checkpoint.ts";
 import { firstLine } from "../../store/journal-reader.ts";
-import { isLocked, takeLock, workspaceLocks } from "../../store/lock.ts";
 import { RunFolder } from "../../store/run-folder.ts";
 import { messageOf, unlessMissing } from "../../util/errors.ts";
+import { isLocked, takeLock, workspaceLocks } from "../../util/lock.ts";
 import { Git } from "../../workspace/git.ts";
 import { removeWorktree } from "../../workspace/worktree.ts";
 

@@ -9,11 +9,11 @@ import { shellFor } from "../../run/shell.ts";
 import type { CheckResult } from "../../schema/events/verification.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { loadRun } from "../../store/checkpoint.ts";
-import { isLocked } from "../../store/lock.ts";
 import { RunFolder } from "../../store/run-folder.ts";
 import { loadSettings } from "../../store/settings/load.ts";
 import { UsageError } from "../../util/errors.ts";
 import { someOf } from "../../util/format.ts";
+import { isLocked } from "../../util/lock.ts";
 import { Snapshots } from "../../workspace/snapshots.ts";
 import { snapshotsOf } from "../../workspace/tracking/files.ts";
 

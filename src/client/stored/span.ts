@@ -1,4 +1,4 @@
-import type { Observed } from "../../run/status.ts";
+import type { Observed } from "../../schema/status.ts";
 import type { Snapshots } from "../../workspace/snapshots.ts";
 import { snapshotsOf } from "../../workspace/tracking/files.ts";
 

@@ -9,11 +9,11 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import type { Shell } from "../../process/shell.ts";
-import { untilAborted } from "../../process/until-aborted.ts";
 import type { Warn } from "../../store/warn.ts";
 import { build } from "../../util/build.ts";
 import { messageOf } from "../../util/errors.ts";
 import { formatDuration, oneLine, plural } from "../../util/format.ts";
+import { untilAborted } from "../../util/until-aborted.ts";
 import { HttpTransport } from "./http.ts";
 import { type Link, Silence } from "./link.ts";
 import { type Listed, listedOf } from "./listing.ts";

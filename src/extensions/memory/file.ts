@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { writeAtomically } from "../../store/atomic-file.ts";
-import { takeLock } from "../../store/lock.ts";
+import { writeAtomically } from "../../util/atomic-file.ts";
 import { UsageError } from "../../util/errors.ts";
 import { stateFolder } from "../../util/folders.ts";
+import { takeLock } from "../../util/lock.ts";
 import { readTypedFile } from "../../util/typed-file.ts";
 import { originOf, type Place, projectRoot } from "../place.ts";
 

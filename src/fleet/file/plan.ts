@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { parseGoalFile } from "../../run/goal/goal-file.ts";
 import type { Budget } from "../../schema/goal/goal.ts";
+import { parseGoalFile } from "../../schema/goal/goal-file.ts";
 import { isProseFile, namesGoalFile } from "../../schema/goal/source.ts";
 import { goalSettingsOf } from "../../schema/goal/spec.ts";
+import { withoutUndefined } from "../../schema/settings/layers.ts";
 import type { Settings } from "../../schema/settings/schema.ts";
-import { withoutUndefined } from "../../store/settings/load.ts";
 import { readTypedFile } from "../../util/typed-file.ts";
 import { idOf } from "../id.ts";
 import { branchOf, type Job } from "../job/job.ts";

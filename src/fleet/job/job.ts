@@ -1,5 +1,5 @@
-import type { GoalOverrides } from "../../run/goal/compose.ts";
 import type { Budget } from "../../schema/goal/goal.ts";
+import type { GoalOverrides } from "../../schema/request.ts";
 import type { Settings } from "../../schema/settings/schema.ts";
 import type { Ending, Entry } from "../rules/board.ts";
 import type { Spend } from "../rules/spend.ts";

@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
-import { spentLimits } from "../../machine/budget.ts";
 import { Launched, type Launching } from "../../run/launch.ts";
-import type { Request } from "../../run/opening.ts";
+import { spentLimits } from "../../schema/fold/budget.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Budget } from "../../schema/goal/goal.ts";
 import type { GoalSource } from "../../schema/goal/source.ts";
-import { writeAtomically } from "../../store/atomic-file.ts";
+import type { Request } from "../../schema/request.ts";
 import { loadRun } from "../../store/checkpoint.ts";
 import { firstLine, placeAfter, readJournal } from "../../store/journal-reader.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
 import { loadSettings } from "../../store/settings/load.ts";
+import { writeAtomically } from "../../util/atomic-file.ts";
 import { readTypedFile } from "../../util/typed-file.ts";
 import { snapshotsOf } from "../../workspace/tracking/files.ts";
 import { baseOf } from "./base.ts";

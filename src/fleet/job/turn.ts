@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isLive } from "../../run/status.ts";
-import { type Lock, takeLock, workspaceLockPath } from "../../store/lock.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
+import { type Lock, takeLock, workspaceLockPath } from "../../util/lock.ts";
 
 const POLL_MS = 200;
 

@@ -1,4 +1,4 @@
-import type { Limit } from "../../machine/budget.ts";
+import type { Limit } from "../../schema/fold/budget.ts";
 import type { Budget } from "../../schema/goal/goal.ts";
 import { type Board, type Entry, type Standing, standingOn, type Terms } from "./board.ts";
 import { type Spend, sumOf, used } from "./spend.ts";

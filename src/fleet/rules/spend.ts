@@ -1,5 +1,5 @@
-import type { Limit } from "../../machine/budget.ts";
 import type { Spent } from "../../schema/events/lifecycle.ts";
+import type { Limit } from "../../schema/fold/budget.ts";
 
 /** The part of what a run has spent that can be added up. */
 export type Spend = Pick<Spent, "steps" | "rounds" | "tokens" | "cost" | "seconds">;

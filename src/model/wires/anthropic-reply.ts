@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { ToolCall } from "../../schema/events/conversation.ts";
-import { withoutUndefined } from "../../store/settings/load.ts";
+import { withoutUndefined } from "../../schema/settings/layers.ts";
 import type { Reply } from "../model.ts";
 import type { PartialReply, Placed } from "./partial-reply.ts";
 import { maybe, Tokens } from "./wire.ts";

@@ -1,11 +1,8 @@
 import { createHash } from "node:crypto";
-import * as z from "zod";
+import { type Answering, findQuestion } from "../../schema/answering.ts";
 import { MAIN_THREAD } from "../../schema/events/conversation.ts";
-import { Answer, Scope } from "../../schema/events/tool-use.ts";
-import { awaited, type Question, unanswered } from "../../schema/fold/approvals.ts";
-import type { Recorder, RunState } from "../../schema/fold/state.ts";
-import { UsageError } from "../../util/errors.ts";
-import { oneLine } from "../../util/format.ts";
+import type { Answer } from "../../schema/events/tool-use.ts";
+import type { Recorder } from "../../schema/fold/state.ts";
 import type { RunContext } from "../context.ts";
 
 /** A terminal that is open does not show that somebody sits at it. */
@@ -23,14 +20,6 @@ export interface Asking {
   /** What an approval for the run extends to. By default, this very question. */
   covers?: readonly string[];
 }
-
-export const Answering = z.object({
-  id: z.string(),
-  answer: Answer,
-  scope: Scope,
-  note: z.string().optional(),
-});
-export type Answering = z.infer<typeof Answering>;
 
 type Asker = Pick<RunContext, "journal" | "audience" | "working">;
 
@@ -75,18 +64,6 @@ export function answerApproval(recorder: Recorder, { id, answer, scope, note }: 
     : "";
   if (news) recorder.record({ type: "message.added", thread: MAIN_THREAD, from: "untildone", text: news });
   if (note) recorder.record({ type: "message.added", thread: MAIN_THREAD, from: "user", text: note });
-}
-
-/** The open question with this id or prefix; without one, that which the run waits on, or else the only one. */
-export function findQuestion(state: RunState, prefix?: string): Question {
-  const open = state.ending?.outcome === "done" ? [] : unanswered(state);
-  if (open.length === 0) throw new UsageError(`Run ${state.id} has nothing to approve or deny.`);
-  const matches = open.filter(({ id }) => id.startsWith(prefix ?? awaited(state)?.id ?? ""));
-  const [match, other] = matches;
-  if (match && !other) return match;
-  const choices = open.map(({ id, subject }) => `\n  ${id}  ${oneLine(subject)}`).join("");
-  const problem = match ? "has more than one open question" : `has no open question "${prefix}"`;
-  throw new UsageError(`Run ${state.id} ${problem}. Add one of these ids:${choices}`);
 }
 
 export function questionId({ subject, detail, exact = detail }: Asking): string {

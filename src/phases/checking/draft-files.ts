@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ownDrafts } from "../../schema/fold/goal.ts";
-import { writeAtomically } from "../../store/atomic-file.ts";
+import { writeAtomically } from "../../util/atomic-file.ts";
 import { unlessMissing } from "../../util/errors.ts";
 import { resolveInside } from "../../workspace/paths.ts";
 import { restoreTree, takeSnapshot } from "../../workspace/tracking/files.ts";

@@ -6,7 +6,7 @@ import { suspiciousLines } from "../../checks/suspicious.ts";
 import { provesNothing } from "../../machine/standing.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { checksBy } from "../../schema/goal/goal.ts";
-import { writeAtomically } from "../../store/atomic-file.ts";
+import { writeAtomically } from "../../util/atomic-file.ts";
 import { plural, someOf } from "../../util/format.ts";
 import { maskSecrets } from "../../util/masking.ts";
 import type { RunContext } from "../context.ts";

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { Answering, answerApproval } from "../../phases/approvals/approvals.ts";
+import { answerApproval } from "../../phases/approvals/approvals.ts";
+import { Answering } from "../../schema/answering.ts";
 import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import { UsageError } from "../../util/errors.ts";
 import { request, type Steered } from "./request.ts";

@@ -1,21 +1,16 @@
 import { resolve } from "node:path";
 import { type CommandKind, detectCommand } from "../../checks/detect.ts";
 import { checklistItems } from "../../schema/goal/checklist.ts";
-import { completeChecks, type GivenCheck } from "../../schema/goal/given-checks.ts";
+import { completeChecks } from "../../schema/goal/given-checks.ts";
 import { type Budget, type Goal, mayDraft } from "../../schema/goal/goal.ts";
+import type { GoalFile } from "../../schema/goal/goal-file.ts";
 import type { GoalSource } from "../../schema/goal/source.ts";
-import { type GoalSpec, goalSettingsOf } from "../../schema/goal/spec.ts";
-import { layered, withoutUndefined } from "../../store/settings/load.ts";
+import { goalSettingsOf } from "../../schema/goal/spec.ts";
+import type { GoalOverrides } from "../../schema/request.ts";
+import { layered, withoutUndefined } from "../../schema/settings/layers.ts";
 import { UsageError } from "../../util/errors.ts";
 import { refusePlantedLink } from "../../util/planted-link.ts";
-import type { GoalFile } from "./goal-file.ts";
 import { DETECTED_FOR, findReadyGoal } from "./ready.ts";
-
-/** What flags or library options say about the goal. They beat the goal file. */
-export interface GoalOverrides extends Omit<GoalSpec, "checks"> {
-  checks?: GivenCheck[];
-  check_timeout?: number;
-}
 
 export async function composeGoal(
   workspace: string,
@@ -72,7 +67,7 @@ async function read(workspace: string, source: GoalSource): Promise<GoalFile & {
     return { objective, spec: {}, detect: "tests" };
   }
   if ("file" in source) refusePlantedLink(workspace, source.file);
-  const { parseGoalFile, readGoalFile } = await import("./goal-file.ts");
+  const { parseGoalFile, readGoalFile } = await import("../../schema/goal/goal-file.ts");
   if ("text" in source) return { ...parseGoalFile(source.text, "goal"), detect: "tests" };
   if ("file" in source)
     return { ...readGoalFile(resolve(workspace, source.file), source.file), detect: "tests" };

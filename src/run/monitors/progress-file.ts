@@ -1,18 +1,17 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { planText } from "../../agent/plan-text.ts";
 import { paragraphs } from "../../agent/template.ts";
 import type { Item } from "../../schema/fold/goal.ts";
 import type { RunState } from "../../schema/fold/state.ts";
-import { writeAtomically } from "../../store/atomic-file.ts";
+import { statusOf } from "../../schema/status.ts";
+import { budgetText, planText, spentText } from "../../schema/wording.ts";
 import type { Journal } from "../../store/journal.ts";
 import { warnOf } from "../../store/warn.ts";
+import { writeAtomically } from "../../util/atomic-file.ts";
 import { messageOf } from "../../util/errors.ts";
 import { oneLine } from "../../util/format.ts";
 import { maskSecrets } from "../../util/masking.ts";
 import { OWN_FOLDER, resolveInside } from "../../workspace/paths.ts";
-import { statusOf } from "../status.ts";
-import { budgetText, spentText } from "../wording.ts";
 
 const STEP_DELAY_MS = 200;
 const STEP_EVENT = /^(request|reply|tool|file)\./;

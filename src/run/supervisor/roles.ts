@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import type { Request } from "../../schema/request.ts";
 import { stateFolder } from "../../util/folders.ts";
-import type { Request } from "../opening.ts";
 
 /** The built command. Every file of the bundle lies beside it. */
 export const COMMAND = fileURLToPath(new URL("cli.js", import.meta.url));

@@ -2,9 +2,9 @@ import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RunState } from "../../schema/fold/state.ts";
 import { loadRun } from "../../store/checkpoint.ts";
-import { holderOf, isLocked, type Lock, takeLock } from "../../store/lock.ts";
 import { RunFolder } from "../../store/run-folder.ts";
 import { unlessMissing } from "../../util/errors.ts";
+import { holderOf, isLocked, type Lock, takeLock } from "../../util/lock.ts";
 import { watchAttempt } from "./attempt.ts";
 import { COMMAND, type Order, type Report, startRole } from "./roles.ts";
 

@@ -5,15 +5,14 @@ import { openThread } from "../../agent/loop-worker.ts";
 import taskPrompt from "../../agent/prompts/system-task.md";
 import { fill, paragraphs, section } from "../../agent/template.ts";
 import { Outage, type Turn } from "../../agent/worker.ts";
-import { spentBudget } from "../../machine/budget.ts";
 import { inFlightMayExhaust } from "../../machine/in-flight.ts";
 import { loopIn } from "../../machine/loops.ts";
 import { actorsOf, runToEnd } from "../../machine/phase.ts";
 import { type SubagentEnd, subagentMachine } from "../../machine/subagent.ts";
 import type { Model } from "../../model/model.ts";
-import { untilAborted } from "../../process/until-aborted.ts";
 import type { MessageKind } from "../../schema/events/conversation.ts";
 import type { TurnEnd } from "../../schema/events/pursuit.ts";
+import { spentBudget } from "../../schema/fold/budget.ts";
 import { type Task, taskOf } from "../../schema/fold/tasks.ts";
 import { finalReply, taskThread, threadOf } from "../../schema/fold/threads.ts";
 import type { Journal } from "../../store/journal.ts";
@@ -22,6 +21,7 @@ import { Postponed, type Toolbox } from "../../tools/pipeline.ts";
 import type { Job } from "../../tools/task.ts";
 import type { ToolContext, ToolResult } from "../../tools/tool.ts";
 import { oneLine } from "../../util/format.ts";
+import { untilAborted } from "../../util/until-aborted.ts";
 
 const MAX_STEPS = 40;
 const LAST_STEP =

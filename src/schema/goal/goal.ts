@@ -59,3 +59,7 @@ export function checksBy(goal: Goal | null): Check["by"][] {
 export function mayDraft({ source, items }: Goal): boolean {
   return source === "typed" || items.length > 0;
 }
+
+export function withoutDrafted(goal: Goal): Goal {
+  return { ...goal, checks: goal.checks.filter(({ by }) => by !== "model") };
+}

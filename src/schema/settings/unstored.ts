@@ -1,8 +1,10 @@
 import * as z from "zod";
+import { BudgetSpec } from "../goal/spec.ts";
 import { setting } from "../setting.ts";
 import { hookSettings } from "./hooks.ts";
 import { mcpSettings } from "./mcp.ts";
 import { modelFileSettings } from "./model.ts";
+import { Settings } from "./schema.ts";
 
 /**
  * The keys that only a settings file takes. They are never stored with a run, so they may
@@ -16,3 +18,11 @@ export const unstoredSettings = {
   ...hookSettings,
   ...mcpSettings,
 };
+
+/** What a settings file may say. */
+export const FileSettings = z.strictObject({
+  ...Settings.shape,
+  budget: BudgetSpec.optional(),
+  ...unstoredSettings,
+});
+export type FileSettings = z.output<typeof FileSettings>;

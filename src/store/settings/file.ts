@@ -1,9 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import * as z from "zod";
-import { BudgetSpec } from "../../schema/goal/spec.ts";
-import { Settings } from "../../schema/settings/schema.ts";
-import { unstoredSettings } from "../../schema/settings/unstored.ts";
+import { FileSettings } from "../../schema/settings/unstored.ts";
 import { UsageError } from "../../util/errors.ts";
 import { configFolder } from "../../util/folders.ts";
 import { refusePlantedLink } from "../../util/planted-link.ts";
@@ -12,14 +9,6 @@ import { readTypedFile } from "../../util/typed-file.ts";
 const EXTENSIONS = ["yaml", "yml", "json"];
 
 export const PROJECT_FILES: readonly string[] = EXTENSIONS.map((extension) => `.untildone.${extension}`);
-
-/** What a settings file may say. */
-export const FileSettings = z.strictObject({
-  ...Settings.shape,
-  budget: BudgetSpec.optional(),
-  ...unstoredSettings,
-});
-export type FileSettings = z.output<typeof FileSettings>;
 
 export interface SettingsFile {
   /** As it is shown to the user. */

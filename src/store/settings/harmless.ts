@@ -1,6 +1,6 @@
 import { type Budget, DEFAULT_BUDGET } from "../../schema/goal/goal.ts";
 import { MODES } from "../../schema/settings/permission.ts";
-import type { FileSettings } from "./file.ts";
+import type { FileSettings } from "../../schema/settings/unstored.ts";
 
 /** Whether a project's value is harmless, given the user's own value for that key. */
 type Test = (value: unknown, own: unknown) => boolean;

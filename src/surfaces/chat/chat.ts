@@ -1,5 +1,5 @@
 import * as client from "../../client/index.ts";
-import type { Answering } from "../../phases/approvals/approvals.ts";
+import type { Answering } from "../../schema/answering.ts";
 import { oneLine } from "../../util/format.ts";
 import { type Line, line } from "../text/line.ts";
 import { withSaved } from "./commands/saved.ts";

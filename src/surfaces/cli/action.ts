@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { workspaceAt } from "../../util/folders.ts";
 
 /** A command as it was typed. */
 export interface Invocation<Flags = Record<string, unknown>> {
@@ -16,7 +17,7 @@ export function action<Flags>(load: () => Promise<Handler<Flags>>): (this: Comma
   return async function (this: Command): Promise<void> {
     refuseSwallowedFlags(this);
     const { C: folder = ".", ...flags } = this.optsWithGlobals();
-    const [handler, { workspaceAt }] = await Promise.all([load(), import("../../workspace/paths.ts")]);
+    const handler = await load();
     const code = await handler({
       here: workspaceAt(folder),
       args: this.args,

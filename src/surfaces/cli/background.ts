@@ -1,5 +1,5 @@
 import * as client from "../../client/index.ts";
-import type { Request } from "../../run/opening.ts";
+import type { Request } from "../../schema/request.ts";
 import { loadRun } from "../../store/checkpoint.ts";
 import { type Place, readJournal, START } from "../../store/journal-reader.ts";
 import { RunFolder } from "../../store/run-folder.ts";

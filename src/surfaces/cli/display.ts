@@ -1,6 +1,6 @@
-import { budgetText } from "../../run/wording.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { RunState } from "../../schema/fold/state.ts";
+import { budgetText } from "../../schema/wording.ts";
 import { isLively, line, paint } from "../text/line.ts";
 import { narrate } from "../text/narrate.ts";
 import { plain } from "../text/plain.ts";

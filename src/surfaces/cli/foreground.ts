@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { Launched } from "../../run/launch.ts";
-import type { Request } from "../../run/opening.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { RunState } from "../../schema/fold/state.ts";
+import type { Request } from "../../schema/request.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
 import { line } from "../text/line.ts";
 import { Display } from "./display.ts";

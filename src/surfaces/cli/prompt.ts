@@ -1,5 +1,5 @@
 import { createInterface, type Interface } from "node:readline";
-import type { Answering } from "../../phases/approvals/approvals.ts";
+import type { Answering } from "../../schema/answering.ts";
 import { awaited } from "../../schema/fold/approvals.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { messageOf } from "../../util/errors.ts";

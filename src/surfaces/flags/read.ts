@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { GoalOverrides } from "../../run/goal/compose.ts";
 import { BudgetSpec, GoalSpec, goalSettings } from "../../schema/goal/spec.ts";
+import type { GoalOverrides } from "../../schema/request.ts";
 import { flagName } from "../../schema/setting.ts";
 import { Settings } from "../../schema/settings/schema.ts";
 import { camel } from "../../util/format.ts";

@@ -6,7 +6,7 @@ import { followJournal } from "../../store/follow.ts";
 import { type Place, START } from "../../store/journal-reader.ts";
 import { RunFolder } from "../../store/run-folder.ts";
 import { UsageError } from "../../util/errors.ts";
-import { workspaceAt } from "../../workspace/paths.ts";
+import { workspaceAt } from "../../util/folders.ts";
 import type { StableEvent } from "../schemas/stable.ts";
 import { readGoalOptions, readResumeOptions } from "./options.ts";
 import type { GoalOptions, ResumeOptions, RunEvent, RunHandle, RunResult } from "./types.ts";

@@ -1,4 +1,5 @@
-import { isLive, statusOf } from "../../run/status.ts";
+import { isLive } from "../../run/status.ts";
+import { statusOf } from "../../schema/status.ts";
 import { readJournal } from "../../store/journal-reader.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
 import type { Patch } from "./patch.ts";

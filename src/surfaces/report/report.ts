@@ -1,9 +1,9 @@
-import type { Status } from "../../run/status.ts";
 import type { CheckResult } from "../../schema/events/verification.ts";
 import { unanswered } from "../../schema/fold/approvals.ts";
 import type { Item } from "../../schema/fold/goal.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Check } from "../../schema/goal/goal.ts";
+import type { Status } from "../../schema/status.ts";
 import type { Change } from "../../workspace/snapshots.ts";
 import type { Round, Tally } from "./tally.ts";
 import type { TestChanges } from "./test-changes.ts";

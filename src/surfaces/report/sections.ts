@@ -1,6 +1,6 @@
-import { budgetText } from "../../run/wording.ts";
 import { Phase } from "../../schema/events/lifecycle.ts";
 import type { ItemStatus } from "../../schema/events/pursuit.ts";
+import { budgetText } from "../../schema/wording.ts";
 import { formatCount, formatDuration, oneLine, plural, someOf } from "../../util/format.ts";
 import type { Tone } from "../text/line.ts";
 import { type Block, code, list, note, paragraph, type Section, sentence, table, toned } from "./blocks.ts";

@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import * as client from "../../client/index.ts";
-import { findQuestion } from "../../phases/approvals/approvals.ts";
+import { findQuestion } from "../../schema/answering.ts";
 import { RunEvent } from "../../schema/events/event.ts";
 import type { Answer } from "../../schema/events/tool-use.ts";
 import type { GoalSource } from "../../schema/goal/source.ts";
 import { GoalSpec } from "../../schema/goal/spec.ts";
 import { Settings } from "../../schema/settings/schema.ts";
 import { UsageError } from "../../util/errors.ts";
-import { workspaceAt } from "../../workspace/paths.ts";
+import { workspaceAt } from "../../util/folders.ts";
 import { type Caller, method } from "./method.ts";
 import { RunStatus, statusFor } from "./status.ts";
 

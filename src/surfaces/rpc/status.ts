@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { type Observed, statusReport } from "../../run/status.ts";
 import { Outcome, Phase, Spent } from "../../schema/events/lifecycle.ts";
 import { PlanStep } from "../../schema/events/pursuit.ts";
 import { CheckResult } from "../../schema/events/verification.ts";
 import { Budget } from "../../schema/goal/goal.ts";
+import { type Observed, statusReport } from "../../schema/status.ts";
 import { approvalsOf } from "../view/panel.ts";
 
 /** What `status --json` prints, and what a program needs in order to subscribe and to answer. */

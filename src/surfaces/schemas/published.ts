@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { BatchSpec, JobList } from "../../fleet/file/spec.ts";
 import { GoalSpec } from "../../schema/goal/spec.ts";
-import { FileSettings } from "../../store/settings/file.ts";
+import { FileSettings } from "../../schema/settings/unstored.ts";
 import { METHODS, NOTIFICATIONS } from "../rpc/methods.ts";
 import { RunStatus } from "../rpc/status.ts";
 import { jsonSchemaOf } from "./convert.ts";

@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import type { Answering } from "../../phases/approvals/approvals.ts";
+import type { Answering } from "../../schema/answering.ts";
 import type { Question } from "../../schema/fold/approvals.ts";
 import { chop, fit } from "../text/fit.ts";
 import { readAnswer, TYPED_AHEAD_MS, wordsOf } from "../text/permission.ts";

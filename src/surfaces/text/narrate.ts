@@ -1,9 +1,8 @@
-import { planText } from "../../agent/plan-text.ts";
-import { budgetText } from "../../run/wording.ts";
 import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { Remedy } from "../../schema/events/pursuit.ts";
 import type { RunState } from "../../schema/fold/state.ts";
+import { budgetText, planText } from "../../schema/wording.ts";
 import { oneLine, plural, someOf } from "../../util/format.ts";
 import { narrateExtensions } from "./extensions.ts";
 import { type Line, line } from "./line.ts";

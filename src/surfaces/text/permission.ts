@@ -1,4 +1,4 @@
-import type { Answering } from "../../phases/approvals/approvals.ts";
+import type { Answering } from "../../schema/answering.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { Question } from "../../schema/fold/approvals.ts";
 import type { RunState } from "../../schema/fold/state.ts";

@@ -1,6 +1,5 @@
-import { planText } from "../../agent/plan-text.ts";
-import { type Observed, waitOf } from "../../run/status.ts";
-import { budgetText, spentText } from "../../run/wording.ts";
+import { type Observed, waitOf } from "../../schema/status.ts";
+import { budgetText, planText, spentText } from "../../schema/wording.ts";
 import { oneLine } from "../../util/format.ts";
 import { type Line, line } from "./line.ts";
 import { refusalLines } from "./permission.ts";

@@ -1,7 +1,7 @@
-import type { Status } from "../../run/status.ts";
-import { spentText } from "../../run/wording.ts";
 import type { CheckResult } from "../../schema/events/verification.ts";
 import type { RunState } from "../../schema/fold/state.ts";
+import type { Status } from "../../schema/status.ts";
+import { spentText } from "../../schema/wording.ts";
 import { formatDuration, someOf } from "../../util/format.ts";
 import { type Line, line, type Tone } from "./line.ts";
 import { refusalLines } from "./permission.ts";

@@ -1,6 +1,6 @@
-import { LIMITS, type Limit } from "../../machine/budget.ts";
 import type { Outcome, Phase } from "../../schema/events/lifecycle.ts";
 import { awaited, type Question, unanswered } from "../../schema/fold/approvals.ts";
+import { LIMITS, type Limit } from "../../schema/fold/budget.ts";
 import type { View } from "./view.ts";
 
 export type MachineState = Phase | "waiting" | Outcome;

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
-import { writeAtomically } from "../../store/atomic-file.ts";
+import { writeAtomically } from "../../util/atomic-file.ts";
 import type { ToolContext } from "../tool.ts";
 
 /** The one way in which a tool writes a file: guarded, journaled, then atomic. `file` is already resolved. */

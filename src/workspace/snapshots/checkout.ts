@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { draftOf } from "../../store/atomic-file.ts";
+import { draftOf } from "../../util/atomic-file.ts";
 import { codeOf, unlessMissing } from "../../util/errors.ts";
 import type { Git } from "../git.ts";
 import { decodeName, foldersOf, onDisk } from "../names.ts";

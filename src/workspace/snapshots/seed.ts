@@ -1,6 +1,6 @@
 import { linkSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { syncFolder } from "../../store/atomic-file.ts";
+import { syncFolder } from "../../util/atomic-file.ts";
 import { codeOf, unlessMissing } from "../../util/errors.ts";
 import type { Git } from "../git.ts";
 import type { Repository } from "../repository.ts";

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { syncFolder, writeAtomically } from "../../store/atomic-file.ts";
-import { refuseNewer } from "../../store/version.ts";
+import { syncFolder, writeAtomically } from "../../util/atomic-file.ts";
 import { unlessMissing } from "../../util/errors.ts";
+import { refuseNewer } from "../../util/format-version.ts";
 
 /** Of the whole store. */
 const VERSION = 1;

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "../../store/atomic-file.ts";
+import { writeAtomically } from "../../util/atomic-file.ts";
 import { Git } from "../git.ts";
 
 export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";

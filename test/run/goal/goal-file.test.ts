@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseGoalFile, readGoalFile } from "../../../src/run/goal/goal-file.ts";
+import { parseGoalFile, readGoalFile } from "../../../src/schema/goal/goal-file.ts";
 import { UsageError } from "../../../src/util/errors.ts";
 import { scratch } from "../../support/scratch.ts";
 

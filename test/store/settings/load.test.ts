@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { FileSettings } from "../../../src/store/settings/file.ts";
+import { FileSettings } from "../../../src/schema/settings/unstored.ts";
 import { keysNeedingTrust } from "../../../src/store/settings/harmless.ts";
 import { loadSettings, trustWarning, userSettings } from "../../../src/store/settings/load.ts";
 import { grantTrust, revokeTrust } from "../../../src/store/settings/trust.ts";

@@ -1,6 +1,7 @@
 import * as client from "../../../client/index.ts";
-import { type GoalEdit, goalFileText } from "../../../run/goal/edit.ts";
+import { goalFileText } from "../../../schema/goal/goal-file.ts";
 import { goalSourceOf } from "../../../schema/goal/source.ts";
+import type { GoalEdit } from "../../../schema/request.ts";
 import { messageOf, UsageError } from "../../../util/errors.ts";
 import { line } from "../../text/line.ts";
 import type { Desk } from "../desk.ts";

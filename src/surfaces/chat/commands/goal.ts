@@ -1,8 +1,8 @@
 import * as client from "../../../client/index.ts";
-import { budgetText } from "../../../run/wording.ts";
 import { goalSourceOf } from "../../../schema/goal/source.ts";
 import { BudgetSpec } from "../../../schema/goal/spec.ts";
-import { layered } from "../../../store/settings/load.ts";
+import { layered } from "../../../schema/settings/layers.ts";
+import { budgetText } from "../../../schema/wording.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { suggest } from "../../../util/suggest.ts";
 import { line } from "../../text/line.ts";

@@ -1,5 +1,5 @@
-import { planText } from "../../../agent/plan-text.ts";
 import * as client from "../../../client/index.ts";
+import { planText } from "../../../schema/wording.ts";
 import { RunFolder } from "../../../store/run-folder.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { line } from "../../text/line.ts";

@@ -1,6 +1,6 @@
 import type { Spend } from "../../../fleet/rules/spend.ts";
 import type { BatchView, JobView } from "../../../fleet/view.ts";
-import { budgetText } from "../../../run/wording.ts";
+import { budgetText } from "../../../schema/wording.ts";
 import { formatCount, formatDollars, formatDuration, oneLine, plural } from "../../../util/format.ts";
 import { type Line, line, type Tone } from "../../text/line.ts";
 

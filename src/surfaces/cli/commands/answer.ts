@@ -1,5 +1,5 @@
 import * as client from "../../../client/index.ts";
-import { findQuestion } from "../../../phases/approvals/approvals.ts";
+import { findQuestion } from "../../../schema/answering.ts";
 import type { Answer } from "../../../schema/events/tool-use.ts";
 import { RunFolder } from "../../../store/run-folder.ts";
 import { line } from "../../text/line.ts";

@@ -1,7 +1,7 @@
 import { findConversation } from "../../../client/stored/catalog.ts";
-import type { Request } from "../../../run/opening.ts";
 import type { RunEvent } from "../../../schema/events/event.ts";
 import { finalReply, threadOf } from "../../../schema/fold/threads.ts";
+import type { Request } from "../../../schema/request.ts";
 import { RunFolder } from "../../../store/run-folder.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { readFlags } from "../../flags/read.ts";

@@ -1,5 +1,5 @@
 import { list as listRuns } from "../../../client/stored/catalog.ts";
-import { statusReport } from "../../../run/status.ts";
+import { statusReport } from "../../../schema/status.ts";
 import { line } from "../../text/line.ts";
 import { listLines } from "../../text/standing.ts";
 import type { Invocation } from "../action.ts";

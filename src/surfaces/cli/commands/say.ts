@@ -1,5 +1,5 @@
 import * as client from "../../../client/index.ts";
-import { statusReport } from "../../../run/status.ts";
+import { statusReport } from "../../../schema/status.ts";
 import { line } from "../../text/line.ts";
 import { field } from "../../text/summary.ts";
 import type { Invocation } from "../action.ts";

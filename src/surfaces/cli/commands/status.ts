@@ -1,6 +1,7 @@
 import { findRun } from "../../../client/stored/catalog.ts";
-import { type Observed, observe, statusReport } from "../../../run/status.ts";
+import { observe } from "../../../run/status.ts";
 import { awaited } from "../../../schema/fold/approvals.ts";
+import { type Observed, statusReport } from "../../../schema/status.ts";
 import type { Line } from "../../text/line.ts";
 import { standingLines } from "../../text/standing.ts";
 import { field } from "../../text/summary.ts";

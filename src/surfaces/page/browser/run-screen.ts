@@ -1,4 +1,4 @@
-import type { Status } from "../../../run/status.ts";
+import type { Status } from "../../../schema/status.ts";
 import { messageOf } from "../../../util/errors.ts";
 import type { Markup } from "../../report/markup.ts";
 import type { Patch } from "../../report/patch.ts";

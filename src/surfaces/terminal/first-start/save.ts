@@ -1,8 +1,8 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { parseDocument } from "yaml";
-import { writeAtomically } from "../../../store/atomic-file.ts";
 import { readUserFile } from "../../../store/settings/file.ts";
+import { writeAtomically } from "../../../util/atomic-file.ts";
 import { configFolder } from "../../../util/folders.ts";
 
 /** The keys that lead to a setting, and its value, or none to remove it. */

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
-import { writeAtomically } from "../../../store/atomic-file.ts";
+import { writeAtomically } from "../../../util/atomic-file.ts";
 import { stateFolder } from "../../../util/folders.ts";
 import { maskSecrets } from "../../../util/masking.ts";
 import { spelledOut } from "../../text/plain.ts";

@@ -1,4 +1,4 @@
-import { LIMITS, spentLimits } from "../../../../machine/budget.ts";
+import { LIMITS, spentLimits } from "../../../../schema/fold/budget.ts";
 import { bylineOf, figuresOf, titleOf } from "../../../report/headline.ts";
 import { type Markup, markup } from "../../../report/markup.ts";
 import { gaugesOf, stateOf } from "../../../view/panel.ts";

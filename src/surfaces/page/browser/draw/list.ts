@@ -1,5 +1,5 @@
 import type { BatchView, JobView } from "../../../../fleet/view.ts";
-import { budgetText } from "../../../../run/wording.ts";
+import { budgetText } from "../../../../schema/wording.ts";
 import { formatDollars, formatDuration, plural } from "../../../../util/format.ts";
 import { code, note } from "../../../report/blocks.ts";
 import { titleOf } from "../../../report/headline.ts";

@@ -1,4 +1,4 @@
-import type { Status } from "../../../../run/status.ts";
+import type { Status } from "../../../../schema/status.ts";
 import { type Markup, markup } from "../../../report/markup.ts";
 import { TONES } from "../../../text/summary.ts";
 import type { Scene } from "./scene.ts";

@@ -1,5 +1,5 @@
-import { GoalSpec } from "../../schema/goal/spec.ts";
 import { UsageError } from "../../util/errors.ts";
+import { GoalSpec } from "./spec.ts";
 
 const FENCE = /^ *(-{3,}|[—–]-*)(ya?ml)?\s*$/;
 const CODE_FENCE = /^(```|~~~)/;

@@ -1,4 +1,4 @@
-import { UsageError } from "../util/errors.ts";
+import { UsageError } from "./errors.ts";
 
 /** For whatever we store with a version. `found` is as it was read, before the rest is parsed. */
 export function refuseNewer(source: string, format: string, found: unknown, known: number): void {

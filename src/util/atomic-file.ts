@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { unlessMissing } from "../util/errors.ts";
+import { unlessMissing } from "./errors.ts";
 
 /** Where `path` is written before it takes its name. Fixed, so that a resume can clear one that a kill left. */
 export function draftOf(path: string): string {

@@ -1,7 +1,7 @@
-import type { Spent } from "../schema/events/lifecycle.ts";
-import type { RunState } from "../schema/fold/state.ts";
-import type { Budget } from "../schema/goal/goal.ts";
-import { formatCount, formatDollars, formatDuration } from "../util/format.ts";
+import { formatCount, formatDollars, formatDuration } from "../../util/format.ts";
+import type { Spent } from "../events/lifecycle.ts";
+import type { Budget } from "../goal/goal.ts";
+import type { RunState } from "./state.ts";
 
 export type Limit = keyof Budget;
 

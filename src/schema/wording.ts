@@ -1,7 +1,8 @@
-import { LIMITS, type Limit } from "../machine/budget.ts";
-import type { Spent } from "../schema/events/lifecycle.ts";
-import type { Budget } from "../schema/goal/goal.ts";
 import { formatCount, formatDollars, formatDuration, plural } from "../util/format.ts";
+import type { Spent } from "./events/lifecycle.ts";
+import type { PlanStep } from "./events/pursuit.ts";
+import { LIMITS, type Limit } from "./fold/budget.ts";
+import type { Budget } from "./goal/goal.ts";
 
 export function spentText({ steps, rounds, tokens, cached_share, estimated, cost, seconds }: Spent): string {
   const about = estimated ? "about " : "";
@@ -27,4 +28,12 @@ export function budgetText(budget: Budget, spent?: Spent): string {
       return `${spent ? `${format(used(spent))}/` : ""}${format(total)}${unit}`;
     })
     .join(", ");
+}
+
+const MARKS: Record<PlanStep["status"], string> = { todo: " ", doing: "~", done: "x", blocked: "?" };
+
+export function planText(plan: readonly PlanStep[]): string {
+  return plan
+    .map(({ text, status, question }) => `- [${MARKS[status]}] ${text}${question ? ` (${question})` : ""}`)
+    .join("\n");
 }

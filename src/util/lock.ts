@@ -12,8 +12,8 @@ import {
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tryLock } from "fs-native-extensions";
-import { unlessMissing } from "../util/errors.ts";
-import { stateFolder } from "../util/folders.ts";
+import { unlessMissing } from "./errors.ts";
+import { stateFolder } from "./folders.ts";
 
 const RETRY_MS = 20;
 
