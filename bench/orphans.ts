@@ -4,10 +4,10 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { policyOf } from "../src/phases/permissions/sandbox-policy.ts";
-import type { Scratch } from "../src/process/sandbox/enclosure.ts";
+import { anyMarked } from "../src/process/lifeline.ts";
+import type { Scratch } from "../src/process/sandbox/backend.ts";
 import { Sandbox } from "../src/process/sandbox/sandbox.ts";
 import { Shell } from "../src/process/shell.ts";
-import { anyMarked } from "../src/process/strays.ts";
 
 const KILLS = 10;
 const MOST_MS = 2000;

@@ -1,51 +1,43 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { messageOf } from "../util/errors.ts";
+import type { Readable } from "node:stream";
+import { spawn } from "../util/spawn.ts";
 import { Capture } from "./capture.ts";
 import type { Command, CommandResult, Launch, Stream } from "./command.ts";
-import { withInput } from "./input.ts";
-import { type Pipe, Pipes } from "./pipes.ts";
-import type { Leash } from "./reaper.ts";
+import type { Pipes } from "./pipes.ts";
+import type { ProcessTree } from "./reaper.ts";
 
 /** How long output may go on arriving after the command has exited. A child may hold the pipe for ever. */
 const DRAIN_MS = 100;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-export interface Means {
+export interface Execution {
   launch: Launch;
   env: Record<string, string>;
   pipes: Pipes;
-  leash: Leash;
+  tree: ProcessTree;
   /** Aborts when the run ends. */
   closing: AbortSignal;
 }
 
 /** One command from its start to its result, in a process group of its own. */
-export async function execute(command: Command, means: Means): Promise<CommandResult> {
-  const { launch, env, leash } = means;
-  const [program, ...args] = launch.argv;
+export async function execute(command: Command, execution: Execution): Promise<CommandResult> {
+  const { launch, env, tree } = execution;
   const startedAt = performance.now();
-  const [stdout, stderr] = [means.pipes.open(), means.pipes.open()];
-  const child = Pipes.lend([stdout, stderr], (writers) =>
-    withInput(command.input, means.pipes.folder, (stdin) =>
-      spawn(program, args, {
-        cwd: command.cwd,
-        env: { ...env, ...leash.mark },
-        stdio: [stdin, ...writers, ...(launch.files ?? [])],
-        detached: true,
-      }),
-    ),
+  const { child, output, closed } = execution.pipes.connect(command.input, (stdio) =>
+    spawn(launch.argv, {
+      cwd: command.cwd,
+      env: { ...env, ...tree.mark },
+      stdio: [...stdio, ...(launch.files ?? [])],
+    }),
   );
-  if (child.pid === undefined) {
-    const [error] = await once(child, "error");
-    throw new Error(`Could not start a command in ${command.cwd}: ${messageOf(error)}`);
-  }
+  if (child.pid === undefined)
+    throw new Error(`Could not start a command in ${command.cwd}: ${(await child).originalMessage}`);
+  // Not execa's promise, timeout or cancelSignal: each of them also waits for any grandchild that holds a pipe.
   const exit = new Promise((resolve) => child.on("exit", resolve));
-  leash.attach(child.pid, exit);
+  tree.attach(child.pid, exit);
 
   const capture = new Capture(command.logPath);
   const broken = new AbortController();
-  const listen = ({ reader }: Pipe, stream: Stream): (() => void) => {
+  const listen = ([stream, reader]: [Stream, Readable]): (() => void) => {
     const onData = (chunk: Buffer): void => {
       try {
         capture.write(chunk);
@@ -58,12 +50,11 @@ export async function execute(command: Command, means: Means): Promise<CommandRe
     // Still flowing, so that a child that lives on is never blocked by a full pipe.
     return () => reader.off("data", onData).resume();
   };
-  const listeners = [listen(stdout, "stdout"), listen(stderr, "stderr")];
+  const listeners = [...output].map(listen);
 
-  const closed = Promise.all([stdout.closed, stderr.closed]);
   const over = command.background ? Promise.all([exit, closed]) : exit;
-  const end = await endOf(over, command.timeoutSeconds, [command.signal, means.closing, broken.signal]);
-  if (end !== "exited" || command.takesChildren) await leash.stop();
+  const end = await endOf(over, command.timeoutSeconds, [command.signal, execution.closing, broken.signal]);
+  if (end !== "exited" || command.takesChildren) await tree.stop();
   await exit;
   // The immediate lets the event loop read what a busy machine left in the pipe.
   if ((await endOf(closed, DRAIN_MS / 1000)) === "timed-out") await new Promise(setImmediate);

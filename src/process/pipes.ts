@@ -1,68 +1,92 @@
-import { execFileSync } from "node:child_process";
-import { closeSync, constants, existsSync, openSync } from "node:fs";
+import { closeSync, constants, existsSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
+import type { Readable } from "node:stream";
+import { execaSync } from "execa";
+import type { Stdio, Subprocess } from "../util/spawn.ts";
+import type { Command, Stream } from "./command.ts";
 
-export interface Pipe {
-  reader: Socket;
-  /** To give to a child, and then to close. */
-  writer: number;
-  /** Once nobody holds the writing end, and all has been read. */
-  closed: Promise<void>;
+export interface Connected {
+  child: Subprocess;
+  output: Map<Stream, Readable>;
+  /** Once no process holds the writing ends, and all has been read. */
+  closed: Promise<unknown>;
 }
 
 /**
- * Real pipes for output. Node's own are sockets, on which `echo > /dev/stderr` fails on Linux.
- * Only another program can make one, so each is used again once it has closed.
+ * Connects commands to their input and output. Node's own pipes are sockets, on which `echo > /dev/stderr` and
+ * `cat /dev/stdin` fail on Linux, so there the output goes through FIFOs. macOS opens those paths on a socket, and
+ * its kqueue does not report the end of a FIFO, so there Node's pipes are used.
  */
 export class Pipes {
+  readonly #usesFifos = process.platform !== "darwin";
+  /** Only another program can make a FIFO, so each is used again once it has closed. */
   readonly #free: string[] = [];
-  readonly #readers = new Set<Socket>();
+  readonly #readers = new Set<Readable>();
   #made = 0;
 
-  constructor(readonly folder: string) {}
+  constructor(private readonly folder: string) {}
 
-  open(): Pipe {
-    const path = this.#take();
-    const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    const writer = openSync(path, constants.O_WRONLY);
-    const reader = new Socket({ fd, writable: false });
-    this.#readers.add(reader);
-    reader.on("error", () => {});
-    const closed = new Promise<void>((resolve) => {
-      reader.on("close", () => {
-        this.#readers.delete(reader);
-        if (reader.readableEnded) this.#free.push(path);
-        resolve();
-      });
-    });
-    return { reader, writer, closed };
-  }
-
-  /** Lends the writing ends to `start`, which has to hand them to a child at once. */
-  static lend<T>(pipes: Pipe[], start: (writers: number[]) => T): T {
+  connect(input: Command["input"], start: (stdio: [Stdio, Stdio, Stdio]) => Subprocess): Connected {
+    const stdin = typeof input === "string" ? this.#fileOf(input) : input ? "pipe" : "ignore";
+    const [stdout, stderr] = this.#usesFifos ? [this.#openFifo(), this.#openFifo()] : [];
+    const stdio: [Stdio, Stdio, Stdio] = [stdin, stdout?.writer ?? "pipe", stderr?.writer ?? "pipe"];
+    let child: Subprocess;
     try {
-      return start(pipes.map(({ writer }) => writer));
+      child = start(stdio);
     } finally {
-      for (const { writer } of pipes) closeSync(writer);
+      for (const file of stdio) if (typeof file === "number") closeSync(file);
     }
+    // A child may exit without reading it all.
+    if (typeof input === "object" && child.stdin) input.pipe(child.stdin).on("error", () => {});
+    const output = new Map<Stream, Readable>([
+      ["stdout", stdout?.reader ?? child.stdout],
+      ["stderr", stderr?.reader ?? child.stderr],
+    ]);
+    return { child, output, closed: Promise.all([...output.values()].map((reader) => this.#track(reader))) };
   }
 
   close(): void {
     for (const reader of this.#readers) reader.destroy();
   }
 
-  #take(): string {
+  async #track(reader: Readable): Promise<void> {
+    this.#readers.add(reader);
+    await new Promise((resolve) => reader.on("error", () => {}).on("close", resolve));
+    this.#readers.delete(reader);
+  }
+
+  #fileOf(input: string): number {
+    const path = join(this.folder, "input");
+    try {
+      writeFileSync(path, input, { mode: 0o600 });
+      return openSync(path, "r");
+    } finally {
+      rmSync(path, { force: true });
+    }
+  }
+
+  #openFifo(): { reader: Readable; writer: number } {
+    const path = this.#takeFifo();
+    const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    const writer = openSync(path, constants.O_WRONLY);
+    const reader = new Socket({ fd, writable: false });
+    reader.on("close", () => reader.readableEnded && this.#free.push(path));
+    return { reader, writer };
+  }
+
+  #takeFifo(): string {
     for (;;) {
       const path = this.#free.pop();
-      if (path === undefined) this.#make();
+      if (path === undefined) this.#makeFifos();
       else if (existsSync(path)) return path;
     }
   }
 
-  #make(): void {
+  #makeFifos(): void {
     const paths = [1, 2].map(() => join(this.folder, `pipe-${++this.#made}`));
-    execFileSync("mkfifo", paths, { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` }, stdio: "pipe" });
+    const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
+    execaSync("mkfifo", paths, { cwd: "/", env, extendEnv: false });
     this.#free.push(...paths);
   }
 }

@@ -3,12 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { unlessMissing } from "../util/errors.ts";
 import type { Purpose } from "./command.ts";
-import { anyMarked, endProcesses, type Group, Lifeline, signalGroup } from "./strays.ts";
+import { anyMarked, endProcesses, type Group, Lifeline, signalGroup } from "./lifeline.ts";
 
 const SWEEP_MS = 1000;
 
-/** The hold that we keep on one command, and on all that it starts. */
-export interface Leash {
+/** One command's process, and all that it starts. */
+export interface ProcessTree {
   /** For the command's environment. */
   mark: Record<string, string>;
   attach(leader: number, exit: Promise<unknown>): void;
@@ -27,12 +27,12 @@ export class Reaper {
   #closed = false;
 
   constructor(private readonly run: string) {
-    this.folder = realpathSync(mkdtempSync(join(tmpdir(), folderPrefix(run))));
+    this.folder = realpathSync(mkdtempSync(join(tempRoot(), folderPrefix(run))));
     this.#life = this.folder.slice(-6);
     this.#lifeline = this.#watch();
   }
 
-  leash(purpose: Purpose): Leash {
+  track(purpose: Purpose): ProcessTree {
     const value = `${this.#life}_${purpose}_${++this.#commands}_`;
     let group: Group | undefined;
     return {
@@ -94,12 +94,17 @@ export class Reaper {
 
 /** Clears up after an earlier process of the run, whose reaper may have been killed along with it. */
 export async function reapEarlier(run: string): Promise<void> {
-  const folders = (unlessMissing(() => readdirSync(tmpdir())) ?? [])
+  const folders = (unlessMissing(() => readdirSync(tempRoot())) ?? [])
     .filter((name) => name.startsWith(folderPrefix(run)))
-    .map((name) => join(tmpdir(), name))
+    .map((name) => join(tempRoot(), name))
     .filter((path) => lstatSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.());
   for (const folder of folders.length > 0 ? folders : [undefined])
     await endProcesses({ mark: `${markName(run)}=`, folder });
+}
+
+/** A Unix socket's path holds 104 bytes on macOS, and the TMPDIR that it gives each user would take half of them. */
+function tempRoot(): string {
+  return process.platform === "darwin" && /^(\/private)?\/var\/folders\//.test(tmpdir()) ? "/tmp" : tmpdir();
 }
 
 /** The id is in the name, so that a run inside a run keeps both marks. */

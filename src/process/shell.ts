@@ -9,7 +9,7 @@ import { Job, type JobCommand } from "./job.ts";
 import { Pipes } from "./pipes.ts";
 import { Program, type ProgramCommand } from "./program.ts";
 import { Reaper } from "./reaper.ts";
-import type { Scratch } from "./sandbox/enclosure.ts";
+import type { TempFolders } from "./sandbox/backend.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
 
 export type { Command, CommandResult } from "./command.ts";
@@ -23,7 +23,7 @@ export interface ShellOptions {
   /** The secret variables that the model's commands get too. */
   passed?: readonly string[];
   /** Called before the first command, so that a run which starts none pays nothing. */
-  openSandbox?: (scratch: Scratch) => Promise<Sandbox | undefined>;
+  openSandbox?: (folders: TempFolders) => Promise<Sandbox | undefined>;
   /** Told of each job before it starts, and again if it ends before the run does. */
   onJob?: (id: string, line: string | undefined) => void;
 }
@@ -125,7 +125,7 @@ export class Shell {
 
     const env = { ...this.#environment.of(purpose), ...sandbox?.env, TMPDIR: temp, ...command.env };
     const closing = this.#closing.signal;
-    const result = await execute(command, { launch, env, pipes, leash: reaper.leash(purpose), closing });
+    const result = await execute(command, { launch, env, pipes, tree: reaper.track(purpose), closing });
     const failed = result.end !== "aborted" && result.exitCode !== 0;
     const blocked =
       sandbox?.explain({ output: result.output, cwd, failed }, grant) ??
@@ -142,8 +142,8 @@ export class Shell {
     return this.#parts;
   }
 
-  #openSandbox(scratch: Scratch): Promise<Sandbox | undefined> | undefined {
-    this.#opening ??= this.options.openSandbox?.(scratch).then((sandbox) => (this.#sandbox = sandbox));
+  #openSandbox(folders: TempFolders): Promise<Sandbox | undefined> | undefined {
+    this.#opening ??= this.options.openSandbox?.(folders).then((sandbox) => (this.#sandbox = sandbox));
     return this.#opening;
   }
 }

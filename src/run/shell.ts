@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import type { Terms } from "../phases/permissions/sandbox-policy.ts";
 import { reapEarlier } from "../process/reaper.ts";
-import type { Scratch } from "../process/sandbox/enclosure.ts";
+import type { TempFolders } from "../process/sandbox/backend.ts";
 import type { Sandbox } from "../process/sandbox/sandbox.ts";
 import { Shell } from "../process/shell.ts";
 import type { Settings } from "../schema/settings/schema.ts";
@@ -26,7 +26,7 @@ export async function openShell(journal: Journal): Promise<Shell> {
   return new Shell({
     run: id,
     passed: settings.pass_env,
-    openSandbox: settings.sandbox === "off" ? undefined : (scratch) => openForRun(journal, scratch),
+    openSandbox: settings.sandbox === "off" ? undefined : (folders) => openForRun(journal, folders),
     onJob: (job, line) => noteJob(journal.folder, job, line),
   });
 }
@@ -35,9 +35,9 @@ export async function openShell(journal: Journal): Promise<Shell> {
 export async function shellFor(terms: Terms, warn: (message: string) => void): Promise<Shell> {
   const { workspace, settings } = terms;
   await checkConfinement(workspace, settings);
-  const openSandbox = (scratch: Scratch): Promise<Sandbox | undefined> =>
-    open(terms, scratch, warn).catch((error) => {
-      if (insistence(settings)) throw refusal(settings, messageOf(error));
+  const openSandbox = (folders: TempFolders): Promise<Sandbox | undefined> =>
+    open(terms, folders, warn).catch((error) => {
+      if (requiredBy(settings)) throw refusal(settings, messageOf(error));
       warn(`The commands are not sandboxed: ${messageOf(error)}`);
       return undefined;
     });
@@ -50,7 +50,7 @@ export async function checkConfinement(workspace: string, settings: Settings): P
   const key = settings.pass_env?.find(isProviderKey);
   if (key)
     throw new UsageError(`${key} is a provider's key, which no command gets. Leave it out of --pass-env.`);
-  const flag = insistence(settings);
+  const flag = requiredBy(settings);
   if (!flag) return;
   if (settings.sandbox === "off") {
     const without = settings.network === "off" ? "--network on" : "--mode auto";
@@ -62,7 +62,7 @@ export async function checkConfinement(workspace: string, settings: Settings): P
 
 /** Tries one command in a sandbox. Gives the reason and the remedy if that fails. */
 export async function whyNoSandbox(terms: Terms): Promise<string | undefined> {
-  const shell = new Shell({ openSandbox: (scratch) => open(terms, scratch, () => {}) });
+  const shell = new Shell({ openSandbox: (folders) => open(terms, folders, () => {}) });
   try {
     const command = { line: "true", cwd: terms.workspace, timeoutSeconds: 60, signal: NEVER };
     const { exitCode, output } = await shell.run({ ...command, purpose: "check" });
@@ -75,11 +75,11 @@ export async function whyNoSandbox(terms: Terms): Promise<string | undefined> {
 }
 
 /** `auto` goes without a sandbox only if the run never had one: its own commands must not be able to break it. */
-async function openForRun(journal: Journal, scratch: Scratch): Promise<Sandbox | undefined> {
+async function openForRun(journal: Journal, folders: TempFolders): Promise<Sandbox | undefined> {
   const { id, workspace, settings, goal } = journal.state;
   const warn = warnOf(journal);
   const [had, lacked] = [journal.folder.file("sandboxed"), journal.folder.file("not-sandboxed")];
-  const opened = await open({ workspace, settings, goal }, scratch, warn).catch(messageOf);
+  const opened = await open({ workspace, settings, goal }, folders, warn).catch(messageOf);
   if (typeof opened !== "string") {
     await writeFile(had, "").catch(async (error) => {
       await opened.close();
@@ -87,10 +87,10 @@ async function openForRun(journal: Journal, scratch: Scratch): Promise<Sandbox |
     });
     return opened;
   }
-  if (insistence(settings)) throw refusal(settings, opened);
+  if (requiredBy(settings)) throw refusal(settings, opened);
   if (existsSync(had))
     throw new UsageError(
-      `This run was sandboxed, and now the sandbox does not work: ${opened}\nMend that, or go on without it: untildone resume ${id} --sandbox off`,
+      `This run was sandboxed, and now the sandbox does not work: ${opened}\nFix that, or go on without it: untildone resume ${id} --sandbox off`,
     );
   // Once a run, and not at each turn of a conversation.
   if (!existsSync(lacked))
@@ -99,21 +99,21 @@ async function openForRun(journal: Journal, scratch: Scratch): Promise<Sandbox |
   return undefined;
 }
 
-async function open(terms: Terms, scratch: Scratch, warn: (message: string) => void): Promise<Sandbox> {
+async function open(terms: Terms, folders: TempFolders, warn: (message: string) => void): Promise<Sandbox> {
   const [{ Sandbox }, { policyOf }] = await Promise.all([
     import("../process/sandbox/sandbox.ts"),
     import("../phases/permissions/sandbox-policy.ts"),
   ]);
-  return Sandbox.open(policyOf(terms), scratch, warn);
+  return Sandbox.open(policyOf(terms), folders, warn);
 }
 
 /** The flag that rules out going on without a sandbox, if there is one. */
-export function insistence({ sandbox, network, agent, mode }: Settings): string | undefined {
+export function requiredBy({ sandbox, network, agent, mode }: Settings): string | undefined {
   if (sandbox === "on") return "--sandbox on";
   if (network === "off") return "--network off";
   return agent && mode === "read-only" ? "--mode read-only with --agent" : undefined;
 }
 
 function refusal(settings: Settings, why: string): UsageError {
-  return new UsageError(`${insistence(settings)} needs the sandbox, which does not work here: ${why}`);
+  return new UsageError(`${requiredBy(settings)} needs the sandbox, which does not work here: ${why}`);
 }

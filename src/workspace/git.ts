@@ -1,9 +1,10 @@
-import { spawn } from "node:child_process";
+import { resolve } from "node:path";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { codeOf, UsageError } from "../util/errors.ts";
 import { withoutProviderKeys } from "../util/secrets.ts";
+import { spawn } from "../util/spawn.ts";
 import { decodeName, encodeName } from "./names.ts";
 
 /** A git hook that starts us leaves variables that point at its repository. These only describe the user. */
@@ -53,27 +54,24 @@ export class Git {
 
   async stream<T>(args: string[], input: Input = "", read: (output: Readable) => Promise<T>): Promise<T> {
     this.#environment ??= { ...inherited(), ...SCRIPTED, ...this.env };
-    const child = spawn("git", ["-C", this.cwd, ...NO_PROGRAMS, ...args], {
+    // Out of reach of Ctrl+C, which pauses the run and so needs a snapshot.
+    const child = spawn(["git", "-C", resolve(this.cwd), ...NO_PROGRAMS, ...args], {
       env: this.#environment,
-      // Out of reach of Ctrl+C, which pauses the run and so needs a snapshot.
-      detached: true,
+      stdio: ["pipe", "pipe", "pipe"],
     });
-    const exit = new Promise((resolve, reject) => child.on("close", resolve).on("error", reject));
-    const [exited, complaint, fed, output] = await Promise.allSettled([
-      exit,
+    const [complaint, fed, output] = await Promise.allSettled([
       text(child.stderr),
       pipeline(Readable.from(typeof input === "string" ? [encodeName(input)] : input), child.stdin),
       read(child.stdout).finally(() => child.stdout.destroy()),
     ]);
+    const { exitCode, cause } = await child;
 
-    if (exited.status === "rejected") throw cannotStart(exited.reason);
+    if (child.pid === undefined) throw cannotStart(cause);
     if (fed.status === "rejected" && !/^(EPIPE|ERR_STREAM_)/.test(codeOf(fed.reason) ?? "")) throw fed.reason;
     if (output.status === "rejected") throw output.reason;
-    if (exited.value === 0) return output.value;
+    if (exitCode === 0) return output.value;
     const said = complaint.status === "fulfilled" ? complaint.value.replace(ASIDES, "").trim() : "";
-    const error = new GitError(
-      `git ${args[0]} failed: ${said || `it ended with ${exited.value ?? "a signal"}`}`,
-    );
+    const error = new GitError(`git ${args[0]} failed: ${said || `it ended with ${exitCode ?? "a signal"}`}`);
     throw /No space left on device|Out of diskspace/.test(said)
       ? Object.assign(error, { code: "ENOSPC" })
       : error;

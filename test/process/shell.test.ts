@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { endProcesses } from "../../src/process/strays.ts";
+import { endProcesses } from "../../src/process/lifeline.ts";
 import { needs } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 import { isAlive, until } from "../support/world.ts";

@@ -1,4 +1,4 @@
-import { insistence, whyNoSandbox } from "../../run/shell.ts";
+import { requiredBy, whyNoSandbox } from "../../run/shell.ts";
 import type { Probe } from "./probe.ts";
 
 export const sandboxProbe: Probe = async ({ workspace, settings }) => {
@@ -9,7 +9,7 @@ export const sandboxProbe: Probe = async ({ workspace, settings }) => {
     const kind = process.platform === "darwin" ? "Seatbelt" : "bubblewrap";
     return [{ name, status: "ok", detail: `${kind}, network ${settings.network ?? "on"}` }];
   }
-  const flag = insistence(settings);
+  const flag = requiredBy(settings);
   return [
     flag
       ? { name, status: "problem", detail: `${flag} needs it, but ${why}` }

@@ -1,8 +1,8 @@
-import { fork } from "node:child_process";
 import { watchAttempt } from "../../run/supervisor/attempt.ts";
 import { COMMAND } from "../../run/supervisor/roles.ts";
 import { messageOf } from "../../util/errors.ts";
 import { stateFolder } from "../../util/folders.ts";
+import { spawn } from "../../util/spawn.ts";
 import type { Ending } from "../rules/board.ts";
 import type { Spend } from "../rules/spend.ts";
 import type { News, Order } from "./job.ts";
@@ -38,12 +38,12 @@ export class Crew {
 type LastNews = Exclude<News, { spent: Spend }>;
 
 class JobProcess {
-  readonly #child = fork(COMMAND, ["_job"], {
-    // Out of reach of the terminal's signals. It pauses when it is told to, or when we die.
-    detached: true,
-    execArgv: [],
+  /** Out of reach of the terminal's signals. It pauses when it is told to, or when we die. */
+  readonly #child = spawn([process.execPath, COMMAND, "_job"], {
+    cwd: process.cwd(),
     env: { ...process.env, UNTILDONE_HOME: stateFolder(), TEMPORAL_API_KEY: undefined },
-    stdio: ["ignore", "ignore", "pipe", "ipc"],
+    stdio: ["ignore", "ignore", "pipe"],
+    ipc: true,
   });
   readonly #ended = watchAttempt(this.#child, HUNG_SECONDS, () => {});
   #orders = 0;

@@ -1,14 +1,13 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { closeSync, openSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { messageOf, unlessMissing } from "../../util/errors.ts";
 import { oneLine, shellWord } from "../../util/format.ts";
+import { spawn } from "../../util/spawn.ts";
 import { BASH, type Launch } from "../command.ts";
-import type { Enclosure, Scratch, View } from "./enclosure.ts";
-import { Keeper } from "./keeper.ts";
+import type { Backend, TempFolders, View } from "./backend.ts";
 import { identityOf, mountArguments, PRIVATE_FOLDERS, readOnlyTable } from "./mounts.ts";
+import { NamespaceHolder } from "./namespace-holder.ts";
 import { isWithin, type Policy } from "./policy.ts";
 import { findProgram, isWritable } from "./programs.ts";
 import { type Rule, ruleFor } from "./rules.ts";
@@ -28,7 +27,7 @@ const PACKAGES = {
 const CLOSE_SECONDS = 0.2;
 const NOT_ALLOWED = /namespace|uid map|RTM_NEWADDR|Operation not permitted/;
 /** Closes every file that came from outside. nsenter's own way to change folder would open the one outside, too. */
-const ARRIVE = `for f in /proc/self/fd/*; do ((\${f##*/} < 3)) || eval "exec \${f##*/}<&-"; done; cd -- "$0" && exec "$@"`;
+const ENTER = `for f in /proc/self/fd/*; do ((\${f##*/} < 3)) || eval "exec \${f##*/}<&-"; done; cd -- "$0" && exec "$@"`;
 
 interface BuiltView extends Pick<View, "protectedFiles"> {
   identity: string;
@@ -41,18 +40,18 @@ interface BuiltView extends Pick<View, "protectedFiles"> {
  * network. Inside it, a view of the files is built whenever the rules change. A command only has to
  * enter the two, which takes the same short time however many mounts there are.
  */
-export class Bubblewrap implements Enclosure {
+export class Bubblewrap implements Backend {
   readonly privateFolders = PRIVATE_FOLDERS;
   /** Root cannot give files away in here, and tar would fail at trying. */
   readonly env: Record<string, string> = IS_ROOT ? { TAR_OPTIONS: "--no-same-owner" } : {};
   readonly #programs: Record<keyof typeof PACKAGES, string>;
-  #outer: { keeper: Keeper; pid: string } | undefined;
+  #outer: { holder: NamespaceHolder; pid: string } | undefined;
   #views: BuiltView[] = [];
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly policy: Policy,
-    private readonly scratch: Scratch,
+    private readonly folders: TempFolders,
     private readonly warn: (message: string) => void,
   ) {
     const find = (name: keyof typeof PACKAGES): string => {
@@ -71,12 +70,12 @@ export class Bubblewrap implements Enclosure {
   }
 
   get isOccupied(): boolean {
-    const names = this.#outer?.keeper.isAlive && unlessMissing(() => readdirSync(this.#innerProc));
+    const names = this.#outer?.holder.isAlive && unlessMissing(() => readdirSync(this.#innerProc));
     return (names || []).some((name) => Number(name) > 1);
   }
 
   async probe(view: View): Promise<void> {
-    if ([this.scratch.folder, this.policy.workspace].some((path) => isWithin("/dev", path)))
+    if ([this.folders.folder, this.policy.workspace].some((path) => isWithin("/dev", path)))
       throw new Error("it has a /dev of its own, so keep TMPDIR and the workspace out of /dev/shm.");
     try {
       await this.#build(view);
@@ -99,57 +98,57 @@ export class Bubblewrap implements Enclosure {
         ...this.#intoOuter("--ipc", ...(this.policy.network ? [] : ["--net"])),
         ...[nsenter, "--user=/proc/self/fd/3", "--mount=/proc/self/fd/4", "--preserve-credentials"],
         ...[setpriv, "--no-new-privs", ...(IS_ROOT ? ["--bounding-set=-all", "--inh-caps=-all"] : [])],
-        ...[BASH, "-c", ARRIVE, cwd, ...argv],
+        ...[BASH, "-c", ENTER, cwd, ...argv],
       ],
     };
   }
 
   async close(): Promise<void> {
     this.#keepViews(0);
-    await this.#outer?.keeper.end(CLOSE_SECONDS);
+    await this.#outer?.holder.end(CLOSE_SECONDS);
   }
 
   #find({ rules, protectedFiles }: View): BuiltView | undefined {
-    if (!this.#outer?.keeper.isAlive) return undefined;
+    if (!this.#outer?.holder.isAlive) return undefined;
     const identity = identityOf(rules);
     return this.#views.find((view) => view.identity === identity && view.protectedFiles === protectedFiles);
   }
 
   async #build({ rules, protectedFiles }: View): Promise<BuiltView> {
-    if (!this.#outer?.keeper.isAlive) await this.#startOuter();
+    if (!this.#outer?.holder.isAlive) await this.#startOuter();
     const identity = identityOf(rules);
-    const keeper = await Keeper.start(
+    const holder = await NamespaceHolder.start(
       [
         ...this.#intoOuter("--mount"),
         ...[this.#programs.bwrap, "--unshare-user", "--cap-drop", "ALL"],
         ...["--uid", String(process.getuid?.()), "--gid", String(process.getgid?.())],
-        ...mountArguments(rules, this.scratch.folder),
+        ...mountArguments(rules, this.folders.folder),
       ],
       stillWritable(this.policy.workspace, rules),
     );
     try {
-      const namespaces = join(this.#innerProc, keeper.pid, "ns");
-      await this.#protect(protectedFiles, `/proc/${keeper.pid}/ns/mnt`);
+      const namespaces = join(this.#innerProc, holder.pid, "ns");
+      await this.#protect(protectedFiles, `/proc/${holder.pid}/ns/mnt`);
       const files = ["user", "mnt"].map((kind) => openSync(join(namespaces, kind), "r"));
       this.#keepViews(KEPT_VIEWS - 1);
       const view = { identity, protectedFiles, files };
       this.#views.unshift(view);
       return view;
     } finally {
-      await keeper.end();
+      await holder.end();
     }
   }
 
   /** We are root in it, so that views can be mounted. Each view maps that back to the real user. */
   async #startOuter(): Promise<void> {
     this.#keepViews(0);
-    const keeper = await Keeper.start([
+    const holder = await NamespaceHolder.start([
       this.#programs.bwrap,
       ...["--unshare-user", "--uid", "0", "--gid", "0", "--unshare-pid", "--as-pid-1", "--unshare-ipc"],
       ...(this.policy.network ? [] : ["--unshare-net"]),
       ...["--dev-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--info-fd", "3"],
     ]);
-    this.#outer = { keeper, pid: /"child-pid": (\d+)/.exec(keeper.report)?.[1] ?? "unknown" };
+    this.#outer = { holder, pid: /"child-pid": (\d+)/.exec(holder.report)?.[1] ?? "unknown" };
   }
 
   /** The verify still puts back what a command changes, so a failure here need not end the run. */
@@ -159,26 +158,17 @@ export class Bubblewrap implements Enclosure {
       this.warn(
         `The sandbox keeps only the first ${MAX_PROTECTED} of ${files.size} protected files read-only.`,
       );
-    const table = join(this.scratch.folder, "protected");
+    const table = join(this.folders.folder, "protected");
     writeFileSync(table, readOnlyTable([...files].slice(0, MAX_PROTECTED)));
     const { nsenter, mount } = this.#programs;
-    const [program, ...args] = this.#intoOuter("--mount", nsenter, `--mount=${namespace}`, mount);
+    const argv = this.#intoOuter("--mount", nsenter, `--mount=${namespace}`, mount);
     const options = ["--all", "--no-mtab", "--no-canonicalize", "--fstab", "/proc/self/fd/0"];
     const stdin = openSync(table, "r");
-    const mounting = spawn(program, [...args, ...options], {
-      env: {},
-      stdio: [stdin, "ignore", "pipe"],
-      detached: true,
-    });
+    const mounting = spawn([...argv, ...options], { env: {}, stdio: [stdin, "ignore", "pipe"] });
     closeSync(stdin);
-    const [[exitCode], complaint] = await Promise.all([
-      once(mounting, "exit"),
-      mounting.stderr && text(mounting.stderr),
-    ]);
+    const [{ exitCode }, stderr] = await Promise.all([mounting, text(mounting.stderr)]);
     if (exitCode !== 0)
-      this.warn(
-        `The sandbox could not make every protected file read-only: ${oneLine(complaint ?? "", 200)}`,
-      );
+      this.warn(`The sandbox could not make every protected file read-only: ${oneLine(stderr, 200)}`);
   }
 
   #intoOuter(...more: string[]): Launch["argv"] {

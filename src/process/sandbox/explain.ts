@@ -1,17 +1,17 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { shellWord } from "../../util/format.ts";
-import type { View } from "./enclosure.ts";
+import type { View } from "./backend.ts";
 import { expand, isWithin, type Policy, realPath, realPaths } from "./policy.ts";
 import { ruleFor } from "./rules.ts";
 
-export interface Evidence {
+export interface CommandOutput {
   output: string;
   cwd: string;
   failed: boolean;
 }
 
-interface Scene extends View {
+interface SandboxState extends View {
   policy: Policy;
   privateFolders: readonly string[];
 }
@@ -34,10 +34,13 @@ const MAX_LINES = 40;
 const LINES_BEFORE = 4;
 
 /** What the sandbox kept a command from, and what would allow it, as far as the output shows. */
-export function explain({ output, cwd, failed }: Evidence, lookAround: () => Scene): string | undefined {
+export function explain(
+  { output, cwd, failed }: CommandOutput,
+  currentState: () => SandboxState,
+): string | undefined {
   // A loop or a pipe can hide a refused write behind exit code 0.
   if (!failed && !WRITE_REFUSED.test(output)) return undefined;
-  const scene = lookAround();
+  const state = currentState();
   const lines = output.split("\n").map((line) => line.slice(0, 1000));
   const pathsAt = (sign: RegExp, before = 0): string[] =>
     lines
@@ -47,12 +50,12 @@ export function explain({ output, cwd, failed }: Evidence, lookAround: () => Sce
       .flatMap((line) => pathsIn(line, cwd));
   const first = (
     paths: string[],
-    judge: (path: string, scene: Scene) => string | undefined,
-  ): string | undefined => paths.map((path) => judge(path, scene)).find(Boolean);
+    judge: (path: string, state: SandboxState) => string | undefined,
+  ): string | undefined => paths.map((path) => judge(path, state)).find(Boolean);
 
   const kept = first(pathsAt(WRITE_REFUSED), keptReadOnly) ?? first(pathsAt(BUSY), besideProtected);
   if (kept || !failed) return kept;
-  if (!scene.policy.network && NO_NETWORK.test(output))
+  if (!state.policy.network && NO_NETWORK.test(output))
     return "The sandbox has no network but its own loopback. The flag of untildone that allows it: --network on";
   if (NO_SSH_KEY.test(output))
     return "The sandbox hides SSH keys and the agent. The flag of untildone that allows it: --sandbox-read ~/.ssh --sandbox-socket $SSH_AUTH_SOCK";
@@ -60,14 +63,14 @@ export function explain({ output, cwd, failed }: Evidence, lookAround: () => Sce
     return "No command in the sandbox can gain privileges. The flag of untildone that allows it: --sandbox off";
   return (
     first(pathsAt(WRITE_REFUSED, LINES_BEFORE), notWritable) ??
-    first(pathsAt(NOT_THERE), outOfSight) ??
+    first(pathsAt(NOT_THERE), hiddenPath) ??
     (READ_ONLY.test(output)
       ? "In the sandbox, only the workspace, $TMPDIR and the package caches are writable. The flag of untildone that allows it: --sandbox-write PATH"
       : undefined)
   );
 }
 
-function keptReadOnly(path: string, { protectedFiles, policy, rules }: Scene): string | undefined {
+function keptReadOnly(path: string, { protectedFiles, policy, rules }: SandboxState): string | undefined {
   const shown = (full: string): string =>
     shellWord(isWithin(policy.workspace, full) ? relative(policy.workspace, full) : full);
   if (protectedFiles.has(path))
@@ -78,24 +81,24 @@ function keptReadOnly(path: string, { protectedFiles, policy, rules }: Scene): s
 }
 
 /** `sed -i` names only the draft that was to replace the file. */
-function besideProtected(draft: string, { protectedFiles }: Scene): string | undefined {
+function besideProtected(draft: string, { protectedFiles }: SandboxState): string | undefined {
   if (![...protectedFiles].some((file) => dirname(file) === dirname(draft))) return undefined;
   return `A file in ${dirname(draft)} is protected, so the sandbox keeps it read-only. ${LEAVE_OUT} --allow-edit GLOB`;
 }
 
-function notWritable(path: string, scene: Scene): string | undefined {
-  const access = accessTo(path, scene);
-  if (access === "none") return outOfSight(path, scene);
+function notWritable(path: string, state: SandboxState): string | undefined {
+  const access = accessTo(path, state);
+  if (access === "none") return hiddenPath(path, state);
   // The program that complains often names itself first.
   if (access !== "read" || (/\/(s?bin|dev|proc)\/[^/]+$/.test(path) && existsSync(path))) return undefined;
   const folder = existsSync(path) || dirname(path) === "/" ? path : dirname(path);
   return `The sandbox does not let commands write to ${path}. Use the workspace or $TMPDIR. The flag of untildone that allows it: --sandbox-write ${shellWord(folder)}`;
 }
 
-function outOfSight(named: string, scene: Scene): string | undefined {
+function hiddenPath(named: string, state: SandboxState): string | undefined {
   const path = realPath(named);
-  if (path === undefined || !["none", "private"].includes(accessTo(path, scene))) return undefined;
-  const { own, hidden } = scene.policy;
+  if (path === undefined || !["none", "private"].includes(accessTo(path, state))) return undefined;
+  const { own, hidden } = state.policy;
   if (realPaths(hidden).some((root) => isWithin(root, path))) return undefined;
   if (realPaths(own).some((root) => isWithin(root, path)))
     return `The sandbox hides ${named}, which holds the records of runs. No setting changes that.`;
@@ -103,7 +106,7 @@ function outOfSight(named: string, scene: Scene): string | undefined {
   return `The sandbox hides ${named}. The flag of untildone that allows it: ${flag} ${shellWord(named)}`;
 }
 
-function accessTo(path: string, { rules, privateFolders }: Scene): string {
+function accessTo(path: string, { rules, privateFolders }: SandboxState): string {
   if (privateFolders.includes(path)) return "write";
   const isPrivate = privateFolders.some((folder) => isWithin(folder, path));
   return ruleFor(rules, path)?.access ?? (isPrivate ? "private" : "read");

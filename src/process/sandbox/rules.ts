@@ -4,7 +4,7 @@ import { isWithin, type Policy, realPath, realPaths } from "./policy.ts";
 
 export type Access = "write" | "read" | "none";
 
-/** It holds for a path and all below it, unless a later rule says otherwise. */
+/** It holds for a path and all below it, unless a rule for a longer path says otherwise. */
 export interface Rule {
   path: string;
   access: Access;
@@ -24,7 +24,6 @@ export function rulesOf(policy: Policy, temp: string, forHiddenCheck: boolean): 
   const add = (access: Access, paths: string[], applies: (now: Access) => boolean = () => true): void => {
     for (const path of paths)
       if (applies(ruleFor(rules, path)?.access ?? "read")) rules.push({ path, access });
-    rules.sort((a, b) => a.path.length - b.path.length);
   };
   add("write", [...policy.writable.filter((path) => existsSync(path) && !isOwn(path)), temp]);
   add("none", [
@@ -41,14 +40,18 @@ export function rulesOf(policy: Policy, temp: string, forHiddenCheck: boolean): 
   );
   if (forHiddenCheck) add("read", realPaths(policy.hidden), (now) => now === "read");
   else add("none", realPaths(policy.hidden));
-  return rules;
+  return rules.sort((a, b) => a.path.length - b.path.length);
 }
 
+/** The rule with the longest path that contains `path`. Of two for the same path, the later holds. */
 export function ruleFor(rules: readonly Rule[], path: string): Rule | undefined {
-  return rules.findLast((rule) => isWithin(rule.path, path));
+  let longest: Rule | undefined;
+  for (const rule of rules)
+    if (isWithin(rule.path, path) && rule.path.length >= (longest?.path.length ?? 0)) longest = rule;
+  return longest;
 }
 
-/** The plain files among `paths`. What a link leads to is somebody else's, or may be the code to mend. */
+/** The plain files among `paths`. What a link leads to is somebody else's, or may be the code to fix. */
 export function protectable(paths: readonly string[], workspace: string): Set<string> {
   return new Set(
     paths

@@ -1,77 +1,77 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Grant, Launch } from "../command.ts";
+import type { Backend, TempFolders, View } from "./backend.ts";
 import { Bubblewrap } from "./bubblewrap.ts";
-import type { Enclosure, Scratch, View } from "./enclosure.ts";
-import { type Evidence, explain } from "./explain.ts";
+import { type CommandOutput, explain } from "./explain.ts";
 import { granting, type Policy } from "./policy.ts";
 import { protectable, rulesOf } from "./rules.ts";
 import { Seatbelt } from "./seatbelt.ts";
 
 const TRIES = 5;
 
-export interface Entry {
+export interface EnterOptions {
   cwd: string;
   hidden: boolean;
   grant?: Grant;
   readOnly: readonly string[];
 }
 
-/** A policy, held by the enclosure that this system has. */
+/** A policy, held by the backend that this system has. */
 export class Sandbox {
   #protected: { given: readonly string[]; files: ReadonlySet<string> } = { given: [], files: new Set() };
 
   private constructor(
     private readonly policy: Policy,
-    private readonly scratch: Scratch,
-    private readonly enclosure: Enclosure,
+    private readonly folders: TempFolders,
+    private readonly backend: Backend,
   ) {}
 
   /** Throws, with the reason and the remedy, if there is none that works on this machine. */
-  static async open(policy: Policy, scratch: Scratch, warn: (message: string) => void): Promise<Sandbox> {
-    const enclosure =
-      process.platform === "darwin" ? new Seatbelt(policy, scratch) : new Bubblewrap(policy, scratch, warn);
-    const sandbox = new Sandbox(policy, scratch, enclosure);
+  static async open(policy: Policy, folders: TempFolders, warn: (message: string) => void): Promise<Sandbox> {
+    const backend =
+      process.platform === "darwin" ? new Seatbelt(policy, folders) : new Bubblewrap(policy, folders, warn);
+    const sandbox = new Sandbox(policy, folders, backend);
     try {
       await withView(
         () => sandbox.#view(false),
-        (view) => enclosure.probe(view),
+        (view) => backend.probe(view),
       );
       return sandbox;
     } catch (error) {
-      await enclosure.close();
+      await backend.close();
       throw error;
     }
   }
 
   get isOccupied(): boolean {
-    return this.enclosure.isOccupied;
+    return this.backend.isOccupied;
   }
 
   get env(): Record<string, string> {
-    return this.enclosure.env;
+    return this.backend.env;
   }
 
-  enter(argv: Launch["argv"], { cwd, hidden, grant, readOnly }: Entry): Promise<Launch> {
+  enter(argv: Launch["argv"], { cwd, hidden, grant, readOnly }: EnterOptions): Promise<Launch> {
     if (readOnly !== this.#protected.given && readOnly.length + this.#protected.files.size > 0)
       this.#protected = { given: readOnly, files: protectable(readOnly, this.policy.workspace) };
     return withView(
       () => this.#view(hidden, grant),
-      (view) => this.enclosure.enter(argv, cwd, view),
+      (view) => this.backend.enter(argv, cwd, view),
     );
   }
 
-  explain(evidence: Evidence, grant?: Grant): string | undefined {
-    const { privateFolders } = this.enclosure;
-    return explain(evidence, () => ({ ...this.#view(false, grant), policy: this.policy, privateFolders }));
+  explain(output: CommandOutput, grant?: Grant): string | undefined {
+    const { privateFolders } = this.backend;
+    return explain(output, () => ({ ...this.#view(false, grant), policy: this.policy, privateFolders }));
   }
 
   close(): Promise<void> {
-    return this.enclosure.close();
+    return this.backend.close();
   }
 
   #view(hidden: boolean, grant?: Grant): View {
     const policy = grant ? granting(this.policy, grant) : this.policy;
-    return { rules: rulesOf(policy, this.scratch.temp, hidden), protectedFiles: this.#protected.files };
+    return { rules: rulesOf(policy, this.folders.temp, hidden), protectedFiles: this.#protected.files };
   }
 }
 

@@ -1,10 +1,9 @@
-import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
+import { execa } from "execa";
 import type { Launch } from "../command.ts";
-import type { Enclosure, Scratch, View } from "./enclosure.ts";
+import type { Backend, TempFolders, View } from "./backend.ts";
 import { type Policy, realPaths } from "./policy.ts";
 import type { Rule } from "./rules.ts";
 
@@ -12,24 +11,24 @@ const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
 const NAME_SERVICE = "/private/var/run/mDNSResponder";
 
 /** The sandbox on macOS. It has no namespaces: `/tmp` is read-only and the loopback is the machine's. */
-export class Seatbelt implements Enclosure {
+export class Seatbelt implements Backend {
   readonly isOccupied = false;
   readonly privateFolders = [];
   readonly env = {};
 
   constructor(
     private readonly policy: Policy,
-    private readonly scratch: Scratch,
+    private readonly folders: TempFolders,
   ) {}
 
   async probe(view: View): Promise<void> {
     const [program, ...args] = (await this.enter(["/usr/bin/true"], "/", view)).argv;
-    await promisify(execFile)(program, args, { env: {} });
+    await execa(program, args, { cwd: "/", extendEnv: false, stdin: "ignore" });
   }
 
   async enter(argv: Launch["argv"], _cwd: string, view: View): Promise<Launch> {
     const profile = profileOf(view, { ...this.policy, sockets: realPaths(this.policy.sockets) });
-    const file = join(this.scratch.folder, `${createHash("sha256").update(profile).digest("hex")}.sb`);
+    const file = join(this.folders.folder, `${createHash("sha256").update(profile).digest("hex")}.sb`);
     if (!existsSync(file)) writeFileSync(file, profile);
     return { argv: [SANDBOX_EXEC, "-f", file, ...argv] };
   }

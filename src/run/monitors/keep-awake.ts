@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { withoutProviderKeys } from "../../util/secrets.ts";
+import { spawn } from "../../util/spawn.ts";
 
 /** A short turn of a conversation is over before this, and starts no process. */
 const DELAY_MS = 2000;
@@ -21,13 +21,9 @@ export function keepAwake([program, ...args] = inhibitor()): () => void {
   let release = (): void => clearTimeout(timer);
   const timer = setTimeout(() => {
     // `cat` ends when its input does, and that is a pipe from us.
-    const child = spawn(program, [...args, "cat"], {
-      cwd: "/",
-      env: withoutProviderKeys(),
-      detached: true,
-      stdio: ["pipe", "ignore", "ignore"],
-    });
-    child.on("error", () => {}).unref();
+    const env = withoutProviderKeys();
+    const child = spawn([program, ...args, "cat"], { env, stdio: ["pipe", "ignore", "ignore"] });
+    child.unref();
     release = () => void child.stdin?.destroy();
   }, DELAY_MS);
   return () => release();

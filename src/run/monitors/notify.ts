@@ -1,14 +1,15 @@
-import { spawn } from "node:child_process";
 import { appendFileSync, closeSync, existsSync, openSync } from "node:fs";
-import { signalGroup } from "../../process/strays.ts";
+import { endOf } from "../../process/execute.ts";
+import { signalGroup } from "../../process/lifeline.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { Journal } from "../../store/journal.ts";
 import { RunFolder } from "../../store/run-folder.ts";
 import { userSettings } from "../../store/settings/load.ts";
 import { messageOf } from "../../util/errors.ts";
 import { withoutProviderKeys } from "../../util/secrets.ts";
+import { spawn } from "../../util/spawn.ts";
 
-const TIMEOUT_MS = 30_000;
+const TIMEOUT_SECONDS = 30;
 
 /** Tells the user when a run ends or needs a person. */
 export class Notifier {
@@ -49,24 +50,22 @@ async function notify(event: RunEvent, workspace: string): Promise<string | unde
   }
 }
 
-function runCommand(command: string, event: RunEvent, cwd: string, log: string): Promise<string | undefined> {
+async function runCommand(
+  command: string,
+  event: RunEvent,
+  cwd: string,
+  log: string,
+): Promise<string | undefined> {
   const output = openSync(log, "a", 0o600);
-  const child = spawn("/bin/sh", ["-c", command], {
-    cwd,
-    env: withoutProviderKeys(),
-    detached: true,
-    stdio: ["pipe", output, output],
-  });
+  const env = withoutProviderKeys();
+  const child = spawn(["/bin/sh", "-c", command], { cwd, env, stdio: ["pipe", output, output] });
   closeSync(output);
-  // It need not read its input.
-  child.stdin?.on("error", () => {}).end(`${JSON.stringify(event)}\n`);
-  let timer: NodeJS.Timeout;
-  return new Promise<string | undefined>((resolve, reject) => {
-    timer = setTimeout(() => {
-      if (child.pid) signalGroup({ id: child.pid, leaderExited: false }, "SIGKILL");
-      resolve(`was stopped after ${TIMEOUT_MS / 1000} seconds`);
-    }, TIMEOUT_MS);
-    child.on("error", reject);
-    child.on("exit", (code, signal) => resolve(code === 0 ? undefined : `ended with ${code ?? signal}`));
-  }).finally(() => clearTimeout(timer));
+  if (child.pid === undefined) throw (await child).cause;
+  child.stdin.end(`${JSON.stringify(event)}\n`);
+  if ((await endOf(child, TIMEOUT_SECONDS)) === "timed-out") {
+    signalGroup({ id: child.pid, leaderExited: false }, "SIGKILL");
+    return `was stopped after ${TIMEOUT_SECONDS} seconds`;
+  }
+  const { exitCode, signal } = await child;
+  return exitCode === 0 ? undefined : `ended with ${exitCode ?? signal}`;
 }

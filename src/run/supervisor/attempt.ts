@@ -1,5 +1,5 @@
-import type { ChildProcess } from "node:child_process";
 import { formatDuration, oneLine } from "../../util/format.ts";
+import type { Subprocess } from "../../util/spawn.ts";
 import type { Report } from "./roles.ts";
 
 const TICK_MS = 250;
@@ -7,7 +7,7 @@ const STDERR_CHARACTERS = 8000;
 
 /** Watches one process of a run to its end, and kills it if it falls silent. Gives what ended it, as a clause. */
 export async function watchAttempt(
-  child: ChildProcess,
+  child: Subprocess,
   hungSeconds: number,
   onReport: (report: Report) => void,
 ): Promise<string> {
@@ -29,13 +29,10 @@ export async function watchAttempt(
     onReport(report);
   });
 
-  const ending = await new Promise<string>((resolve) => {
-    child.on("error", (error) => resolve(`it could not be started: ${error.message}`));
-    child.on("close", (code, signal) =>
-      resolve(signal ? `it was killed by ${signal}` : `it exited with ${code}`),
-    );
-  });
+  const { exitCode, signal, originalMessage } = await child;
+  const died = signal ? `it was killed by ${signal}` : `it exited with ${exitCode}`;
+  const ending = child.pid === undefined ? `it could not be started: ${originalMessage}` : died;
   clearInterval(watchdog);
-  const lastWords = /^\w*(?:Error|FATAL ERROR)\b.*/m.exec(stderr)?.[0] ?? stderr;
-  return cause ?? (lastWords.trim() ? `${ending} (${oneLine(lastWords, 300)})` : ending);
+  const lastError = /^\w*(?:Error|FATAL ERROR)\b.*/m.exec(stderr)?.[0] ?? stderr;
+  return cause ?? (lastError.trim() ? `${ending} (${oneLine(lastError, 300)})` : ending);
 }

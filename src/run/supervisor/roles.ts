@@ -1,8 +1,7 @@
-import { type ChildProcess, spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import type { Request } from "../../schema/request.ts";
 import { stateFolder } from "../../util/folders.ts";
-
+import { type Subprocess, spawn } from "../../util/spawn.ts";
 /** The built command. Every file of the bundle lies beside it. */
 export const COMMAND = fileURLToPath(new URL("cli.js", import.meta.url));
 
@@ -25,12 +24,11 @@ export type Report =
   | { type: "refused"; reason: string };
 
 /** Starts a process in a session of its own, where no terminal's signal reaches it. */
-export function startRole(role: Role, order: Order, command = COMMAND): ChildProcess {
-  const child = spawn(process.execPath, [command, `_${role}`, order.run], {
-    cwd: "/",
-    detached: true,
+export function startRole(role: Role, order: Order, command = COMMAND): Subprocess {
+  const child = spawn([process.execPath, command, `_${role}`, order.run], {
     env: { ...process.env, UNTILDONE_HOME: stateFolder() },
-    stdio: ["ignore", "ignore", role === "pursue" ? "pipe" : "ignore", "ipc"],
+    stdio: ["ignore", "ignore", role === "pursue" ? "pipe" : "ignore"],
+    ipc: true,
   });
   // If it cannot be sent, the child is dead, which its parent learns anyway.
   child.send(order, () => {});

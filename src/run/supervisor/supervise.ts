@@ -1,10 +1,10 @@
-import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RunState } from "../../schema/fold/state.ts";
 import { loadRun } from "../../store/checkpoint.ts";
 import { RunFolder } from "../../store/run-folder.ts";
 import { unlessMissing } from "../../util/errors.ts";
 import { holderOf, isLocked, type Lock, takeLock } from "../../util/lock.ts";
+import type { Subprocess } from "../../util/spawn.ts";
 import { watchAttempt } from "./attempt.ts";
 import { COMMAND, type Order, type Report, startRole } from "./roles.ts";
 
@@ -31,7 +31,7 @@ export async function supervise(first: Order, supervision: Supervision): Promise
     request: { kind: "resume", settings: {}, overrides: {} },
     onlyIfCrashed: true,
   };
-  let child: ChildProcess | undefined;
+  let child: Subprocess | undefined;
   let lock: Promise<Lock | undefined> | undefined;
   let hasTold = false;
   const tellOnce = (report: Report): void => {

@@ -1,10 +1,10 @@
-import { type ChildProcessByStdio, spawn, spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import type { Writable } from "node:stream";
+import { execaSync } from "execa";
 import { codeOf } from "../util/errors.ts";
+import { type Subprocess, spawn } from "../util/spawn.ts";
 
 /** What proves that a process is ours. */
-export interface Claim {
+export interface Ownership {
   /** How one variable of its environment begins. Children inherit it, wherever they go. */
   mark: string;
   /** The temporary folder, which goes once the processes have. */
@@ -59,20 +59,13 @@ const EVAL = ["-c", 'eval "$SCRIPT"'];
  */
 export class Lifeline {
   /** Gives the signal that ended it, if somebody killed it. */
-  readonly ended: Promise<string | null>;
-  readonly #process: ChildProcessByStdio<Writable, null, null>;
+  readonly ended: Promise<string | undefined>;
+  readonly #process: Subprocess;
 
-  constructor(claim: Claim) {
-    this.#process = spawn("/bin/sh", EVAL, {
-      cwd: "/",
-      env: environment(END_ALL, claim),
-      detached: true,
-      stdio: ["pipe", "ignore", "ignore"],
-    });
-    this.#process.stdin?.on("error", () => {});
-    this.ended = new Promise((resolve) => {
-      this.#process.on("exit", (_, signal) => resolve(signal)).on("error", () => resolve(null));
-    });
+  constructor(ownership: Ownership) {
+    const env = environment(END_ALL, ownership);
+    this.#process = spawn(["/bin/sh", ...EVAL], { env, stdio: ["pipe", "ignore", "ignore"] });
+    this.ended = this.#process.then(({ signal }) => signal);
   }
 
   tell(groups: Iterable<Group>): void {
@@ -86,8 +79,8 @@ export class Lifeline {
   }
 }
 
-export async function endProcesses(claim: Claim, groups: Group[] = []): Promise<void> {
-  const lifeline = new Lifeline(claim);
+export async function endProcesses(ownership: Ownership, groups: Group[] = []): Promise<void> {
+  const lifeline = new Lifeline(ownership);
   lifeline.tell(groups);
   await lifeline.cut();
 }
@@ -100,7 +93,8 @@ export function anyMarked(mark: string): boolean {
       (name) => Number(name) > 0 && Number(name) !== process.pid && hasMark(name, mark),
     );
   const env = environment(`${MARKED}\nmarked`, { mark });
-  return spawnSync("/bin/sh", EVAL, { cwd: "/", env, stdio: "ignore" }).status !== 1;
+  const options = { cwd: "/", env, extendEnv: false, stdio: "ignore", reject: false } as const;
+  return execaSync("/bin/sh", EVAL, options).exitCode !== 1;
 }
 
 /** Whether the group was there to be signalled. */
@@ -121,6 +115,6 @@ function hasMark(pid: string, mark: string): boolean {
   }
 }
 
-function environment(script: string, { mark, folder = "" }: Claim): NodeJS.ProcessEnv {
+function environment(script: string, { mark, folder = "" }: Ownership): NodeJS.ProcessEnv {
   return { PATH: `/usr/bin:/bin:${process.env.PATH}`, SCRIPT: script, MARK: mark, FOLDER: folder };
 }

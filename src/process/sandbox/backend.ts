@@ -2,7 +2,7 @@ import type { Launch } from "../command.ts";
 import type { Rule } from "./rules.ts";
 
 /** `folder` is ours, and `temp`, inside it, is the commands'. */
-export interface Scratch {
+export interface TempFolders {
   folder: string;
   temp: string;
 }
@@ -15,7 +15,7 @@ export interface View {
 }
 
 /** How one system keeps commands in. */
-export interface Enclosure {
+export interface Backend {
   /** Whether any process is known to be inside. */
   readonly isOccupied: boolean;
   /** The folders of which commands see a private one in place of the machine's. */

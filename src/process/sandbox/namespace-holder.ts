@@ -1,5 +1,5 @@
-import { type ChildProcess, spawn } from "node:child_process";
 import { oneLine } from "../../util/format.ts";
+import { type Subprocess, spawn } from "../../util/spawn.ts";
 import { BASH, type Launch } from "../command.ts";
 import { endOf } from "../execute.ts";
 
@@ -8,36 +8,32 @@ const START_SECONDS = 120;
 const END_SECONDS = 1;
 
 /** A shell that does nothing but keep namespaces open until its input ends, as it does when we die. */
-export class Keeper {
+export class NamespaceHolder {
   /** Its process id, inside its namespace. */
   pid = "";
   /** What the launcher wrote to file 3. */
   report = "";
-  readonly #child: ChildProcess;
+  readonly #child: Subprocess;
   readonly #closed: Promise<unknown>;
-  #complaint = "";
+  #stderr = "";
 
-  private constructor([program, ...args]: Launch["argv"], condition: string) {
+  private constructor(launcher: Launch["argv"], condition: string) {
     const script = `${condition} && echo $$ && while read -r _; do :; done`;
-    this.#child = spawn(program, [...args, BASH, "-c", script, "sandbox"], {
-      cwd: "/",
+    this.#child = spawn([...launcher, BASH, "-c", script, "sandbox"], {
       env: { LC_ALL: "C" },
-      detached: true,
       stdio: ["pipe", "pipe", "pipe", "pipe"],
     });
-    this.#child.stdin?.on("error", () => {});
-    this.#child.stderr?.on("data", (chunk) => (this.#complaint += chunk));
-    this.#child.on("error", (error) => (this.#complaint += error.message));
-    this.#closed = new Promise((resolve) => this.#child.on("close", resolve));
+    this.#child.stderr?.on("data", (chunk) => (this.#stderr += chunk));
+    this.#closed = this.#child.then(({ originalMessage = "" }) => (this.#stderr += originalMessage));
   }
 
   /** Starts it through `launcher`. Throws what the launcher printed, unless it starts and `condition` holds. */
-  static async start(launcher: Launch["argv"], condition = ":"): Promise<Keeper> {
-    const keeper = new Keeper(launcher, `exec 3>&- && ${condition}`);
-    await endOf(Promise.race([keeper.#greeting(), keeper.#closed]), START_SECONDS);
-    if (keeper.pid !== "") return keeper;
-    await keeper.end();
-    throw new Error(oneLine(keeper.#complaint, 300) || `${launcher[0]} did not start`);
+  static async start(launcher: Launch["argv"], condition = ":"): Promise<NamespaceHolder> {
+    const holder = new NamespaceHolder(launcher, `exec 3>&- && ${condition}`);
+    await endOf(Promise.race([holder.#readPid(), holder.#closed]), START_SECONDS);
+    if (holder.pid !== "") return holder;
+    await holder.end();
+    throw new Error(oneLine(holder.#stderr, 300) || `${launcher[0]} did not start`);
   }
 
   get isAlive(): boolean {
@@ -52,8 +48,8 @@ export class Keeper {
   }
 
   /** A launcher writes its report before the shell starts, but we may hear of the shell first. */
-  async #greeting(): Promise<void> {
-    this.#child.stdio[3]?.on("data", (chunk) => (this.report += chunk));
+  async #readPid(): Promise<void> {
+    this.#child.stdio.at(3)?.on("data", (chunk) => (this.report += chunk));
     const pid = await new Promise((resolve) => this.#child.stdout?.once("data", resolve));
     await new Promise(setImmediate);
     this.pid = String(pid).trim();
