@@ -1,19 +1,18 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import type { Job, Standing } from "../schema/batch/job.ts";
+import { sumOf } from "../schema/batch/spend.ts";
 import type { Budget } from "../schema/goal/goal.ts";
 import { withoutUndefined } from "../schema/settings/layers.ts";
 import type { Settings } from "../schema/settings/schema.ts";
-import { RunFolder } from "../store/run-folder.ts";
 import { UsageError } from "../util/errors.ts";
 import { shellWord } from "../util/format.ts";
+import { idOf, randomId } from "../util/id.ts";
 import { holderOf, type Lock, takeLock } from "../util/lock.ts";
 import { planJobs } from "./file/plan.ts";
 import { readBatchFile } from "./file/read.ts";
 import { BatchFolder, type BatchRecord } from "./folder.ts";
-import { idOf } from "./id.ts";
-import type { Job } from "./job/job.ts";
-import { type Standing, standingOn, type Terms } from "./rules/board.ts";
-import { sumOf } from "./rules/spend.ts";
+import { standingOn, type Terms } from "./rules/board.ts";
 import { type BatchView, viewOf } from "./view.ts";
 
 export interface BatchRequest {
@@ -67,7 +66,7 @@ export class Batch {
         throw new UsageError(
           `${request.file} was started ${wayOf(continued)}. Go on in that way, or add --fresh.`,
         );
-      const { seed = RunFolder.newId(), started = new Date().toISOString() } = continued ?? {};
+      const { seed = randomId(), started = new Date().toISOString() } = continued ?? {};
       // As in a resumed run, a limit holds until another is given: a forgotten flag must not lift it.
       const budget = { ...continued?.budget, ...written.budget, ...withoutUndefined(request.budget) };
       const byRun = folder.standings({ seed });

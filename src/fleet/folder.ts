@@ -1,12 +1,11 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Job, Standing } from "../schema/batch/job.ts";
+import { parseVersioned, versioned } from "../schema/batch/versioned.ts";
 import type { Budget } from "../schema/goal/goal.ts";
 import { syncFolder, writeAtomically } from "../util/atomic-file.ts";
 import { unlessMissing } from "../util/errors.ts";
 import { stateFolder } from "../util/folders.ts";
-import type { Job } from "./job/job.ts";
-import type { Standing } from "./rules/board.ts";
-import { parseVersioned, versioned } from "./versioned.ts";
 
 const ID = /^[0-9a-f]{10}$/;
 

@@ -1,17 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isLive } from "../run/status.ts";
-import { loadRun } from "../store/checkpoint.ts";
-import { firstLine } from "../store/journal-reader.ts";
-import { RunFolder } from "../store/run-folder.ts";
+import * as client from "../client/index.ts";
+import { waitForTurn } from "../client/job/lock.ts";
+import { Crew, JOBS_AT_ONCE } from "../client/job/pool.ts";
+import type { Ending, Job, Standing } from "../schema/batch/job.ts";
+import { limitsIn, mostOf } from "../schema/batch/spend.ts";
 import { messageOf, UsageError } from "../util/errors.ts";
 import type { Batch } from "./batch.ts";
-import { Crew, JOBS_AT_ONCE } from "./job/crew.ts";
-import type { Job } from "./job/job.ts";
-import { waitForTurn } from "./job/turn.ts";
-import { type Ending, resultsFor, type Standing } from "./rules/board.ts";
+import { resultsFor } from "./rules/board.ts";
 import { drive } from "./rules/drive.ts";
-import { limitsIn } from "./rules/shares.ts";
-import { mostOf } from "./rules/spend.ts";
 
 const ATTEMPTS = 3;
 const BACKOFF_MS = 1000;
@@ -38,22 +34,20 @@ export async function runLocally(batch: Batch, running: Running): Promise<void> 
 /** A run that lives outside the batch spends from an old share, so what is left is known only once it has stopped. */
 async function outwaitLiveRuns(batch: Batch, { pausing, onWarning }: Running): Promise<void> {
   for (const run of batch.byRun.keys()) {
-    const folder = new RunFolder(run);
-    if (!isLive(folder)) continue;
+    if (!client.isAtWork(run)) continue;
     onWarning(
       `Waiting for run ${run}, which spends from the budget. To hand it over: untildone pause ${run}`,
     );
-    (await waitForTurn(folder, pausing))?.release();
+    (await waitForTurn(run, pausing))?.release();
   }
 }
 
 /** The user may have resumed a job's run since the last start, or answered it. */
 function countSpentByHand(batch: Batch): void {
   for (const [run, standing] of batch.byRun) {
-    const folder = new RunFolder(run);
-    if (standing.status === "done" || !firstLine(folder.journal)) continue;
+    if (standing.status === "done" || !client.exists(run)) continue;
     try {
-      batch.setRun(run, { ...standing, spent: mostOf(standing.spent, loadRun(folder).state.spent) });
+      batch.setRun(run, { ...standing, spent: mostOf(standing.spent, client.status(run).state.spent) });
     } catch (error) {
       // A damaged journal fails its own job, and no other.
       if (!(error instanceof UsageError)) throw error;

@@ -1,10 +1,10 @@
+import { branchOf, type JobOutcome, type Standing } from "../schema/batch/job.ts";
+import { type Spend, sumOf } from "../schema/batch/spend.ts";
 import type { Budget } from "../schema/goal/goal.ts";
 import { UsageError } from "../util/errors.ts";
 import { isLocked } from "../util/lock.ts";
 import { BatchFolder, type BatchRecord } from "./folder.ts";
-import { branchOf } from "./job/job.ts";
-import { type JobOutcome, type Standing, standingOn } from "./rules/board.ts";
-import { type Spend, sumOf } from "./rules/spend.ts";
+import { standingOn } from "./rules/board.ts";
 
 /** A batch has the first of these that any of its jobs has. */
 const GRAVEST_FIRST = ["paused", "failed", "exhausted", "blocked", "stalled"] as const;

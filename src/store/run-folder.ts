@@ -1,8 +1,8 @@
-import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { unlessMissing } from "../util/errors.ts";
 import { stateFolder } from "../util/folders.ts";
+import { randomId } from "../util/id.ts";
 
 const ID = /^[0-9a-f]{10}$/;
 
@@ -15,7 +15,7 @@ export class RunFolder {
   }
 
   static newId(): string {
-    return randomBytes(5).toString("hex");
+    return randomId();
   }
 
   static all(): RunFolder[] {

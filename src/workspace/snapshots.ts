@@ -1,9 +1,10 @@
 import { relative } from "node:path";
+import type { Change } from "../schema/changes.ts";
 import type { Git } from "./git.ts";
 import { decodeName, foldersOf } from "./names.ts";
 import { OWN_FOLDER } from "./paths.ts";
 import { Checkout } from "./snapshots/checkout.ts";
-import { type Change, differences } from "./snapshots/differences.ts";
+import { differences } from "./snapshots/differences.ts";
 import { MODES_FILE, modesEdit, readModes } from "./snapshots/modes.ts";
 import { readStart, type Start } from "./snapshots/start.ts";
 import { EMPTY_TREE, storeGit } from "./snapshots/store.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { detectCommand } from "../../src/checks/detect.ts";
-import { starterGoal } from "../../src/run/goal/starter.ts";
+import { starterGoal } from "../../src/client/project/starter-goal.ts";
 import { parseGoalFile } from "../../src/schema/goal/goal-file.ts";
 import { scratch } from "../support/scratch.ts";
 

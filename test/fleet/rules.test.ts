@@ -2,8 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { standingOn } from "../../src/fleet/rules/board.ts";
 import { drive } from "../../src/fleet/rules/drive.ts";
-import { limitsIn } from "../../src/fleet/rules/shares.ts";
-import { NOTHING_SPENT, sumOf, used } from "../../src/fleet/rules/spend.ts";
+import { limitsIn, NOTHING_SPENT, sumOf, used } from "../../src/schema/batch/spend.ts";
 
 const STEP = { steps: 1, rounds: 0, tokens: 700, cost: 0.03, seconds: 2 };
 const ROUNDING = 1e-6;

@@ -81,18 +81,18 @@ export function findRun(here: string, prefix?: string, prefer?: "goal" | "conver
 }
 
 /** The run to resume. One that was cleared is taken up again only by name. */
-export function findResumable(here: string, prefix?: string): RunFolder {
+export function findResumable(here: string, prefix?: string): string {
   const folder = findRun(here, prefix, "goal");
   if (prefix === undefined && observe(folder).state.isCleared) throw wasCleared(folder.id);
-  return folder;
+  return folder.id;
 }
 
 /** The conversation with this id or prefix; without one, the newest here. */
-export function findConversation(here: string, prefix?: string): RunFolder {
+export function findConversation(here: string, prefix?: string): string {
   if (prefix === undefined && !runsAt(here).some(({ start }) => start.kind === "conversation"))
     throw new UsageError(`There is no conversation in ${here} yet. Leave out --continue to start one.`);
   const folder = findRun(here, prefix, "conversation");
-  if (observe(folder).state.kind === "conversation") return folder;
+  if (observe(folder).state.kind === "conversation") return folder.id;
   throw new UsageError(
     `Run ${folder.id} pursues a goal, and is no conversation. Go on with: untildone resume ${folder.id}`,
   );

@@ -1,3 +1,5 @@
+import type { ChangedFile } from "../../schema/changes.ts";
+import type { RunState } from "../../schema/fold/state.ts";
 import type { Observed } from "../../schema/status.ts";
 import type { Snapshots } from "../../workspace/snapshots.ts";
 import { snapshotsOf } from "../../workspace/tracking/files.ts";
@@ -14,4 +16,20 @@ export async function spanOf({ state, status }: Observed): Promise<Span | undefi
   if (!from || !tree) return undefined;
   const snapshots = snapshotsOf(state);
   return { snapshots, from, to: status === "running" ? await snapshots.peek() : tree };
+}
+
+export async function changedFiles(
+  run: RunState,
+  [from, to]: readonly (string | null)[],
+): Promise<ChangedFile[]> {
+  if (!from || !to || from === to) return [];
+  const snapshots = snapshotsOf(run);
+  const [changes, stat] = await Promise.all([snapshots.changes(from, to), snapshots.stat(from, to)]);
+  const lines = new Map(stat.map((file) => [file.path, file]));
+  return changes.map((change) => ({ ...change, added: 0, removed: 0, ...lines.get(change.path) }));
+}
+
+/** The diff between two of a run's snapshots, of all files or of these. */
+export function diffBetween(run: RunState, from: string, to: string, paths?: string[]): Promise<string> {
+  return snapshotsOf(run).diff(from, to, paths);
 }

@@ -1,17 +1,17 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { type Found, findRepository, pathFrom } from "../../client/job/find-repository.ts";
+import { branchOf, type Job } from "../../schema/batch/job.ts";
 import type { Budget } from "../../schema/goal/goal.ts";
 import { parseGoalFile } from "../../schema/goal/goal-file.ts";
 import { isProseFile, namesGoalFile } from "../../schema/goal/source.ts";
 import { goalSettingsOf } from "../../schema/goal/spec.ts";
 import { withoutUndefined } from "../../schema/settings/layers.ts";
 import type { Settings } from "../../schema/settings/schema.ts";
+import { idOf } from "../../util/id.ts";
 import { readTypedFile } from "../../util/typed-file.ts";
-import { idOf } from "../id.ts";
-import { branchOf, type Job } from "../job/job.ts";
 import type { Linked } from "./needs.ts";
 import type { BatchFile } from "./read.ts";
-import { type Found, findRepository, pathFrom } from "./repositories.ts";
 import { settingsOf } from "./spec.ts";
 
 const LOOKS_AT_ONCE = 8;

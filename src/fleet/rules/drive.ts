@@ -1,4 +1,5 @@
-import { type Board, type Ending, type Entry, type Standing, standingOn, type Terms } from "./board.ts";
+import type { Ending, Entry, Standing } from "../../schema/batch/job.ts";
+import { type Board, standingOn, type Terms } from "./board.ts";
 import { afterAttempt, nextMoves } from "./moves.ts";
 
 /** What differs between one machine and a fleet. */

@@ -1,6 +1,7 @@
 // A Temporal workflow replays these, so they read no clock, file or random number.
 
-import { type Board, type Ending, type Entry, type Standing, standingOn, type Terms } from "./board.ts";
+import type { Ending, Entry, Standing } from "../../schema/batch/job.ts";
+import { type Board, standingOn, type Terms } from "./board.ts";
 import { hasOutgrown, Purse } from "./shares.ts";
 
 export type Move = [job: Entry, standing: Standing];

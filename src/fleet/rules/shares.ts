@@ -1,7 +1,8 @@
+import type { Entry, Standing } from "../../schema/batch/job.ts";
+import { limitsIn, type Spend, sumOf, used } from "../../schema/batch/spend.ts";
 import type { Limit } from "../../schema/fold/budget.ts";
 import type { Budget } from "../../schema/goal/goal.ts";
-import { type Board, type Entry, type Standing, standingOn, type Terms } from "./board.ts";
-import { type Spend, sumOf, used } from "./spend.ts";
+import { type Board, standingOn, type Terms } from "./board.ts";
 
 /** Less than this is not worth starting a run for. */
 const SMALLEST: Record<Limit, number> = { time: 1, cost: 0.0001, tokens: 1, steps: 1, rounds: 1 };
@@ -51,10 +52,6 @@ export function hasOutgrown({ budget }: Entry, share: Budget, spent: Spend): boo
   const reaches = (limits: Budget): boolean =>
     limitsIn(limits).some(([limit, amount]) => used(spent, limit) >= amount - ROUNDING);
   return reaches(share) && !reaches(budget);
-}
-
-export function limitsIn(budget: Budget): [Limit, number][] {
-  return Object.entries(budget).filter((entry): entry is [Limit, number] => entry[1] !== undefined);
 }
 
 function heldBy({ status, spent, share }: Standing, limit: Limit): number {

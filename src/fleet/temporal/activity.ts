@@ -1,12 +1,11 @@
 import { ApplicationFailure, Context } from "@temporalio/activity";
+import type { Crew } from "../../client/job/pool.ts";
+import type { Ending, Job, Standing } from "../../schema/batch/job.ts";
+import { mostOf, type Spend } from "../../schema/batch/spend.ts";
+import { refuseNewer } from "../../schema/batch/versioned.ts";
 import { messageOf } from "../../util/errors.ts";
 import { oneLine, shellWord } from "../../util/format.ts";
 import { maskSecrets } from "../../util/masking.ts";
-import type { Crew } from "../job/crew.ts";
-import type { Job } from "../job/job.ts";
-import type { Ending, Standing } from "../rules/board.ts";
-import { mostOf, type Spend } from "../rules/spend.ts";
-import { refuseNewer } from "../versioned.ts";
 import { type Assignment, stateRefOf } from "./plan.ts";
 
 const BEAT_MS = 1000;

@@ -6,10 +6,10 @@ import {
   type WorkflowHandle,
   WorkflowNotFoundError,
 } from "@temporalio/client";
+import type { Standing } from "../../schema/batch/job.ts";
+import { mostOf, type Spend } from "../../schema/batch/spend.ts";
 import { codeOf, messageOf, UsageError } from "../../util/errors.ts";
 import { oneLine } from "../../util/format.ts";
-import type { Standing } from "../rules/board.ts";
-import { mostOf, type Spend } from "../rules/spend.ts";
 import { STANDINGS_QUERY, type Standings } from "./plan.ts";
 
 const POLL_MS = 1000;

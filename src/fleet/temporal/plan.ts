@@ -1,7 +1,7 @@
 // What goes through Temporal, and so into a workflow's history: no key, and nothing that a model or a command said.
 
-import type { Job, Order } from "../job/job.ts";
-import type { Standing, Terms } from "../rules/board.ts";
+import type { Job, Order, Standing } from "../../schema/batch/job.ts";
+import type { Terms } from "../rules/board.ts";
 
 export const WORKFLOW = "untildoneBatch";
 export const STANDINGS_QUERY = "standings";

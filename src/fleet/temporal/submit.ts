@@ -1,11 +1,11 @@
 import { type Client, WorkflowNotFoundError } from "@temporalio/client";
+import { mostOf } from "../../schema/batch/spend.ts";
+import { BATCH_VERSION } from "../../schema/batch/versioned.ts";
 import { UsageError } from "../../util/errors.ts";
+import { idOf } from "../../util/id.ts";
 import { maskSecrets, masksIn } from "../../util/masking.ts";
 import type { Batch } from "../batch.ts";
-import { idOf } from "../id.ts";
 import { standingOn } from "../rules/board.ts";
-import { mostOf } from "../rules/spend.ts";
-import { BATCH_VERSION } from "../versioned.ts";
 import { connect } from "./connect.ts";
 import { type Following, follow } from "./follow.ts";
 import { type Plan, type Standings, WORKFLOW } from "./plan.ts";

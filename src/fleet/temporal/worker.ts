@@ -6,8 +6,8 @@ import {
   Runtime,
   Worker,
 } from "@temporalio/worker";
-import { Crew } from "../job/crew.ts";
-import { clearLeftovers } from "../relay/leftovers.ts";
+import { clearLeftovers } from "../../client/job/leftovers.ts";
+import { Crew } from "../../client/job/pool.ts";
 import { runJob, type Shift } from "./activity.ts";
 import { connect } from "./connect.ts";
 import type { Assignment } from "./plan.ts";

@@ -11,10 +11,11 @@ import {
   TimeoutFailure,
   workflowInfo,
 } from "@temporalio/workflow";
-import { type Board, type Ending, resultsFor, type Standing, standingOn } from "../rules/board.ts";
+import type { Ending, Standing } from "../../schema/batch/job.ts";
+import { mostOf, type Spend } from "../../schema/batch/spend.ts";
+import { refuseNewer } from "../../schema/batch/versioned.ts";
+import { type Board, resultsFor, standingOn } from "../rules/board.ts";
 import { drive } from "../rules/drive.ts";
-import { mostOf, type Spend } from "../rules/spend.ts";
-import { refuseNewer } from "../versioned.ts";
 import { type Assignment, type Plan, STANDINGS_QUERY, type Standings } from "./plan.ts";
 
 /** Temporal ends a workflow at 51,200 events or 50 MB. What is left is for the jobs that still run. */

@@ -7,7 +7,6 @@ import { UsageError } from "../../util/errors.ts";
 import { workspaceAt } from "../../util/folders.ts";
 import { oneLine } from "../../util/format.ts";
 import type { ChatOptions } from "../chat/desk.ts";
-import type { Invocation } from "../cli/action.ts";
 import { readFlags } from "../flags/read.ts";
 import { plain } from "../text/plain.ts";
 import { serversOf, textOf } from "./inputs.ts";
@@ -26,7 +25,7 @@ const ABILITIES: acp.InitializeResponse = {
 };
 
 /** Is an Agent Client Protocol agent on standard input and output, until the editor goes. */
-export async function serveAcp({ flags }: Invocation): Promise<void> {
+export async function serveAcp({ flags }: { flags: Record<string, unknown> }): Promise<void> {
   const terms = readFlags(flags);
   const sessions = new Map<string, Session>();
 

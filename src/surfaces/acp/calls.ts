@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk";
+import { fileText } from "../../client/project/file-text.ts";
 import type { OpenCall } from "../../schema/events/thread.ts";
 import type { Question } from "../../schema/fold/approvals.ts";
 import type { RunState } from "../../schema/fold/state.ts";
@@ -8,7 +9,6 @@ import { plain } from "../text/plain.ts";
 import { type Edit, editIn } from "../view/edit.ts";
 import type { CallEntry } from "../view/transcript.ts";
 import { fenced, proseOf } from "./prose.ts";
-import { withReplaced } from "./replaced.ts";
 
 const KINDS = new Map<string, acp.ToolKind>([
   ["read_file", "read"],
@@ -134,4 +134,10 @@ function diffOf({ path, before, after }: Edit, { workspace }: RunState): acp.Too
 
 function textOf(text: string): acp.ToolCallContent {
   return { type: "content", content: { type: "text", text } };
+}
+
+/** An edit that has yet to be made, with the text that it replaces, which a `write` does not say. */
+function withReplaced(edit: Edit, workspace: string): Edit | undefined {
+  const before = edit.before ?? fileText(workspace, edit.path);
+  return before === undefined ? undefined : { ...edit, before };
 }

@@ -1,5 +1,5 @@
 import * as client from "../../client/index.ts";
-import type { Supplied } from "../../phases/context.ts";
+import type { Supplied } from "../../client/launch.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { UsageError } from "../../util/errors.ts";
 import { Feed } from "./feed.ts";

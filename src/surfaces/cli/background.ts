@@ -1,8 +1,6 @@
 import * as client from "../../client/index.ts";
+import { JournalReader, type Place } from "../../client/journal.ts";
 import type { Request } from "../../schema/request.ts";
-import { loadRun } from "../../store/checkpoint.ts";
-import { type Place, readJournal, START } from "../../store/journal-reader.ts";
-import { RunFolder } from "../../store/run-folder.ts";
 import { narrate } from "../text/narrate.ts";
 import { field } from "../text/summary.ts";
 import { print, printJson } from "./print.ts";
@@ -15,22 +13,22 @@ export async function startDetached(
   request: Exclude<Request, { kind: "resume" }>,
   flags: Flags,
 ): Promise<number> {
-  return announce(await client.start(request), START, flags);
+  return announce(await client.start(request), flags);
 }
 
 export async function resumeDetached(
-  folder: RunFolder,
+  run: string,
   terms: Pick<Request, "settings" | "overrides">,
   flags: Flags,
 ): Promise<number> {
-  const { state, offset } = loadRun(folder);
-  await client.resume(folder.id, terms);
-  return announce(folder.id, { seq: state.seq, offset }, flags);
+  const { place } = new JournalReader(run).end();
+  await client.resume(run, terms);
+  return announce(run, flags, place);
 }
 
 /** Standard output gets the id alone, for `id=$(untildone run --detach …)`; with `--json`, the first event. */
-function announce(id: string, from: Place, { json }: Flags): number {
-  const events = Array.from(readJournal(new RunFolder(id).journal, from), ({ event }) => event);
+function announce(id: string, { json }: Flags, from?: Place): number {
+  const events = Array.from(new JournalReader(id).read(from), ({ event }) => event);
   if (json) {
     printJson(events[0]);
     return 0;

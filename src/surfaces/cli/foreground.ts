@@ -1,13 +1,12 @@
-import { existsSync } from "node:fs";
-import { Launched } from "../../run/launch.ts";
+import { exists } from "../../client/index.ts";
+import { type LocalRun, launch } from "../../client/launch.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Request } from "../../schema/request.ts";
-import type { RunFolder } from "../../store/run-folder.ts";
 import { line } from "../text/line.ts";
 import { Display } from "./display.ts";
 import { EXIT_CODES } from "./exit-codes.ts";
-import { prepareView } from "./morning-view.ts";
+import { prepareView } from "./prepare-view.ts";
 import { print, printJson } from "./print.ts";
 
 /** Under `npx` or `npm run`, one Ctrl+C arrives twice: from the terminal, and passed on. */
@@ -23,37 +22,41 @@ export interface Showing {
 
 /** Runs in this process, and shows it. Gives the state at the end, and the exit code for it. */
 export async function inForeground(
-  folder: RunFolder,
   request: Request,
   { json, stream = process.stdout, omit }: Showing,
+  resumed?: string,
 ): Promise<{ state: RunState; code: number }> {
   const display = json ? undefined : new Display(stream);
   // A run that fails before its first step may be discarded, and its ending would then name a run that is gone.
   let earlyEnd: [RunEvent, RunState] | undefined;
-  const run = new Launched(folder, request, {
-    onEvent(event, state) {
-      if (json) printJson(event);
-      else if (event.type === "run.ended" && event.outcome === "failed" && state.spent.steps === 0)
-        earlyEnd = [event, state];
-      else if (!omit?.(event)) display?.show(event, state);
+  const run = launch(
+    request,
+    {
+      onEvent(event, state) {
+        if (json) printJson(event);
+        else if (event.type === "run.ended" && event.outcome === "failed" && state.spent.steps === 0)
+          earlyEnd = [event, state];
+        else if (!omit?.(event)) display?.show(event, state);
+      },
+      onWarning: (message) => print([line(`Warning: ${message}`, "warning")], process.stderr),
     },
-    onWarning: (message) => print([line(`Warning: ${message}`, "warning")], process.stderr),
-  });
+    resumed,
+  );
   const onSignal = pausesThenExits(run);
   const leave = !json && stream.isTTY && process.stdin.isTTY ? run.audience.join() : () => {};
   // A closed terminal takes only the person with it.
   process.on("SIGINT", onSignal).on("SIGTERM", onSignal).on("SIGHUP", leave);
   const state = await run.result.finally(() => {
-    if (earlyEnd && existsSync(folder.journal)) display?.show(...earlyEnd);
+    if (earlyEnd && exists(run.id)) display?.show(...earlyEnd);
     display?.close();
   });
   const outcome = state.ending?.outcome ?? "failed";
   // Whoever has paused it is waiting for their prompt.
-  if (state.goal && outcome !== "paused") await prepareView(folder);
+  if (state.goal && outcome !== "paused") await prepareView(run.id);
   return { state, code: EXIT_CODES[outcome] };
 }
 
-function pausesThenExits(run: Launched): (signal: NodeJS.Signals) => void {
+function pausesThenExits(run: LocalRun): (signal: NodeJS.Signals) => void {
   let firstAt: number | undefined;
   return (signal) => {
     const name = signal === "SIGINT" ? "Ctrl+C" : signal;

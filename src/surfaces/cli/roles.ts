@@ -1,18 +1,18 @@
-import { receiveOrder, report } from "../../run/supervisor/roles.ts";
-import { RunFolder } from "../../store/run-folder.ts";
-import { prepareView } from "./morning-view.ts";
+import { servePursuer, serveSupervisor } from "../../client/roles.ts";
+import { prepareView } from "./prepare-view.ts";
 
 /** Plays a part in a detached run or a batch. Only we start these processes, so they are not commands. */
 export async function playRole(role: string): Promise<void> {
-  if (role === "_job") return (await import("../../fleet/job/main.ts")).serveJob();
-  const order = await receiveOrder();
-  if (role === "_pursue") {
-    const { pursueDetached } = await import("../../run/supervisor/pursuer.ts");
-    return pursueDetached(order);
-  }
-  const { supervise } = await import("../../run/supervisor/supervise.ts");
-  const shutdown = new AbortController();
-  process.on("SIGTERM", () => shutdown.abort()).on("SIGHUP", () => {});
-  await supervise(order, { tell: report, shutdown: shutdown.signal });
-  if (!shutdown.signal.aborted) await prepareView(new RunFolder(order.run));
+  if (role === "_job") return (await import("../../client/job/serve.ts")).serveJob(writeReport);
+  if (role === "_pursue") return servePursuer();
+  const ended = await serveSupervisor();
+  if (ended) await prepareView(ended);
+}
+
+async function writeReport(run: string): Promise<string> {
+  const [{ gather }, { markdownOf }] = await Promise.all([
+    import("../report/gather.ts"),
+    import("../report/markdown.ts"),
+  ]);
+  return markdownOf((await gather(run)).report);
 }

@@ -1,12 +1,10 @@
 import * as z from "zod";
-import type { CheckFunction } from "../../checks/run-check.ts";
-import type { Supplied } from "../../phases/context.ts";
+import type { Supplied, SuppliedCheck, SuppliedTool } from "../../client/launch.ts";
 import type { GivenCheck } from "../../schema/goal/given-checks.ts";
 import type { GoalSource } from "../../schema/goal/source.ts";
 import { CheckSpec, GoalSpec } from "../../schema/goal/spec.ts";
 import type { GoalOverrides } from "../../schema/request.ts";
 import { Settings } from "../../schema/settings/schema.ts";
-import type { Tool } from "../../tools/tool.ts";
 import { UsageError } from "../../util/errors.ts";
 import { camel } from "../../util/format.ts";
 import { Duration } from "../../util/quantities.ts";
@@ -28,7 +26,7 @@ const Own = z.object({
 });
 
 const FunctionCheck = z.strictObject({
-  run: z.custom<CheckFunction>(),
+  run: z.custom<SuppliedCheck>(),
   name: z.string().optional(),
   timeout: Duration.optional(),
   hidden: z.boolean().optional(),
@@ -67,7 +65,7 @@ function readOptions(options: object): Read {
     const values = Object.keys(schema.shape).map((key) => [key, Reflect.get(options, camel(key))]);
     return validate(schema, Object.fromEntries(values), (path) => camel(path.join(".")));
   };
-  const functions = new Map<string, CheckFunction>();
+  const functions = new Map<string, SuppliedCheck>();
   const checks = own.checks?.map((option, index) => readCheck(option, index, functions));
   return {
     cwd: own.cwd,
@@ -78,7 +76,7 @@ function readOptions(options: object): Read {
 }
 
 /** A function cannot be stored, so it goes into `functions` under the check's name. */
-function readCheck(option: CheckOption, index: number, functions: Map<string, CheckFunction>): GivenCheck {
+function readCheck(option: CheckOption, index: number, functions: Map<string, SuppliedCheck>): GivenCheck {
   const check = option && typeof option === "object" ? option : { run: option };
   const locate = (path: readonly PropertyKey[]): string => ["checks", index, ...path].join(".");
   if (typeof check.run !== "function") return validate(CheckSpec, check, locate);
@@ -88,7 +86,7 @@ function readCheck(option: CheckOption, index: number, functions: Map<string, Ch
   return { ...rest, name, run: null };
 }
 
-function readTools(definitions: ToolDefinition[]): Tool[] {
+function readTools(definitions: ToolDefinition[]): SuppliedTool[] {
   const tools = definitions.map(defineTool).map(toTool);
   const names = [...TAKEN_NAMES, ...tools.map(({ name }) => name)];
   const twice = names.find((name, index) => names.indexOf(name) < index);
@@ -96,7 +94,7 @@ function readTools(definitions: ToolDefinition[]): Tool[] {
   return tools;
 }
 
-function toTool(definition: ToolDefinition): Tool {
+function toTool(definition: ToolDefinition): SuppliedTool {
   const { name, description, schema, readOnly } = definition;
   return {
     name,

@@ -1,10 +1,7 @@
+import { JournalReader, type Place } from "../../client/journal.ts";
+import { type LocalRun, launch } from "../../client/launch.ts";
 import { findRun } from "../../client/stored/catalog.ts";
-import { Launched } from "../../run/launch.ts";
 import type { EventOf, RunEvent as Journaled } from "../../schema/events/event.ts";
-import { loadRun } from "../../store/checkpoint.ts";
-import { followJournal } from "../../store/follow.ts";
-import { type Place, START } from "../../store/journal-reader.ts";
-import { RunFolder } from "../../store/run-folder.ts";
 import { UsageError } from "../../util/errors.ts";
 import { workspaceAt } from "../../util/folders.ts";
 import type { StableEvent } from "../schemas/stable.ts";
@@ -15,7 +12,7 @@ import type { GoalOptions, ResumeOptions, RunEvent, RunHandle, RunResult } from 
 export function runGoal(options: GoalOptions): RunHandle {
   const { cwd, supplied, ...terms } = readGoalOptions(options);
   const request = { kind: "goal", workspace: workspaceAt(cwd), ...terms } as const;
-  return handleOf(new Launched(new RunFolder(RunFolder.newId()), request, supplied), START);
+  return handleOf(launch(request, supplied));
 }
 
 /** Goes on with a run, by default the workspace's newest. Give it its tools and function checks again. */
@@ -23,12 +20,12 @@ export function resumeRun(id?: string, options: ResumeOptions = {}): RunHandle {
   if (id !== undefined && typeof id !== "string")
     throw new UsageError("resumeRun takes an id first. For the newest run: resumeRun(undefined, options)");
   const { cwd, supplied, ...terms } = readResumeOptions(options);
-  const folder = findRun(workspaceAt(cwd), id, "goal");
-  const { offset, state } = loadRun(folder);
-  return handleOf(new Launched(folder, { kind: "resume", ...terms }, supplied), { offset, seq: state.seq });
+  const run = findRun(workspaceAt(cwd), id, "goal").id;
+  const { place } = new JournalReader(run).end();
+  return handleOf(launch({ kind: "resume", ...terms }, supplied, run), place);
 }
 
-function handleOf(run: Launched, from: Place): RunHandle {
+function handleOf(run: LocalRun, from?: Place): RunHandle {
   const result = run.result.then(({ id, ending, spent, latest }): RunResult => {
     if (!ending) throw new Error(`Run ${id} stopped without an ending.`);
     const checks = (latest?.results ?? []).map(({ name, passed, summary }) => ({ name, passed, summary }));
@@ -37,13 +34,13 @@ function handleOf(run: Launched, from: Place): RunHandle {
   // A program that reads only `events` gets the error there.
   result.catch(() => {});
   return {
-    id: run.folder.id,
+    id: run.id,
     result,
     say: (text) => run.say(text),
     pause: () => run.pause(),
     events: {
       async *[Symbol.asyncIterator](): AsyncGenerator<RunEvent> {
-        for await (const { event } of followJournal(run.folder.journal, () => run.isLive, from))
+        for await (const { event } of new JournalReader(run.id).follow(() => run.isLive, from))
           yield asPromised(event);
         await result;
       },

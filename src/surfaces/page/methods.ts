@@ -1,11 +1,12 @@
 import * as z from "zod";
 import * as client from "../../client/index.ts";
+import { changedFiles } from "../../client/stored/span.ts";
 import { type BatchView, listBatches } from "../../fleet/view.ts";
 import { UsageError } from "../../util/errors.ts";
 import { entriesBefore, viewOf } from "../replay/views.ts";
 import type { Patch } from "../report/patch.ts";
 import type { Stored } from "../report/report.ts";
-import { changedFiles, cleaned, cleanerFor, patchOf, storedOf } from "../report/stored.ts";
+import { cleaned, cleanerFor, patchOf, storedOf } from "../report/stored.ts";
 import type { Trees } from "../report/tally.ts";
 import { method } from "../rpc/method.ts";
 import { METHODS, OnRun } from "../rpc/methods.ts";

@@ -1,18 +1,25 @@
+import { type Glimpse, JournalReader, type Place } from "../../client/journal.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import { foldSpend } from "../../schema/fold/spend.ts";
 import { fold, type RunState } from "../../schema/fold/state.ts";
-import { loadRun } from "../../store/checkpoint.ts";
-import { type Glimpse, glimpseJournal, readJournal } from "../../store/journal-reader.ts";
-import { RunFolder } from "../../store/run-folder.ts";
 import { type Entry, MOST_ENTRIES } from "../view/transcript.ts";
 import { EMPTY_VIEW, reduce, remember, type View } from "../view/view.ts";
-import { type Known, readSavedView, writeSavedView } from "./saved-view.ts";
 
 const MOST_KEPT = 8;
 /** Most of a journal, and of no account to a run's history: they matter to the transcript and to the run's state. */
 const TOOL_TRAFFIC = new Set<string | undefined>(["tool.started", "file.writing", "tool.finished"]);
 /** So many events nearly always fill a transcript. */
 const TAIL = 10 * MOST_ENTRIES;
+
+const SAVED = "view.json";
+/** To reduce a tenth of a journal takes about as long as to skim all of it. */
+const LEAST_SHARE = 0.9;
+
+/** A view, and the place in the journal up to which it reaches. */
+interface Known {
+  view: View;
+  place: Place;
+}
 
 /** By run, the least recently used first. */
 const kept = new Map<string, Known>();
@@ -24,17 +31,27 @@ export function viewOf(run: string): View {
 
 /** Spares later processes their first look. */
 export function saveView(run: string): void {
-  writeSavedView(new RunFolder(run), look(run));
+  const { view, place } = look(run);
+  new JournalReader(run).saveCache(SAVED, view, place);
+}
+
+/** Undefined unless it is of nearly all of the journal. */
+export function readSavedView(run: string): Known | undefined {
+  const journal = new JournalReader(run);
+  const saved = journal.readCache<View>(SAVED);
+  return saved && saved.place.offset >= journal.bytes * LEAST_SHARE
+    ? { view: saved.value, place: saved.place }
+    : undefined;
 }
 
 export function entriesBefore(run: string, seq: number): Entry[] {
-  return skim(new RunFolder(run).journal, seq - 1).transcript;
+  return skim(new JournalReader(run), seq - 1).transcript;
 }
 
 function look(run: string): Known {
-  const folder = new RunFolder(run);
-  let { view, place } = kept.get(run) ?? readSavedView(folder) ?? firstLook(folder);
-  for (const { event, after } of readJournal(folder.journal, place)) {
+  const journal = new JournalReader(run);
+  let { view, place } = kept.get(run) ?? readSavedView(run) ?? firstLook(journal);
+  for (const { event, after } of journal.read(place)) {
     view = reduce(view, { event });
     place = after;
   }
@@ -45,19 +62,19 @@ function look(run: string): Known {
 }
 
 /** The same as to reduce every event, in a fraction of the time. */
-function firstLook(folder: RunFolder): Known {
-  const { state: run, offset } = loadRun(folder);
-  return { view: { ...skim(folder.journal, run.seq), run }, place: { seq: run.seq, offset } };
+function firstLook(journal: JournalReader): Known {
+  const { state: run, place } = journal.end();
+  return { view: { ...skim(journal, run.seq), run }, place };
 }
 
 /** The view at event `until`, but for `run`, which has missed the conversation before the `tail`. */
-function skim(journal: string, until: number, tail = TAIL): View {
+function skim(journal: JournalReader, until: number, tail = TAIL): View {
   const isRecent = (seq: number): boolean => seq > until - tail;
   let view = EMPTY_VIEW;
   /** A request matters only if it is lost or has company, so the next event decides whether it is read. */
   let request: Glimpse | undefined;
   const recall = (event: RunEvent): View => remember(view, event, roughly(view.run, event));
-  for (const glimpse of glimpseJournal(journal, until)) {
+  for (const glimpse of journal.glimpse(until)) {
     const { seq, type, read } = glimpse;
     if (!isRecent(seq) && TOOL_TRAFFIC.has(type)) continue;
     const isAnswered = type === "reply.received" && Object.keys(view.run.inFlight).length === 0;

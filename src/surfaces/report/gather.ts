@@ -1,7 +1,6 @@
-import { isLive } from "../../run/status.ts";
+import { isAtWork } from "../../client/index.ts";
+import { JournalReader } from "../../client/journal.ts";
 import { statusOf } from "../../schema/status.ts";
-import { readJournal } from "../../store/journal-reader.ts";
-import type { RunFolder } from "../../store/run-folder.ts";
 import type { Patch } from "./patch.ts";
 import { type Report, reportOf } from "./report.ts";
 import { cleaned, cleanerFor, patchOf, storedOf } from "./stored.ts";
@@ -13,13 +12,13 @@ export interface Gathered {
 }
 
 /** Reads a run, in one pass over its journal. What comes out holds no secret and no hidden command. */
-export async function gather(folder: RunFolder): Promise<Gathered> {
+export async function gather(id: string): Promise<Gathered> {
   // Asked on both sides of the read, so that a run which starts or ends meanwhile is not taken for crashed.
-  const wasLive = isLive(folder);
+  const wasLive = isAtWork(id);
   let tallied = EMPTY_TALLY;
-  for (const { event } of readJournal(folder.journal)) tallied = tally(tallied, event);
+  for (const { event } of new JournalReader(id).read()) tallied = tally(tallied, event);
   const { run } = tallied;
-  const status = run.ending || wasLive || isLive(folder) ? statusOf(run) : "crashed";
+  const status = run.ending || wasLive || isAtWork(id) ? statusOf(run) : "crashed";
 
   const clean = await cleanerFor(tallied);
   const stored = await storedOf(tallied);

@@ -1,4 +1,4 @@
-import type { ChangedFile } from "./report.ts";
+import type { ChangedFile } from "../../schema/changes.ts";
 
 export interface Patch {
   /** `cut` counts the lines that are not shown. */

@@ -1,19 +1,13 @@
+import type { ChangedFile, TestChanges } from "../../schema/changes.ts";
 import type { CheckResult } from "../../schema/events/verification.ts";
 import { unanswered } from "../../schema/fold/approvals.ts";
 import type { Item } from "../../schema/fold/goal.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Check } from "../../schema/goal/goal.ts";
 import type { Status } from "../../schema/status.ts";
-import type { Change } from "../../workspace/snapshots.ts";
 import type { Round, Tally } from "./tally.ts";
-import type { TestChanges } from "./test-changes.ts";
 
 export type Result = Pick<CheckResult, "passed" | "summary" | "hidden" | "tests" | "metric" | "diagnostics">;
-
-export interface ChangedFile extends Change {
-  added: number;
-  removed: number;
-}
 
 /** What the journal only names, read from the run's folder. Each is null if that has been removed. */
 export interface Stored {

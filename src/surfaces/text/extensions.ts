@@ -30,3 +30,9 @@ export function narrateExtensions(event: RunEvent): Line[] {
       return [];
   }
 }
+
+export function rememberedLine(isNew: boolean): Line {
+  return isNew
+    ? line("Remembered, for every new run in this project.", "good")
+    : line("That is remembered already.");
+}

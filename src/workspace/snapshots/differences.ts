@@ -1,10 +1,6 @@
+import type { Change } from "../../schema/changes.ts";
 import type { Git } from "../git.ts";
 import { MODES_FILE, readModes } from "./modes.ts";
-
-export interface Change {
-  path: string;
-  status: "added" | "modified" | "deleted";
-}
 
 export interface Difference extends Change {
   /** What the path becomes. Absent if it is deleted, or if only its permissions change. */

@@ -2,13 +2,13 @@ import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { SaxesParser } from "saxes";
 import { describe, expect, test } from "vitest";
+import { testChanges } from "../../../src/client/stored/test-changes.ts";
 import { progressChart, spendChart, timelineChart } from "../../../src/surfaces/report/charts.ts";
 import { htmlOf } from "../../../src/surfaces/report/html.ts";
 import { markdownOf } from "../../../src/surfaces/report/markdown.ts";
 import { boundedPatch, worthShowing } from "../../../src/surfaces/report/patch.ts";
 import { reportOf } from "../../../src/surfaces/report/report.ts";
 import { EMPTY_TALLY, tally } from "../../../src/surfaces/report/tally.ts";
-import { testChanges } from "../../../src/surfaces/report/test-changes.ts";
 
 const NO_PATCH = { files: [], leftOut: 0 };
 const started = (goal = {}) => ({

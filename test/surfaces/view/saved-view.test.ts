@@ -2,8 +2,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readJournal } from "../../../src/store/journal-reader.ts";
 import { RunFolder } from "../../../src/store/run-folder.ts";
-import { readSavedView } from "../../../src/surfaces/replay/saved-view.ts";
-import { saveView, viewOf } from "../../../src/surfaces/replay/views.ts";
+import { readSavedView, saveView, viewOf } from "../../../src/surfaces/replay/views.ts";
 import { EMPTY_VIEW, reduce } from "../../../src/surfaces/view/view.ts";
 import { acting } from "../../support/script.ts";
 import { FIX, RUN_TINY, until, world } from "../../support/world.ts";
@@ -31,20 +30,20 @@ test("a saved view goes on as the journal does, and is passed over once it is of
   saveView(folder.id);
   const whole = readFileSync(folder.journal, "utf8");
   const last = eventsOf(folder).at(-1);
-  expect(readSavedView(folder).place).toEqual({ seq: last.seq, offset: Buffer.byteLength(whole) });
+  expect(readSavedView(folder.id).place).toEqual({ seq: last.seq, offset: Buffer.byteLength(whole) });
 
   const warning = { ...last, seq: last.seq + 1, type: "run.warned", message: "later" };
   appendFileSync(folder.journal, `${JSON.stringify(warning)}\n`);
   const expected = eventsOf(folder).reduce((view, event) => reduce(view, { event }), EMPTY_VIEW);
   expect(expected.warnings).toContain("later");
-  expect(reduce(readSavedView(folder).view, { event: eventsOf(folder).at(-1) })).toEqual(expected);
+  expect(reduce(readSavedView(folder.id).view, { event: eventsOf(folder).at(-1) })).toEqual(expected);
   expect(viewOf(folder.id)).toEqual(expected);
 
   lengthen(folder, whole.length);
-  expect(readSavedView(folder)).toBeUndefined();
+  expect(readSavedView(folder.id)).toBeUndefined();
   for (const other of [whole.replace("answer right", "answer wrong"), whole.replace(/[^\n]*\n$/, "")]) {
     writeFileSync(folder.journal, other);
-    expect(readSavedView(folder)).toBeUndefined();
+    expect(readSavedView(folder.id)).toBeUndefined();
   }
 });
 

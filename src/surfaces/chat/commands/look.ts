@@ -1,6 +1,5 @@
 import * as client from "../../../client/index.ts";
 import { planText } from "../../../schema/wording.ts";
-import { RunFolder } from "../../../store/run-folder.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { line } from "../../text/line.ts";
 import { listLines } from "../../text/standing.ts";
@@ -43,7 +42,7 @@ export const report: SlashCommand = {
       import("../../report/gather.ts"),
       import("../../report/markdown.ts"),
     ]);
-    const { report } = await gather(new RunFolder(run));
+    const { report } = await gather(run);
     desk.options.show({ type: "markdown", text: markdownOf(report, { folds: false }) });
   },
 };

@@ -1,6 +1,6 @@
-import { commandsOf } from "../../../extensions/commands/commands.ts";
-import { sourcesOf } from "../../../extensions/sources.ts";
-import { rememberAt, rememberedLine } from "../../cli/commands/memory.ts";
+import { savedCommands } from "../../../client/project/commands.ts";
+import { Memory } from "../../../client/project/memory.ts";
+import { rememberedLine } from "../../text/extensions.ts";
 import type { SlashCommand } from "../slash-command.ts";
 
 export const remember: SlashCommand = {
@@ -8,7 +8,7 @@ export const remember: SlashCommand = {
   hint: "TEXT",
   description: "keep this for every later run in the project",
   async run(desk, argument) {
-    const isNew = await rememberAt(desk.options.here, argument);
+    const isNew = await new Memory(desk.options.here).remember(argument);
     desk.tell(rememberedLine(isNew));
     // A run reads the memory only at its start.
     if (isNew) await desk.mention(`Remember this from now on: ${argument}`);
@@ -21,7 +21,7 @@ export async function withSaved(
   workspace: string,
   warn: (message: string) => void,
 ): Promise<SlashCommand[]> {
-  const saved = await commandsOf(await sourcesOf({ workspace }, warn), { warn });
+  const saved = await savedCommands(workspace, warn);
   return [
     ...own,
     ...saved.map(

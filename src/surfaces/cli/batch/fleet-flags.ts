@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { isGitUrl, refsAt, remoteGit } from "../../../fleet/remote-git.ts";
+import { isGitUrl, refsAt, remoteGit } from "../../../client/job/remote-git.ts";
 import type { Server } from "../../../fleet/temporal/server.ts";
 import { messageOf, UsageError } from "../../../util/errors.ts";
 import { oneLine } from "../../../util/format.ts";

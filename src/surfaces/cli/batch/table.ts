@@ -1,5 +1,5 @@
-import type { Spend } from "../../../fleet/rules/spend.ts";
 import type { BatchView, JobView } from "../../../fleet/view.ts";
+import type { Spend } from "../../../schema/batch/spend.ts";
 import { budgetText } from "../../../schema/wording.ts";
 import { formatCount, formatDollars, formatDuration, oneLine, plural } from "../../../util/format.ts";
 import { type Line, line, type Tone } from "../../text/line.ts";

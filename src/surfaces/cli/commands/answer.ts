@@ -1,7 +1,6 @@
 import * as client from "../../../client/index.ts";
 import { findQuestion } from "../../../schema/answering.ts";
 import type { Answer } from "../../../schema/events/tool-use.ts";
-import { RunFolder } from "../../../store/run-folder.ts";
 import { line } from "../../text/line.ts";
 import { field } from "../../text/summary.ts";
 import type { Invocation } from "../action.ts";
@@ -14,11 +13,7 @@ export const deny = (invocation: Answering): Promise<void> => answerWith("denied
 
 async function answerWith(answer: Answer, { here, args: [typed], flags }: Answering): Promise<void> {
   // Every other command takes a run here, so that is understood too.
-  const namesRun =
-    !flags.run &&
-    typed !== undefined &&
-    typed.length >= 4 &&
-    RunFolder.all().some(({ id }) => id.startsWith(typed));
+  const namesRun = !flags.run && typed !== undefined && typed.length >= 4 && client.isRunPrefix(typed);
   const run = client.find(here, namesRun ? typed : flags.run);
   const { state, status } = client.status(run);
   const { id, subject } = findQuestion(state, namesRun ? undefined : typed);

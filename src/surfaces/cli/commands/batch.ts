@@ -1,5 +1,5 @@
+import { checkGoal, localCheck } from "../../../client/job/check.ts";
 import { Batch, type BatchRequest } from "../../../fleet/batch.ts";
-import { checkGoal, localCheck } from "../../../fleet/check.ts";
 import { runLocally } from "../../../fleet/local.ts";
 import { withPeers } from "../../../fleet/temporal/server.ts";
 import { Count } from "../../../util/quantities.ts";

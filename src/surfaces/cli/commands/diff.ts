@@ -1,6 +1,5 @@
-import { findRun } from "../../../client/stored/catalog.ts";
+import * as client from "../../../client/index.ts";
 import { spanOf } from "../../../client/stored/span.ts";
-import { observe } from "../../../run/status.ts";
 import { line, type Tone } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { print, printJson } from "../print.ts";
@@ -8,7 +7,7 @@ import { print, printJson } from "../print.ts";
 const TONES: Record<string, Tone> = { "+": "good", "-": "bad", "@": "quiet", d: "strong" };
 
 export async function diff({ here, args, flags }: Invocation): Promise<void> {
-  const observed = observe(findRun(here, args[0]));
+  const observed = client.status(client.findNewest(here, args[0]));
   const span = await spanOf(observed);
   const files = span ? await span.snapshots.changes(span.from, span.to) : [];
 

@@ -1,6 +1,6 @@
 import { examine } from "../../../client/doctor/examine.ts";
 import type { Finding } from "../../../client/doctor/probe.ts";
-import { loadSettings } from "../../../store/settings/load.ts";
+import { settingsAt } from "../../../client/index.ts";
 import { readFlags } from "../../flags/read.ts";
 import { type Line, line } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
@@ -10,7 +10,7 @@ import { print, printJson } from "../print.ts";
 const LOOKS = { ok: ["✓", "plain"], warning: ["!", "warning"], problem: ["✗", "bad"] } as const;
 
 export async function doctor({ here, flags }: Invocation): Promise<number> {
-  const settings = await loadSettings(here, readFlags(flags).settings);
+  const settings = await settingsAt(here, readFlags(flags).settings);
   const findings = await examine({ workspace: here, settings });
   const ok = findings.every(({ status }) => status !== "problem");
   if (flags.json) printJson({ ok, findings });

@@ -1,8 +1,7 @@
-import { findConversation } from "../../../client/stored/catalog.ts";
+import { findConversation } from "../../../client/index.ts";
 import type { RunEvent } from "../../../schema/events/event.ts";
 import { finalReply, threadOf } from "../../../schema/fold/threads.ts";
 import type { Request } from "../../../schema/request.ts";
-import { RunFolder } from "../../../store/run-folder.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { readFlags } from "../../flags/read.ts";
 import { line } from "../../text/line.ts";
@@ -24,7 +23,7 @@ export async function exec({
 
   // Standard output holds the reply alone, so that it can be piped.
   const showing = { json: flags.json, stream: process.stderr, omit: goesWithoutSaying };
-  const { state, code } = await inForeground(earlier ?? new RunFolder(RunFolder.newId()), request, showing);
+  const { state, code } = await inForeground(request, showing, earlier);
   if (code === 0 && !flags.json) print([line(finalReply(threadOf(state)) ?? "")]);
   return code;
 }
@@ -32,7 +31,7 @@ export async function exec({
 /** A task may call one of the user's Markdown commands. */
 async function expanded(here: string, task: string): Promise<string> {
   if (!task.startsWith("/")) return task;
-  const { expandCommand } = await import("../../../extensions/commands/commands.ts");
+  const { expandCommand } = await import("../../../client/project/commands.ts");
   return expandCommand(here, task, (message) =>
     print([line(`Warning: ${message}`, "warning")], process.stderr),
   );

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { starterGoal } from "../../../run/goal/starter.ts";
+import { starterGoal } from "../../../client/project/starter-goal.ts";
 import { isProseFile } from "../../../schema/goal/source.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { shellWord } from "../../../util/format.ts";

@@ -1,4 +1,4 @@
-import { list as listRuns } from "../../../client/stored/catalog.ts";
+import { list as listRuns } from "../../../client/index.ts";
 import { statusReport } from "../../../schema/status.ts";
 import { line } from "../../text/line.ts";
 import { listLines } from "../../text/standing.ts";

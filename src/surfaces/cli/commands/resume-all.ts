@@ -1,7 +1,6 @@
 import * as client from "../../../client/index.ts";
-import { isRelayed } from "../../../fleet/relay/leftovers.ts";
+import { isRelayed } from "../../../client/job/leftovers.ts";
 import { batchFilesByRun } from "../../../fleet/view.ts";
-import { RunFolder } from "../../../store/run-folder.ts";
 import { messageOf, UsageError } from "../../../util/errors.ts";
 import { shellWord } from "../../../util/format.ts";
 import { line } from "../../text/line.ts";
@@ -17,9 +16,7 @@ export async function resumeAll({ args, flags }: Invocation<object>): Promise<nu
     );
   const { runs, unreadable } = client.list();
   for (const why of unreadable) print([line(why, "warning")], process.stderr);
-  const crashed = runs.filter(
-    ({ status, state }) => status === "crashed" && !isRelayed(new RunFolder(state.id)),
-  );
+  const crashed = runs.filter(({ status, state }) => status === "crashed" && !isRelayed(state));
   if (crashed.length === 0 && !flags.json) print([line("No run has crashed.")]);
 
   let code = 0;

@@ -1,4 +1,4 @@
-import { findResumable } from "../../../client/stored/catalog.ts";
+import { findResumable } from "../../../client/index.ts";
 import { readFlags } from "../../flags/read.ts";
 import type { Invocation } from "../action.ts";
 import { inForeground } from "../foreground.ts";
@@ -7,7 +7,7 @@ export async function resume(invocation: Invocation<{ all?: boolean; detach?: bo
   const { here, args, flags } = invocation;
   if (flags.all) return (await import("./resume-all.ts")).resumeAll(invocation);
   const terms = readFlags(flags);
-  const folder = findResumable(here, args[0]);
-  if (flags.detach) return (await import("../background.ts")).resumeDetached(folder, terms, flags);
-  return (await inForeground(folder, { kind: "resume", ...terms }, flags)).code;
+  const run = findResumable(here, args[0]);
+  if (flags.detach) return (await import("../background.ts")).resumeDetached(run, terms, flags);
+  return (await inForeground({ kind: "resume", ...terms }, flags, run)).code;
 }

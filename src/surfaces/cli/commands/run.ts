@@ -1,6 +1,5 @@
 import type { GoalSource } from "../../../schema/goal/source.ts";
 import { goalSourceOf } from "../../../schema/goal/source.ts";
-import { RunFolder } from "../../../store/run-folder.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { readFlags } from "../../flags/read.ts";
 import type { Invocation } from "../action.ts";
@@ -21,7 +20,7 @@ export async function run({
     const { startDetached } = await import("../background.ts");
     return startDetached(request, flags);
   }
-  return (await inForeground(new RunFolder(RunFolder.newId()), request, flags)).code;
+  return (await inForeground(request, flags)).code;
 }
 
 function sourceOf(here: string, words: string[], ready: string | undefined): GoalSource {

@@ -1,5 +1,4 @@
-import { findRun } from "../../../client/stored/catalog.ts";
-import { observe } from "../../../run/status.ts";
+import * as client from "../../../client/index.ts";
 import { awaited } from "../../../schema/fold/approvals.ts";
 import { type Observed, statusReport } from "../../../schema/status.ts";
 import type { Line } from "../../text/line.ts";
@@ -9,7 +8,7 @@ import type { Invocation } from "../action.ts";
 import { print, printJson } from "../print.ts";
 
 export function status({ here, args, flags }: Invocation): void {
-  const observed = observe(findRun(here, args[0]));
+  const observed = client.status(client.findNewest(here, args[0]));
   if (flags.json) printJson(statusReport(observed));
   else print(statusLines(observed));
 }

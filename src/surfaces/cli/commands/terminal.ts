@@ -1,4 +1,4 @@
-import { findConversation } from "../../../client/stored/catalog.ts";
+import { findConversation } from "../../../client/index.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { readFlags } from "../../flags/read.ts";
 import { isLively } from "../../text/line.ts";
@@ -14,7 +14,7 @@ const NO_TERMINAL = `This is not an interactive terminal. Use one of:
   untildone --help                       every command`;
 
 export async function terminal({ here, flags }: Invocation<{ continue?: boolean }>): Promise<never> {
-  const conversation = flags.continue ? findConversation(here).id : undefined;
+  const conversation = flags.continue ? findConversation(here) : undefined;
   const terms = { here, conversation, ...readFlags(flags) };
   if (!process.stdin.isTTY || !isLively(process.stdout)) throw new UsageError(NO_TERMINAL);
 

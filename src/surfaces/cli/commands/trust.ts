@@ -1,12 +1,5 @@
 import { structuredPatch } from "diff";
-import { everyDeclaration } from "../../../extensions/declarations.ts";
-import type { Declared } from "../../../extensions/declared.ts";
-import { heldFiles } from "../../../extensions/trust/held.ts";
-import { accept, type Held } from "../../../extensions/trust/reviewed.ts";
-import { PROJECT_FILES, readProjectFile } from "../../../store/settings/file.ts";
-import { keysNeedingTrust } from "../../../store/settings/harmless.ts";
-import { userSettings } from "../../../store/settings/load.ts";
-import { grantTrust, revokeTrust } from "../../../store/settings/trust.ts";
+import { revokeTrust, type TrustRequest, trustRequestAt } from "../../../client/project/trust.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { someOf } from "../../../util/format.ts";
 import { type Line, line } from "../../text/line.ts";
@@ -27,21 +20,9 @@ export async function trust({
     return;
   }
 
-  const file = await readProjectFile(here);
-  const declared = await projectDeclarations(here);
-  const names = [...new Set([file ?? [], declared].flat().map(({ name }) => name))];
-  const held = await heldFiles(here);
-  if (names.length + held.length === 0) {
-    throw new UsageError(
-      `There is nothing to trust: ${here} has no ${PROJECT_FILES[0]}, no hooks or MCP servers, and no instructions that a run changed.`,
-    );
-  }
-  const keys = file ? keysNeedingTrust(file.settings, await userSettings()) : [];
-  if (!flags.dryRun) {
-    if (names.length > 0)
-      grantTrust(here, ...(file ? [file.text] : []), ...declared.flatMap(({ seal }) => seal ?? []));
-    for (const file of held) accept(file);
-  }
+  const warn = (message: string): void => print([line(message, "warning")], process.stderr);
+  const { file, keys, declared, names, held, grant } = await trustRequestAt(here, warn);
+  if (!flags.dryRun) grant();
   if (flags.json) {
     const commands = declared.map(({ name, runs, scripts }) => ({ file: name, runs, scripts }));
     const changed = held.map(({ name, run }) => ({ file: name, run }));
@@ -74,19 +55,8 @@ export async function trust({
   ]);
 }
 
-async function projectDeclarations(workspace: string): Promise<Declared[]> {
-  const problems = new Set<string>();
-  const all = await everyDeclaration({ workspace }, ["hooks", "mcp"], (message) => problems.add(message));
-  const declared = all.filter(({ seal }) => seal !== undefined);
-  print(
-    [...problems].map((message) => line(message, "warning")),
-    process.stderr,
-  );
-  return declared;
-}
-
 /** Never cut: what matters in a command may stand anywhere in it. */
-function linesOf({ name, runs, scripts }: Declared): Line[] {
+function linesOf({ name, runs, scripts }: TrustRequest["declared"][number]): Line[] {
   return [
     line(`  from ${name}:`),
     ...runs.map(({ kind, under, line: text, sandbox }) =>
@@ -96,7 +66,7 @@ function linesOf({ name, runs, scripts }: Declared): Line[] {
   ];
 }
 
-function changesIn({ name, run, before = "", text }: Held): Line[] {
+function changesIn({ name, run, before = "", text }: TrustRequest["held"][number]): Line[] {
   const ended = (whole: string): string => whole.replace(/(?<=[^\n])$/, "\n");
   const { hunks } = structuredPatch(name, name, ended(before), ended(text), "", "", { context: 0 });
   return [

@@ -1,4 +1,4 @@
-import { JOBS_AT_ONCE } from "../../../fleet/job/crew.ts";
+import { JOBS_AT_ONCE } from "../../../client/job/pool.ts";
 import { withPeers } from "../../../fleet/temporal/server.ts";
 import { plural } from "../../../util/format.ts";
 import { Count } from "../../../util/quantities.ts";

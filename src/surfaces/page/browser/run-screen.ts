@@ -1,9 +1,9 @@
+import { testChanges } from "../../../client/stored/test-changes.ts";
 import type { Status } from "../../../schema/status.ts";
 import { messageOf } from "../../../util/errors.ts";
 import type { Markup } from "../../report/markup.ts";
 import type { Patch } from "../../report/patch.ts";
 import { reportOf, type Stored } from "../../report/report.ts";
-import { testChanges } from "../../report/test-changes.ts";
 import { stateOf } from "../../view/panel.ts";
 import type { Entry } from "../../view/transcript.ts";
 import { reduce, type View } from "../../view/view.ts";

@@ -1,12 +1,10 @@
-import { PRESETS } from "../../../model/presets.ts";
-import { installedAgents } from "../../../process/installed-agents.ts";
+import type { SettingChange } from "../../../client/project/settings.ts";
+import { availableWorkers } from "../../../client/project/settings.ts";
 import { KNOWN_AGENTS } from "../../../schema/settings/agent.ts";
 import { modelSettings } from "../../../schema/settings/model.ts";
-import { userSettings } from "../../../store/settings/load.ts";
 import { validate } from "../../../util/validate.ts";
 import type { Screen } from "../screen.tsx";
 import { askChoice, askText, demand } from "./ask.ts";
-import type { Change } from "./save.ts";
 
 const OWN_SERVER = "another server";
 const EXAMPLES: Record<string, string> = {
@@ -20,21 +18,19 @@ const EXAMPLES: Record<string, string> = {
 };
 
 /** No server is asked anything, and no program started: the environment says what is ready. */
-export async function workerOfChoice(screen: Screen): Promise<Change[]> {
-  const { providers = {} } = await userSettings();
-  const presets = Object.entries(PRESETS).map(([label, { local, baseUrl, keyVariable }]) => {
+export async function workerOfChoice(screen: Screen): Promise<SettingChange[]> {
+  const available = await availableWorkers();
+  const presets = Object.entries(available.presets).map(([label, { local, baseUrl, keyVariable }]) => {
     const isReady = !local && Boolean(process.env[keyVariable]);
     const note = local ? `on this machine, at ${baseUrl}` : isReady ? `${keyVariable} is set` : "needs a key";
     return { label, note, isReady };
   });
-  const agents = installedAgents().map((label) => ({
+  const agents = available.agents.map((label) => ({
     label,
     note: `${KNOWN_AGENTS[label]} is installed: let it work, on its own login`,
   }));
   const { label: provider } = await askChoice(screen, "Choose a model. Where does it run?", [
-    ...Object.keys(providers)
-      .filter((label) => !Object.hasOwn(PRESETS, label))
-      .map((label) => ({ label, note: "from your settings" })),
+    ...available.providers.map((label) => ({ label, note: "from your settings" })),
     ...presets.filter(({ isReady }) => isReady),
     ...agents,
     ...presets.filter(({ isReady }) => !isReady),
@@ -52,7 +48,7 @@ export async function workerOfChoice(screen: Screen): Promise<Change[]> {
 }
 
 /** Saved as a provider, since a `base_url` would also catch every later `--model`. */
-async function modelOfOwnServer(screen: Screen): Promise<Change[]> {
+async function modelOfOwnServer(screen: Screen): Promise<SettingChange[]> {
   const url = await askText(screen, {
     title: "What is the server's address?",
     hint: "Such as http://localhost:1234/v1",
@@ -67,12 +63,12 @@ async function modelOfOwnServer(screen: Screen): Promise<Change[]> {
       demand(/^([A-Z_][A-Z\d_]*)?$/.test(answer), "Give a name in capitals, not the key itself."),
   });
   const provider = host.replace(/\W+/g, "-");
-  const key: Change[] = variable ? [[["providers", provider, "key_variable"], variable]] : [];
+  const key: SettingChange[] = variable ? [[["providers", provider, "key_variable"], variable]] : [];
   return [[["model"], `${provider}/${name}`], [["providers", provider, "base_url"], url], ...key];
 }
 
 /** For a server that a flag or the environment names. The name means nothing without it. */
-export async function modelAt(screen: Screen, url: string): Promise<Change[]> {
+export async function modelAt(screen: Screen, url: string): Promise<SettingChange[]> {
   return [
     [["model"], await askName(screen, new URL(url).host)],
     [["base_url"], url],

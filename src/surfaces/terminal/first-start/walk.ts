@@ -1,18 +1,17 @@
-import { locate, neededVariables } from "../../../model/endpoint.ts";
+import { settingsAt } from "../../../client/index.ts";
+import { missingKeys, saveUserSettings } from "../../../client/project/settings.ts";
 import type { Settings } from "../../../schema/settings/schema.ts";
-import { loadSettings, userSettings } from "../../../store/settings/load.ts";
 import { learnSecrets } from "../../../util/masking.ts";
 import { type Line, line } from "../../text/line.ts";
 import { lineRows } from "../draw/rows.ts";
 import type { Screen } from "../screen.tsx";
 import { askText, demand } from "./ask.ts";
 import { modelAt, workerOfChoice } from "./choose.ts";
-import { saveUserSettings } from "./save.ts";
 
 /** Asks for what is missing before a model can be used: its name, which is saved, and its key, which is not. */
 export async function settleModel(screen: Screen, workspace: string, given: Settings): Promise<void> {
   for (;;) {
-    const settings = await loadSettings(workspace, given);
+    const settings = await settingsAt(workspace, given);
     if (settings.agent !== undefined) return;
     if (settings.model !== undefined && (await settleKeys(screen, workspace, settings))) return;
     const changes = await (settings.base_url ? modelAt(screen, settings.base_url) : workerOfChoice(screen));
@@ -23,12 +22,11 @@ export async function settleModel(screen: Screen, workspace: string, given: Sett
 
 /** False if the user would rather choose again. */
 async function settleKeys(screen: Screen, workspace: string, settings: Settings): Promise<boolean> {
-  const { main } = locate(settings, await userSettings(workspace));
   // A flag, the environment or the project would win over a new choice.
-  const mayChoose = (await userSettings()).model === settings.model;
-  for (const variable of neededVariables(main).filter((name) => !process.env[name]?.trim())) {
+  const { model, variables, isUsersChoice: mayChoose } = await missingKeys(workspace, settings);
+  for (const variable of variables) {
     const key = await askText(screen, {
-      title: `${main.name} needs a key, and ${variable} is not set`,
+      title: `${model} needs a key, and ${variable} is not set`,
       hint: `Paste the key. It is not shown or saved.${mayChoose ? " Enter alone chooses another model." : ""}`,
       isSecret: true,
       check: (answer) =>

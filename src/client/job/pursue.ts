@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { Launched, type Launching } from "../../run/launch.ts";
+import type { Job, Order } from "../../schema/batch/job.ts";
 import { spentLimits } from "../../schema/fold/budget.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Budget } from "../../schema/goal/goal.ts";
@@ -13,8 +14,7 @@ import { writeAtomically } from "../../util/atomic-file.ts";
 import { readTypedFile } from "../../util/typed-file.ts";
 import { snapshotsOf } from "../../workspace/tracking/files.ts";
 import { baseOf } from "./base.ts";
-import { refuseUncountable } from "./countable.ts";
-import type { Job, Order } from "./job.ts";
+import { refuseUncountable } from "./check.ts";
 import type { JobRepository } from "./repository.ts";
 
 export interface Pursuit extends Launching {

@@ -1,11 +1,10 @@
 import { watchAttempt } from "../../run/supervisor/attempt.ts";
 import { COMMAND } from "../../run/supervisor/roles.ts";
+import type { Ending, News, Order } from "../../schema/batch/job.ts";
+import type { Spend } from "../../schema/batch/spend.ts";
 import { messageOf } from "../../util/errors.ts";
 import { stateFolder } from "../../util/folders.ts";
 import { spawn } from "../../util/spawn.ts";
-import type { Ending } from "../rules/board.ts";
-import type { Spend } from "../rules/spend.ts";
-import type { News, Order } from "./job.ts";
 
 const HUNG_SECONDS = 120;
 /** Starting a process and warming it up is a third of a small job's time. After this many, whatever it leaked goes. */

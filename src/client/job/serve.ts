@@ -1,12 +1,13 @@
+import type { News, Order } from "../../schema/batch/job.ts";
 import { messageOf } from "../../util/errors.ts";
 import { learnSecrets, maskSecrets } from "../../util/masking.ts";
 import { Attempt } from "./attempt.ts";
-import type { News, Order } from "./job.ts";
+import type { WriteReport } from "./result.ts";
 
 const BEAT_MS = 1000;
 
-/** The process that `crew.ts` starts. It carries out one order at a time, until it is told to leave. */
-export function serveJob(): void {
+/** The process that `pool.ts` starts. It carries out one order at a time, until it is told to leave. */
+export function serveJob(writeReport: WriteReport): void {
   let pause = new AbortController();
   learnSecrets(process.env);
   setInterval(() => tell("alive"), BEAT_MS).unref();
@@ -16,12 +17,12 @@ export function serveJob(): void {
     if (message === "leave") return process.disconnect();
     if (message === "pause") return pause.abort("The batch was paused.");
     pause = new AbortController();
-    if (process.connected) void obey(message, pause.signal).then(tell);
+    if (process.connected) void obey(message, pause.signal, writeReport).then(tell);
   });
 }
 
-function obey(order: Order, pausing: AbortSignal): Promise<News> {
-  return new Attempt(order, pausing, (spent) => tell({ spent })).carryOut().then(
+function obey(order: Order, pausing: AbortSignal, writeReport: WriteReport): Promise<News> {
+  return new Attempt(order, pausing, (spent) => tell({ spent }), writeReport).carryOut().then(
     (ending) => ({ ending: { ...ending, reason: ending.reason && maskSecrets(ending.reason) } }),
     (error) => ({ trouble: maskSecrets(messageOf(error)) }),
   );

@@ -2,12 +2,12 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { RunFolder } from "../../store/run-folder.ts";
 import { worktreesFolder } from "../../workspace/worktree.ts";
-import { takeTurn } from "../job/turn.ts";
-import { MANIFEST } from "./parcel.ts";
+import { MANIFEST } from "./archive.ts";
+import { takeTurn } from "./lock.ts";
 
 /** Whether the run is a fleet's. Then it is for Temporal to say where it goes on. */
-export function isRelayed(folder: RunFolder): boolean {
-  return existsSync(folder.file(MANIFEST));
+export function isRelayed({ id }: { id: string }): boolean {
+  return existsSync(new RunFolder(id).file(MANIFEST));
 }
 
 /** Removes the worktrees of attempts that died with this machine. `gc` would keep them, since they hold commits. */

@@ -1,5 +1,5 @@
-import { messageOf, UsageError } from "../util/errors.ts";
-import { refuseNewer as refuseNewerThan } from "../util/format-version.ts";
+import { messageOf, UsageError } from "../../util/errors.ts";
+import { refuseNewer as refuseNewerThan } from "../../util/format-version.ts";
 
 /** Of all that a batch stores: its folder, a run's manifest on the state remote, and what Temporal is given. */
 export const BATCH_VERSION = 1;

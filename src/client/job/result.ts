@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { type Receipt, readReceipt } from "../../checks/receipt.ts";
+import type { Job } from "../../schema/batch/job.ts";
+import { parseVersioned, versioned } from "../../schema/batch/versioned.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
-import { gather } from "../../surfaces/report/gather.ts";
-import { markdownOf } from "../../surfaces/report/markdown.ts";
 import { writeAtomically } from "../../util/atomic-file.ts";
 import { UsageError, unlessMissing } from "../../util/errors.ts";
 import { someOf } from "../../util/format.ts";
@@ -12,13 +12,14 @@ import { STAND_IN } from "../../workspace/commits.ts";
 import { Git } from "../../workspace/git.ts";
 import { OWN_FOLDER } from "../../workspace/paths.ts";
 import { uncommittedWork } from "../../workspace/tracking/commits.ts";
-import { parseVersioned, versioned } from "../versioned.ts";
-import type { Job } from "./job.ts";
 
 /** In the run's folder: the results that it has written. Only these count as delivered, whatever a branch is called. */
 const RESULTS = "results.json";
 /** `git fast-import` commits to a ref. One that is reset at the end is never written. */
 const DRAFT = "refs/untildone/draft";
+
+/** Gives a run's report, in Markdown. */
+export type WriteReport = (run: string) => Promise<string>;
 
 export function resultsOf(folder: RunFolder): string[] {
   const text = unlessMissing(() => readFileSync(folder.file(RESULTS), "utf8"));
@@ -29,7 +30,12 @@ export function resultsOf(folder: RunFolder): string[] {
  * Writes a proven run's result: its commits, one that adds the receipt and the report, and one that takes
  * them out again. So they go wherever the branch goes, and its tip has the proven files and no others.
  */
-export async function writeResult(job: Job, folder: RunFolder, state: RunState): Promise<string> {
+export async function writeResult(
+  job: Job,
+  folder: RunFolder,
+  state: RunState,
+  writeReport: WriteReport,
+): Promise<string> {
   const receipt = readReceipt(folder.file("receipt.json"));
   const { commit: lacking, leftOut } = await uncommittedWork(folder, state, receipt.tree);
   if (leftOut.length > 0) {
@@ -38,8 +44,8 @@ export async function writeResult(job: Job, folder: RunFolder, state: RunState):
     );
   }
   const git = new Git(state.worktree?.root ?? state.workspace);
-  const [{ report }, committer] = await Promise.all([
-    gather(folder),
+  const [report, committer] = await Promise.all([
+    writeReport(folder.id),
     git.ask(["var", "GIT_COMMITTER_IDENT"]),
   ]);
   const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}`;
@@ -47,7 +53,7 @@ export async function writeResult(job: Job, folder: RunFolder, state: RunState):
     `commit ${DRAFT}\nmark :${mark}\ncommitter ${committer ?? nobodyNow()}\n${data(`${message}\n`)}`;
   const files = Object.entries({
     [`${OWN_FOLDER}/receipt.json`]: `${JSON.stringify(withoutHiddenChecks(receipt), null, 2)}\n`,
-    [`${OWN_FOLDER}/report.md`]: markdownOf(report),
+    [`${OWN_FOLDER}/report.md`]: report,
   });
   // One process, where an index would take seven.
   const script = [

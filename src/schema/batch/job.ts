@@ -1,8 +1,8 @@
-import type { Budget } from "../../schema/goal/goal.ts";
-import type { GoalOverrides } from "../../schema/request.ts";
-import type { Settings } from "../../schema/settings/schema.ts";
-import type { Ending, Entry } from "../rules/board.ts";
-import type { Spend } from "../rules/spend.ts";
+import type { Outcome } from "../events/lifecycle.ts";
+import type { Budget } from "../goal/goal.ts";
+import type { GoalOverrides } from "../request.ts";
+import type { Settings } from "../settings/schema.ts";
+import type { Spend } from "./spend.ts";
 
 /** A job as plain data that is complete: any machine can carry it out. */
 export interface Job extends Entry {
@@ -47,3 +47,26 @@ export type News = { spent: Spend } | { ending: Ending } | { trouble: string };
 export function branchOf({ name }: Pick<Job, "name">): string {
   return `untildone/${name}`;
 }
+
+export type JobOutcome = Exclude<Outcome, "replied">;
+
+/** All that the rules know of a job. */
+export interface Entry {
+  name: string;
+  needs: string[];
+  /** Its own limits. No share is larger. */
+  budget: Budget;
+}
+
+export interface Standing {
+  status: JobOutcome | "waiting" | "running" | "skipped";
+  spent: Spend;
+  /** What it may spend in all, while it runs. A waiting job that has one has used it up. */
+  share?: Budget;
+  reason?: string;
+  /** The result of a job that is done. */
+  commit?: string;
+}
+
+/** How an attempt at a job ended. */
+export type Ending = Omit<Standing, "status" | "share"> & { status: JobOutcome };

@@ -11,8 +11,8 @@ import { repositoryAt } from "../../workspace/repository.ts";
 import { writeStart } from "../../workspace/snapshots/start.ts";
 import { snapshotsOf } from "../../workspace/tracking/files.ts";
 import { addWorktree, contextOf, removeWorktree } from "../../workspace/worktree.ts";
-import type { JobRepository } from "../job/repository.ts";
-import { COMMITS } from "./parcel.ts";
+import { COMMITS } from "./archive.ts";
+import type { JobRepository } from "./repository.ts";
 
 /** Puts the commits that only this machine has into the run's folder. Gives the newest, if the run has a worktree here. */
 export async function bundleCommits(

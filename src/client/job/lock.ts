@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isLive } from "../../run/status.ts";
-import type { RunFolder } from "../../store/run-folder.ts";
+import { RunFolder } from "../../store/run-folder.ts";
 import { type Lock, takeLock, workspaceLockPath } from "../../util/lock.ts";
 
 const POLL_MS = 200;
@@ -11,9 +11,9 @@ export async function takeTurn(folder: RunFolder): Promise<Lock | undefined> {
 }
 
 /** An attempt whose batch was killed may still be pausing, or the user may have resumed the run by hand. */
-export async function waitForTurn(folder: RunFolder, pausing: AbortSignal): Promise<Lock | undefined> {
+export async function waitForTurn(run: string, pausing: AbortSignal): Promise<Lock | undefined> {
   for (; !pausing.aborted; await sleep(POLL_MS)) {
-    const lock = await takeTurn(folder);
+    const lock = await takeTurn(new RunFolder(run));
     if (lock) return lock;
   }
   return undefined;

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { branchOf, type Job, type Order } from "../../schema/batch/job.ts";
 import { UsageError, unlessMissing } from "../../util/errors.ts";
 import { stateFolder } from "../../util/folders.ts";
+import { idOf } from "../../util/id.ts";
 import type { Git } from "../../workspace/git.ts";
 import { contextOf, inTurnAt, removeWorktree } from "../../workspace/worktree.ts";
-import { idOf } from "../id.ts";
-import { remoteGit } from "../remote-git.ts";
-import { branchOf, type Job, type Order } from "./job.ts";
+import { remoteGit } from "./remote-git.ts";
 
 /** The repository that a job works from and delivers to: the user's own, or our clone of a remote one. */
 export class JobRepository {

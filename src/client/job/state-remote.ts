@@ -1,16 +1,16 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Leg } from "../../schema/batch/job.ts";
+import { mostOf, NOTHING_SPENT, type Spend } from "../../schema/batch/spend.ts";
+import { parseVersioned, versioned } from "../../schema/batch/versioned.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
 import { commitAsAnyone } from "../../workspace/commits.ts";
 import type { Git } from "../../workspace/git.ts";
 import { createStore } from "../../workspace/snapshots/store.ts";
-import type { Leg } from "../job/job.ts";
-import type { JobRepository } from "../job/repository.ts";
-import { refsAt, remoteGit } from "../remote-git.ts";
-import { mostOf, NOTHING_SPENT, type Spend } from "../rules/spend.ts";
-import { parseVersioned, versioned } from "../versioned.ts";
+import { MANIFEST, pack, unpack } from "./archive.ts";
 import { bundleCommits, moveIn } from "./move.ts";
-import { MANIFEST, pack, unpack } from "./parcel.ts";
+import { refsAt, remoteGit } from "./remote-git.ts";
+import type { JobRepository } from "./repository.ts";
 
 /** With the wait doubling from a second, this outlasts four minutes without the remote. */
 const TRIES = 9;

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import type { Job } from "../../schema/batch/job.ts";
 import { messageOf, UsageError } from "../../util/errors.ts";
 import { oneLine } from "../../util/format.ts";
 import { prefixOf, repositoryAround } from "../../workspace/repository.ts";
-import type { Job } from "../job/job.ts";
-import { isGitUrl, refsAt, remoteGit } from "../remote-git.ts";
+import { isGitUrl, refsAt, remoteGit } from "./remote-git.ts";
 
 /** A repository that a batch file names, as it is at the start. */
 export interface Found {

@@ -1,19 +1,18 @@
+import type { Ending, Order } from "../../schema/batch/job.ts";
+import { excessOf, limitsIn, NOTHING_SPENT, type Spend, sumOf, used } from "../../schema/batch/spend.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Budget } from "../../schema/goal/goal.ts";
 import { RunFolder } from "../../store/run-folder.ts";
 import { UsageError } from "../../util/errors.ts";
 import { maskSecrets } from "../../util/masking.ts";
-import { moveBackIn } from "../relay/move.ts";
-import { Relay } from "../relay/relay.ts";
-import type { Ending } from "../rules/board.ts";
-import { limitsIn } from "../rules/shares.ts";
-import { excessOf, NOTHING_SPENT, type Spend, sumOf, used } from "../rules/spend.ts";
 import { Conflict } from "./base.ts";
-import type { Order } from "./job.ts";
+import { waitForTurn } from "./lock.ts";
+import { moveBackIn } from "./move.ts";
 import { pursueJob, storedState } from "./pursue.ts";
 import { JobRepository } from "./repository.ts";
+import type { WriteReport } from "./result.ts";
 import { resultsOf, writeResult } from "./result.ts";
-import { waitForTurn } from "./turn.ts";
+import { Relay } from "./state-remote.ts";
 
 const CHARGING = /^(reply|summary|round|run)\./;
 
@@ -30,6 +29,7 @@ export class Attempt {
     private readonly order: Order,
     private readonly pausing: AbortSignal,
     private readonly onSpent: (spent: Spend) => void,
+    private readonly writeReport: WriteReport,
   ) {
     this.#folder = new RunFolder(order.job.run);
     this.#repository = new JobRepository(order);
@@ -39,7 +39,7 @@ export class Attempt {
 
   /** Throws if it came to no ending, and another attempt might. */
   async carryOut(): Promise<Ending> {
-    const lock = await waitForTurn(this.#folder, this.pausing);
+    const lock = await waitForTurn(this.#folder.id, this.pausing);
     if (!lock) return { status: "paused", spent: this.#spent };
     try {
       await this.#repository.refresh();
@@ -79,7 +79,7 @@ export class Attempt {
     await saving;
     const { outcome = "failed", reason } = state.ending ?? {};
     if (outcome !== "done" && outcome !== "replied") return { status: outcome, reason };
-    const commit = await writeResult(this.order.job, folder, state);
+    const commit = await writeResult(this.order.job, folder, state, this.writeReport);
     await this.#save("End done");
     return { status: "done", commit: await repository.publish(commit, resultsOf(folder)) };
   }

@@ -1,5 +1,6 @@
-import type { Spent } from "../../schema/events/lifecycle.ts";
-import type { Limit } from "../../schema/fold/budget.ts";
+import type { Spent } from "../events/lifecycle.ts";
+import type { Limit } from "../fold/budget.ts";
+import type { Budget } from "../goal/goal.ts";
 
 /** The part of what a run has spent that can be added up. */
 export type Spend = Pick<Spent, "steps" | "rounds" | "tokens" | "cost" | "seconds">;
@@ -34,4 +35,8 @@ function combine(a: Spend, b: Spend, operate: (a: number, b: number) => number):
     cost: a.cost === null && b.cost === null ? null : operate(a.cost ?? 0, b.cost ?? 0),
     seconds: operate(a.seconds, b.seconds),
   };
+}
+
+export function limitsIn(budget: Budget): [Limit, number][] {
+  return Object.entries(budget).filter((entry): entry is [Limit, number] => entry[1] !== undefined);
 }

@@ -1,9 +1,9 @@
 import { text } from "node:stream/consumers";
+import type { Order } from "../../schema/batch/job.ts";
 import { messageOf, UsageError } from "../../util/errors.ts";
 import { someOf } from "../../util/format.ts";
 import { commitAsAnyone } from "../../workspace/commits.ts";
 import type { Git } from "../../workspace/git.ts";
-import type { Order } from "./job.ts";
 import type { JobRepository } from "./repository.ts";
 
 /** The results that a job builds on change the same lines, and a person must say which comes first. */
