@@ -3,18 +3,12 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { commitAll, git } from "../support/files.ts";
-import { scratch } from "../support/scratch.ts";
+import { NODE_PACKAGES, nodeModules } from "../support/runners.ts";
 import { acting, bash, call, say, write } from "../support/script.ts";
 import { until, world } from "../support/world.ts";
 
-const PACKAGES = ["old@npm:shell-quote@1.7.4", "new@npm:shell-quote@1.8.1", "tape@5.9.0"];
-
 test("shell-quote goes from 18 failing assertions to none, through a false claim and a kill", async () => {
-  const downloads = scratch({ "package.json": "{}" });
-  await execa("npm", ["install", "--prefer-offline", "--no-audit", "--ignore-scripts", ...PACKAGES], {
-    cwd: downloads,
-  });
-  const modules = join(downloads, "node_modules");
+  const modules = await nodeModules(NODE_PACKAGES.shellQuoteWithTape);
   const mend = (path) => write(path, readFileSync(join(modules, "new", path), "utf8"));
 
   const w = await world({

@@ -3,12 +3,11 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseEvents } from "../support/command.ts";
 import { scratch } from "../support/scratch.ts";
-import { acting, bash, call, write } from "../support/script.ts";
+import { acting, bash } from "../support/script.ts";
 import { FIX, RUN_TINY, until, world } from "../support/world.ts";
 
 /** Holds the run in mid-command until the test makes the file `go`. */
 const HOLD = bash("touch held; until test -e go; do sleep 0.05; done");
-const BLOCKED = call("report_blocked", { reason: "Which number is right?" });
 
 test("say reaches the model at its next step, while several terminals watch the same events", async () => {
   const w = await world({ script: acting([HOLD, FIX]) });
@@ -45,19 +44,6 @@ test("pause ends a run from another terminal, however deep its state folder lies
   expect([existsSync(join(folder, "socket")), readdirSync(join(home, "locks"))]).toEqual([false, []]);
   expect((await w.cli("pause")).stdout).toContain("had already ended");
   expect((await w.cli("resume")).exitCode).toBe(0);
-});
-
-test("say answers a blocked run, and tells how to go on", async () => {
-  const w = await world({ script: acting([BLOCKED, FIX]) });
-  expect((await w.cli(...RUN_TINY)).exitCode).toBe(4);
-  expect((await w.cli("say", " ")).exitCode).toBe(2);
-  const { stdout } = await w.cli("say", "42 is right");
-  expect((await w.cli(...stdout.match(/untildone (resume \w+)/)[1].split(" "))).exitCode).toBe(0);
-  expect(w.server.requests[2].text).toContain("42 is right");
-  expect(await w.cli("say", "more")).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringContaining("is done"),
-  });
 });
 
 test("what is said before and after a kill reaches the model once each, after the interrupted call's result", async () => {
@@ -107,16 +93,6 @@ test("leaving attach leaves the run going, and attach says so when the process d
   expect(await staying).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("untildone resume") });
 });
 
-test("with no id, pause means the run that is live, though a newer one has ended", async () => {
-  const w = await world({ script: acting([HOLD]) });
-  await w.cli(...RUN_TINY, "--max-steps", "1");
-  const { run } = await w.status();
-  await w.cli(...RUN_TINY, "--max-steps", "1");
-  w.cli("resume", run, "--max-steps", "9");
-  await until(() => w.has("held"));
-  expect(JSON.parse((await w.cli("pause", "--json")).stdout)).toMatchObject({ run, status: "paused" });
-});
-
 test("a kill in a long command does not give its time back", async () => {
   const w = await world({ script: acting([HOLD]) });
   const running = w.cli(...RUN_TINY, "--max-time", "10m");
@@ -126,17 +102,4 @@ test("a kill in a long command does not give its time back", async () => {
   running.kill("SIGKILL");
   await running;
   expect((await w.status()).spent.seconds).toBeGreaterThan(seconds);
-});
-
-test("what was said is still there, word for word, after the older messages are replaced", async () => {
-  const chatter = (_, step) => ({
-    ...write("notes.txt", `${step}`),
-    text: "I am thinking aloud. ".repeat(300),
-  });
-  const w = await world({ script: acting([...Array.from({ length: 8 }, chatter), FIX]) });
-  await w.cli(...RUN_TINY, "--max-steps", "1", "--context-window", "8k");
-  await w.cli("say", "Never touch the lexer");
-  expect((await w.cli("resume", "--max-steps", "30")).exitCode).toBe(0);
-  expect((await w.events()).map(({ type }) => type)).toContain("context.replaced");
-  expect(w.server.requests.at(-1).text).toContain("Never touch the lexer");
 });

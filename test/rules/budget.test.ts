@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { FIX, RUN_TINY, world } from "../support/in-process.ts";
+import { simulatedClock } from "../support/clock.ts";
+import { FIX, RUN_TINY, until, world } from "../support/in-process.ts";
 import { acting, bash, say } from "../support/script.ts";
 
 const busy = () => acting([], ({ messages }) => bash(`echo ${messages.length}`));
@@ -38,17 +39,25 @@ test("no request is made once the tokens are spent", async () => {
 });
 
 test.for([
-  ["request", { hang: true }],
-  ["command", bash("sleep 600")],
-])("the time budget ends a hanging %s", async ([, hanging]) => {
+  ["request", { hang: true }, (w) => w.server.requests.length === 2],
+  ["command", bash("touch begun; sleep 600"), (w) => w.has("begun")],
+])("the time budget ends a hanging %s", async ([, hanging, hasBegun]) => {
+  const clock = simulatedClock();
   const w = await world({ script: acting([hanging]) });
-  const { exitCode, stdout } = await w.cli(...RUN_TINY, "--max-time", "3s");
-  expect([exitCode, stdout]).toEqual([3, expect.stringContaining("The budget ran out: 3s")]);
+  const running = w.cli(...RUN_TINY, "--max-time", "1m");
+  await until(() => hasBegun(w));
+  await clock.advance(60);
+  const { exitCode, stdout } = await running;
+  expect([exitCode, stdout]).toEqual([3, expect.stringContaining("The budget ran out: 1m")]);
 });
 
 test("work finished before the time ran out is still verified", async () => {
+  const clock = simulatedClock();
   const w = await world({ script: acting([FIX, { hang: true }]) });
-  expect((await w.cli(...RUN_TINY, "--max-time", "8s")).exitCode).toBe(0);
+  const running = w.cli(...RUN_TINY, "--max-time", "1m");
+  await until(() => w.server.requests.length === 3);
+  await clock.advance(60);
+  expect((await running).exitCode).toBe(0);
 });
 
 test("a check that reads its input or never ends does not hang the run", async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { simulatedClock } from "../support/clock.ts";
 import { writeFiles } from "../support/files.ts";
 import { FIX, RUN_TINY, until, world } from "../support/in-process.ts";
 import { KEYS, presetsAt } from "../support/inner-loop.ts";
@@ -19,10 +20,34 @@ test("429, 5xx and a cut stream are retried, and a cut reply is never acted on",
     { status: 429, headers: now },
     { status: 503, headers: now },
   ];
+  const clock = simulatedClock();
   const w = await world({ script: acting([...faults, FIX]) });
-  expect((await w.cli(...RUN_TINY)).exitCode).toBe(0);
+  expect((await clock.skipWaits(w, w.cli(...RUN_TINY))).exitCode).toBe(0);
   expect(w.has("cut.txt")).toBe(false);
   expect((await w.status()).spent).toMatchObject({ steps: 3, rounds: 1 });
+});
+
+test("a long outage is outlasted, with waits that grow to two minutes at most", async () => {
+  const clock = simulatedClock();
+  const w = await world({ script: acting([...Array(11).fill({ status: 503 }), FIX]) });
+  expect((await clock.skipWaits(w, w.cli(...RUN_TINY))).exitCode).toBe(0);
+  const waits = (await w.events())
+    .filter(({ type }) => type === "run.waiting")
+    .map(({ time, until }) => (Date.parse(until) - Date.parse(time)) / 1000);
+  expect(waits).toHaveLength(11);
+  expect(waits[0]).toBeLessThan(1);
+  expect(waits.at(-1)).toBeGreaterThan(59);
+  expect(Math.max(...waits)).toBeLessThanOrEqual(120);
+});
+
+test("a provider that names a time is not asked again before it", async () => {
+  const clock = simulatedClock();
+  const askedAt = [];
+  const noting = (answer) => () => askedAt.push(Date.now()) && answer;
+  const limit = { status: 429, headers: { "retry-after": "600" } };
+  const w = await world({ script: acting([noting(limit), noting(FIX)]) });
+  expect((await clock.skipWaits(w, w.cli(...RUN_TINY))).exitCode).toBe(0);
+  expect(askedAt[1] - askedAt[0]).toBeGreaterThanOrEqual(600_000);
 });
 
 test("a bad key ends as failed at once", async () => {
@@ -59,9 +84,10 @@ test.for([
 );
 
 test("a server that is not there ends the run as failed, with its address", async () => {
+  const clock = simulatedClock();
   const w = await world();
   w.server.close();
-  const { exitCode, stdout } = await w.cli(...RUN_TINY);
+  const { exitCode, stdout } = await clock.skipWaits(w, w.cli(...RUN_TINY));
   expect([exitCode, stdout]).toEqual([
     1,
     expect.stringContaining(`${w.server.url}: ECONNREFUSED. It has never`),
