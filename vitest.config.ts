@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
 
 /** What drives outside programs or whole processes: runners, agents, browsers, fleets, installs and kills. */
 const SLOW = [
@@ -7,6 +8,16 @@ const SLOW = [
   "test/checks/{reports,runners}/**/*.test.ts",
   "test/**/*.slow.test.ts",
 ];
+
+/** Vitest starts the largest files first, but these small ones take minutes, and would end the suite on one core. */
+const LONGEST = /\/(cheats|honest-fixes|faults|fleet|install|builds\.slow)\.test\.ts$/;
+
+class LongestFirst extends BaseSequencer {
+  async sort(files) {
+    const rank = ({ moduleId }) => (LONGEST.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 const project = (test) => ({
   plugins: [
@@ -32,6 +43,7 @@ export default defineConfig({
       project({ name: "quick", include: ["test/**/*.test.ts"], exclude: SLOW }),
       project({ name: "slow", include: SLOW }),
     ],
+    sequence: { sequencer: LongestFirst },
     globalSetup: ["test/support/quick-starts.ts", "test/support/build-once.ts"],
     // One more than there are cores, since tests also wait: for a timeout, a download or the disk.
     maxWorkers: availableParallelism() + 1,
