@@ -85,7 +85,7 @@ describe("restore", () => {
     await until(() => w.has("waiting"));
     const { stdout } = await w.cli("diff", "--json");
     expect(JSON.parse(stdout).files.map(({ path }) => path)).toEqual(["data.bin", "latin.txt", "waiting"]);
-    const patch = Buffer.concat(await w.cli("diff").stdout.toArray());
+    const patch = Buffer.concat(await w.spawn("diff").stdout.toArray());
     execaSync("git", ["apply", "--reverse"], { cwd: w.dir, input: patch });
     expect([w.has("latin.txt"), w.has("data.bin")]).toEqual([false, false]);
   });

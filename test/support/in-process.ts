@@ -1,5 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { EventEmitter } from "node:events";
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { runCommand } from "../../src/surfaces/cli/run-command.ts";
 import { writeFiles } from "./files.ts";
@@ -12,15 +14,25 @@ const current = new AsyncLocalStorage();
 
 /**
  * The world of world.ts, but `cli` runs the source in the test's own process, so it can follow a simulated clock.
- * The sandbox is off unless `sandbox` is set. Use `spawn` for a command that is killed, detached or a server.
+ * The sandbox is off, unless `sandbox` is set or the test writes the user's settings.
+ * Use `spawn` for a command that is killed, detached or a server.
  * Commands share the process's folder and environment, so only one world may be at work at a time.
  */
 export async function world({ sandbox = false, ...options } = {}) {
   // First, so that it is undone last: after the world has stopped its commands.
   lendProcess();
   const w = await spawningWorld({ ...options, start });
-  if (!sandbox) writeFiles(w.env.XDG_CONFIG_HOME, { "untildone/settings.json": '{ "sandbox": "off" }' });
-  return w;
+  if (sandbox) return w;
+  const folder = join(w.env.XDG_CONFIG_HOME, "untildone");
+  writeFiles(folder, { "settings.json": '{ "sandbox": "off" }' });
+  const underOwnSettings =
+    (command) =>
+    (...args) => {
+      // A user has one settings file, so ours gives way to the test's.
+      if (existsSync(join(folder, "settings.yaml"))) rmSync(join(folder, "settings.json"), { force: true });
+      return command(...args);
+    };
+  return { ...w, cli: underOwnSettings(w.cli), spawn: underOwnSettings(w.spawn) };
 }
 
 /** Like `untildone` in command.ts: await it for `exitCode`, `stdout`, `stderr` and `all`, or `kill` it. */
