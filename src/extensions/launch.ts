@@ -42,6 +42,6 @@ export function expand(
 }
 
 /** To follow a failure that the sandbox may be the cause of. */
-export function waysOut(blocked: string | undefined): string {
+export function sandboxHint(blocked: string | undefined): string {
   return blocked ? ` [${blocked}] To run it outside the sandbox, give it "sandbox": false.` : "";
 }

@@ -44,7 +44,7 @@ export function codexFolder(): string {
 }
 
 /** Where other agents keep skills beside their logins. Commands must be able to read these, to run a skill's scripts. */
-export function skillShelves(): string[] {
+export function skillFolders(): string[] {
   return [
     join(claudeFolder(), "skills"),
     join(claudeFolder(), "plugins", "cache"),

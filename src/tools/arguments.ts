@@ -3,10 +3,11 @@ import type { ToolSpec } from "../model/model.ts";
 import type { ToolCall } from "../schema/events/conversation.ts";
 import { messageOf } from "../util/errors.ts";
 import { suggest } from "../util/suggest.ts";
+import { coerce, unquoted } from "./coerce.ts";
 import { likelyMeant } from "./likely-meant.ts";
 import type { Tool } from "./tool.ts";
 
-export type ParsedCall = { tool: Tool; input: unknown } | { mistake: string };
+export type ParsedCall = { tool: Tool; input: unknown; ignored?: string[] } | { mistake: string };
 
 const Shape = z.object({
   properties: z.record(z.string(), z.object({ type: z.unknown().optional() }).catch({})).default({}),
@@ -15,6 +16,8 @@ const Shape = z.object({
 type Shape = z.infer<typeof Shape>;
 
 const Arguments = z.record(z.string(), z.unknown());
+
+const COMMENTARY = /descr|explan|reason|justif|comment|thought|purpose|summary|title|intent|^(why|notes?)$/i;
 
 /** The tool that a call names and its input, or what the model must change to make the call right. */
 export function parseCall(tools: readonly Tool[], call: ToolCall): ParsedCall {
@@ -30,15 +33,23 @@ export function parseCall(tools: readonly Tool[], call: ToolCall): ParsedCall {
   } catch (error) {
     return mistakeIn(tool, [`They are not valid JSON (${messageOf(error)}).`]);
   }
-  const asSent = tool.schema.safeParse(json);
-  if (asSent.success) return { tool, input: asSent.data };
+  // A tool that brings its own JSON Schema checks nothing here, so its arguments are always given their types.
+  const asSent = tool.parameters ? undefined : tool.schema.safeParse(json);
+  if (asSent?.success) return { tool, input: asSent.data };
 
   const given = Arguments.safeParse(unquoted(json)).data;
   if (!given) return mistakeIn(tool, ["They must be one JSON object."]);
+  const { parameters } = specOf(tool);
+  const typed = Arguments.parse(coerce(given, parameters, { dropsNull: !tool.parameters }));
+  const { success, data, error } = tool.schema.safeParse(typed);
+  if (success) return { tool, input: data };
+
   const shape = shapeOf(tool);
-  const retyped = retype(given, shape);
-  const { success, data, error } = tool.schema.safeParse(retyped);
-  return success ? { tool, input: data } : mistakeIn(tool, explain(error, Object.keys(retyped), shape));
+  const unused = Object.keys(shape.properties).filter((name) => !(name in typed));
+  const ignored = unknownKeys(error).filter((key) => isCommentary(key, typed[key], unused));
+  const rest = Object.fromEntries(Object.entries(typed).filter(([key]) => !ignored.includes(key)));
+  const without = tool.schema.safeParse(rest);
+  return without.success ? { tool, input: without.data, ignored } : mistakeIn(tool, explain(error, unused));
 }
 
 export function specOf({ name, description, schema, parameters: given }: Tool): ToolSpec {
@@ -61,32 +72,22 @@ function shapeOf(tool: Tool): Shape {
   return Shape.parse(specOf(tool).parameters);
 }
 
-/** Mends what has only one meaning: null for an argument left out, and a number, flag or list in quotes. */
-function retype(given: Record<string, unknown>, { properties }: Shape): Record<string, unknown> {
-  const present = Object.entries(given).filter(([, value]) => value !== null);
-  return Object.fromEntries(
-    present.map(([name, value]) => {
-      const type = properties[name]?.type;
-      return [name, typeof type === "string" && type !== "string" ? unquoted(value) : value];
-    }),
-  );
+/** An extra argument that only tells a reader about the call. One such as `cwd` or `append` would change its meaning. */
+function isCommentary(key: string, value: unknown, unused: readonly string[]): boolean {
+  if (typeof value !== "string" || likelyMeant(key, unused)) return false;
+  return COMMENTARY.test(key) || /^(\p{L}[\p{L},']* ){2,}[^\n]*$/u.test(value);
 }
 
-function unquoted(value: unknown): unknown {
-  try {
-    return typeof value === "string" ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
-}
-
-function explain({ issues }: z.ZodError, given: string[], { properties }: Shape): string[] {
-  const unused = Object.keys(properties).filter((name) => !given.includes(name));
-  const unknown = issues.flatMap((issue) =>
+function unknownKeys({ issues }: z.ZodError): string[] {
+  return issues.flatMap((issue) =>
     issue.code === "unrecognized_keys" && issue.path.length === 0 ? issue.keys : [],
   );
+}
+
+function explain(error: z.ZodError, unused: readonly string[]): string[] {
+  const unknown = unknownKeys(error);
   const renamed = unknown.map((key) => likelyMeant(key, unused));
-  const others = issues.flatMap(({ code, path, message }) => {
+  const others = error.issues.flatMap(({ code, path, message }) => {
     const place = path.join(".");
     if (renamed.includes(place) || (place === "" && code === "unrecognized_keys")) return [];
     if (unused.includes(place)) return `"${place}" is missing.`;

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { CommandResult } from "../process/command.ts";
 import type { Job } from "../process/job.ts";
 import type { Shell } from "../process/shell.ts";
+import { DEFAULT_BUDGET } from "../schema/goal/goal.ts";
 import { messageOf } from "../util/errors.ts";
 import { formatDuration } from "../util/format.ts";
 import { type ToolContext, type ToolResult, tool } from "./tool.ts";
@@ -11,13 +12,17 @@ const DEFAULT_TIMEOUT = 600;
 const FIRST_LOOK_SECONDS = 0.5;
 /** A job's first result teaches these, so that they cost nothing in a run that starts none. */
 const JOB_CONTROL = /(?:^|[;&|]\s*)job (read|wait|stop) (\d+)/;
+const ONLY_SETS_STATE = /^(cd|pushd|export|unset|source|\.|alias)\s[^;&|\n]*$/;
+const STARTS_AFRESH =
+  "[This has no effect on later commands. Put it in front of each that needs it, with &&.]";
 const MAX_WARNINGS = 10;
 
 const warned = new WeakMap<Shell, Set<string>>();
 
 export const bash = tool({
   name: "bash",
-  description: "Run a shell command in the workspace, with no input. Gives the exit code and output.",
+  description:
+    "Run a shell command, with no input. Each starts afresh in the workspace root: cd and variables do not carry over.",
   effect: "command",
   schema: z.strictObject({
     command: z.string().min(1),
@@ -27,6 +32,7 @@ export const bash = tool({
   summarize: ({ command }) => command,
   async run({ command: line, timeout_s, background }, context) {
     const { shell, workspace, outputs, output, signal } = context;
+    if (timeout_s !== undefined && !background) queryLongTimeout(timeout_s, context);
     if (JOB_CONTROL.test(line.trim())) return control(line.trim(), timeout_s ?? DEFAULT_TIMEOUT, context);
     const command = { line, cwd: workspace, purpose: "tool", logPath: outputs.pathOf(output) } as const;
     if (background) {
@@ -40,9 +46,22 @@ export const bash = tool({
     const timeoutSeconds = timeout_s ?? DEFAULT_TIMEOUT;
     const result = await shell.run({ ...command, timeoutSeconds, signal });
     if (result.end === "aborted") throw signal.reason;
-    return present(result, timeoutSeconds, context);
+    const { ok, text } = present(result, timeoutSeconds, context);
+    return { ok, text: ok && ONLY_SETS_STATE.test(line.trim()) ? `${text}\n${STARTS_AFRESH}` : text };
   },
 });
+
+/** A wait that could take the night is more likely a time in milliseconds. */
+function queryLongTimeout(seconds: number, { recorder }: ToolContext): void {
+  const budget = recorder.state.budget.time ?? DEFAULT_BUDGET.time ?? 0;
+  const longest = Math.max(DEFAULT_TIMEOUT, budget / 2);
+  const looksLikeMs = seconds >= 5000 && seconds % 1000 === 0;
+  if (seconds <= longest && !looksLikeMs) return;
+  const meant = seconds >= 1000 ? ` If you meant milliseconds, send ${Math.ceil(seconds / 1000)}.` : "";
+  throw new Error(
+    `Nothing was run: timeout_s is in seconds, so ${seconds} is ${formatDuration(seconds)}, and the whole run has ${formatDuration(budget)}.${meant} If it really takes that long, set background.`,
+  );
+}
 
 async function control(line: string, seconds: number, context: ToolContext): Promise<ToolResult> {
   const [whole, verb, id = ""] = JOB_CONTROL.exec(line) ?? [];

@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { plural, someOf } from "../util/format.ts";
 import { resolveInside } from "../workspace/paths.ts";
-import { withLineEndsOf } from "./files/encoding.ts";
-import { loadText } from "./files/load.ts";
+import { refuseElision } from "./files/elision.ts";
+import { encodeLike } from "./files/encode.ts";
+import { howToChangeLineEnds, withLineEndsOf } from "./files/line-ends.ts";
+import { hardLinkNote, loadText } from "./files/load.ts";
 import { explainMiss, refuseLineNumbers } from "./files/near-miss.ts";
 import { saveFile } from "./files/save.ts";
 import { tool } from "./tool.ts";
@@ -28,7 +30,8 @@ export const edit = tool({
     if (old_string === new_string)
       throw new Error("old_string and new_string are the same, so nothing would change.");
     const file = resolveInside(context.workspace, path);
-    const { text, bytes, encode } = loadText(file, path);
+    const old = loadText(file, path);
+    const { text, bytes } = old;
     const spans = find(text, old_string, { overlapping: !replace_all });
     const lines = someOf(spans.map(({ line }) => String(line)));
 
@@ -40,12 +43,16 @@ export const edit = tool({
       );
     }
     refuseLineNumbers(text, new_string);
+    refuseElision(old_string, new_string);
     const replacement = withLineEndsOf(text, new_string);
     const kept = [...spans, { start: text.length }].map(({ start }, index) =>
       text.slice(spans[index - 1]?.end ?? 0, start),
     );
-    await saveFile(context, file, bytes, encode(kept.join(replacement)));
-    return `Edited ${path}: ${plural(spans.length, "replacement")}, at line ${lines}.`;
+    const after = encodeLike(old, kept.join(replacement));
+    if (after.equals(bytes)) throw new Error(`Nothing would change: ${howToChangeLineEnds(text)}`);
+    const linked = hardLinkNote(file);
+    await saveFile(context, file, bytes, after);
+    return [`Edited ${path}: ${plural(spans.length, "replacement")}, at line ${lines}.`, ...linked].join(" ");
   },
 });
 

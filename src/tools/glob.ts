@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { globMatcher, listed, ripgrep } from "./files/ripgrep.ts";
+import { search } from "./files/ripgrep.ts";
 import { tool } from "./tool.ts";
 
 const MAX_FILES = 5000;
@@ -10,12 +10,13 @@ export const glob = tool({
   effect: "read",
   schema: z.strictObject({ pattern: z.string().min(1), path: z.string().optional().describe("folder") }),
   summarize: ({ pattern, path }) => (path ? `${pattern} in ${path}` : pattern),
-  run({ pattern, path }, context) {
-    const matches = globMatcher(context, pattern, path);
-    return listed(
-      ripgrep(context, ["--files"], path),
-      MAX_FILES,
-      (file) => matches(file) && !context.isUnreadable?.(file) && file,
-    );
-  },
+  run: ({ pattern, path }, context) =>
+    search(context, {
+      args: ["--files"],
+      path,
+      glob: pattern,
+      maxMatches: MAX_FILES,
+      parse: (file) => ({ file, shown: file }),
+      listsLinks: true,
+    }),
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { globMatcher, listed, ripgrep } from "./files/ripgrep.ts";
+import { search } from "./files/ripgrep.ts";
 import { tool } from "./tool.ts";
 
 const MAX_MATCHES = 2000;
@@ -8,9 +8,12 @@ const FORMAT = [
   "--with-filename",
   "--null",
   "--crlf",
+  "--binary",
   "--max-columns=400",
   "--max-columns-preview",
 ];
+/** A NUL follows the name of a text file. A binary file gets one line that says that it matches. */
+const FILE = /^[^\0]*?(?=\0|: binary file matches|$)/;
 
 export const grep = tool({
   name: "grep",
@@ -22,11 +25,12 @@ export const grep = tool({
     glob: z.string().optional().describe("only these files"),
   }),
   summarize: ({ pattern, path }) => (path ? `${pattern} in ${path}` : pattern),
-  run({ pattern, path, glob }, context) {
-    const matches = glob ? globMatcher(context, glob, path) : () => true;
-    return listed(ripgrep(context, [...FORMAT, "--regexp", pattern], path), MAX_MATCHES, (line) => {
-      const [file = ""] = line.split("\0", 1);
-      return matches(file) && !context.isUnreadable?.(file) && line.replace("\0", ":");
-    });
-  },
+  run: ({ pattern, path, glob }, context) =>
+    search(context, {
+      args: [...FORMAT, "--regexp", pattern],
+      path,
+      glob,
+      maxMatches: MAX_MATCHES,
+      parse: (line) => ({ file: FILE.exec(line)?.[0] ?? line, shown: line.replace("\0", ":") }),
+    }),
 });

@@ -101,7 +101,7 @@ async function admit(call: ToolCall, context: Toolbox & Omit<ToolContext, "outpu
       ({ input } = answer);
       summary = tool.summarize(input);
     }
-    return { summary, valid: { tool, input } };
+    return { summary, valid: { ...parsed, input } };
   } catch (error) {
     return { summary, refusal: messageOf(error) };
   }
@@ -120,11 +120,11 @@ async function run({ tool, input }: ValidCall, context: ToolContext): Promise<To
 }
 
 async function remarksOn(
-  { tool, input }: ValidCall,
+  { tool, input, ignored = [] }: ValidCall,
   result: ToolResult,
   context: Toolbox & ToolContext,
 ): Promise<string[]> {
-  const said: string[] = [];
+  const said = ignored.map((name) => `[${tool.name} takes no "${oneLine(name, 40)}", so it was ignored.]`);
   for (const remark of context.remarks ?? []) {
     try {
       said.push((await remark(tool, input, result, context)) ?? "");

@@ -17,14 +17,15 @@ export const readFile = tool({
   }),
   summarize: ({ path }) => path,
   run({ path, offset = 1, limit = Number.POSITIVE_INFINITY }, context) {
-    const { text } = loadText(locate(context, path), path);
+    const { text, isGuess } = loadText(locate(context, path), path);
     if (text === "") return `${path} is empty.`;
     const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
     const first = Math.max(offset, 1);
     if (first > lines.length) throw new Error(`${path} has only ${plural(lines.length, "line")}.`);
 
     const shown: string[] = [];
-    let room = context.maxBytes - NOTE_BYTES - Buffer.byteLength(path);
+    const heading = isGuess ? `${path} [not UTF-8: characters beyond ASCII may be shown wrongly]` : path;
+    let room = context.maxBytes - NOTE_BYTES - Buffer.byteLength(heading);
     for (const line of lines.slice(first - 1, first - 1 + limit)) {
       const numbered = `${first + shown.length}\t${line}`;
       const bytes = Buffer.byteLength(numbered) + 1;
@@ -36,7 +37,7 @@ export const readFile = tool({
     const last = first + shown.length - 1;
     if (last < lines.length)
       shown.push(`[Lines ${first}-${last} of ${lines.length}. Read on with offset ${last + 1}.]`);
-    return `${path}\n${shown.join("\n")}`;
+    return `${heading}\n${shown.join("\n")}`;
   },
 });
 

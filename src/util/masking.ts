@@ -27,7 +27,7 @@ export function learnSecrets(
 ): void {
   for (const [name, value] of Object.entries(variables)) {
     const mask = `[masked secret ${name.replace(/\W/g, "_")}]`;
-    const secrets = secretValues({ [areKeys ? "KEY" : name]: value });
+    const secrets = secretValues({ [areKeys ? "API_KEY" : name]: value });
     for (const secret of secrets.filter((text) => !PLAIN_ADDRESS.test(text) && !mask.includes(text))) {
       for (const spelling of spellingsOf(secret)) masks.set(spelling, masks.get(spelling) ?? mask);
     }

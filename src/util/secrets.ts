@@ -21,6 +21,11 @@ const SHORTEST_MASKED = 8;
 const COMMON =
   /^([a-z]{1,12}([-_ ][a-z]{1,12}){0,3}\d{0,4}|[A-Z][a-z]{1,12}\d{0,4}|[\d.]{1,12})$|^[~.]?\/[\w.-]+\/[\w./-]*$/;
 
+/** Under any other name, such as PARTITION_KEY or TOKEN_HEADER, the value is as likely to be the name of something. */
+const NAMES_A_CREDENTIAL =
+  /(PASSWORD|PASSWD|PASSPHRASE|PASS|PWD|SECRET|TOKEN|(API|SECRET|ACCESS|PRIVATE|MASTER|SIGNING|ENCRYPTION)_?KEY)$/i;
+const MAX_WORDS = 5;
+
 /** Adds the variables in which the user's own providers keep their keys. They belong to the process, not to a run. */
 export function declareProviderKeys(names: readonly string[]): void {
   for (const name of names) providerKeys.add(name);
@@ -39,7 +44,11 @@ export function secretNames(environment: Environment = process.env): string[] {
 
 /** The values to mask, longest first. None is short or common. */
 export function secretValues(environment: Environment = process.env): string[] {
-  const values = Object.entries(environment).flatMap(([name, value = ""]) => secretIn(name, value) ?? []);
+  const values = Object.entries(environment)
+    .filter(
+      ([name, value = ""]) => isProviderKey(name) || NAMES_A_CREDENTIAL.test(name) || !isMadeOfWords(value),
+    )
+    .flatMap(([name, value = ""]) => secretIn(name, value) ?? []);
   return [...new Set(values)]
     .filter((value) => value.length >= SHORTEST_MASKED && !COMMON.test(value))
     .sort((a, b) => b.length - a.length);
@@ -54,6 +63,17 @@ export function withoutProviderKeys(environment: Environment = process.env): Rec
   return Object.fromEntries(
     entries.filter(([name, value]) => !isProviderKey(name) && !keys.some((key) => value.includes(key))),
   );
+}
+
+/** As an identifier in any style is: `customerId`, `X-Request-ID`, `ORDER_DATE`, `user.profile.v2`. */
+function isMadeOfWords(value: string): boolean {
+  const words = value
+    .trim()
+    .split(/[-_.:/#, ]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/)
+    .filter(Boolean);
+  const isWord = (word: string): boolean =>
+    /^[a-z]{1,14}\d{0,2}$/i.test(word) && !/[^aeiouy\d]{6}/i.test(word);
+  return words.length <= MAX_WORDS && words.every(isWord) && value.length >= words.length * 3;
 }
 
 function secretIn(name: string, value: string): string | undefined {

@@ -1,11 +1,12 @@
 import { readFileSync, statSync } from "node:fs";
 import { codeOf, messageOf, UsageError } from "./errors.ts";
+import { decodeKnownText } from "./text.ts";
 
 const MAX_BYTES = 1024 * 1024;
 
 /** Reads a file that a person typed, in whatever encoding and line ends their editor chose. */
 export function readTypedFile(path: string, shownAs = path): string {
-  const text = decode(readBounded(path, shownAs));
+  const text = decodeKnownText(readBounded(path, shownAs));
   if (text.includes("\0")) throw new UsageError(`${shownAs} is not a text file. Save it as UTF-8.`);
   if (text.startsWith("{\\rtf")) throw new UsageError(`${shownAs} is rich text. Save it as plain text.`);
   return text.replace(/^[\ufeff\u200b]+/, "").replace(/\r\n?/g, "\n");
@@ -21,21 +22,4 @@ function readBounded(path: string, shownAs: string): Buffer {
     problem = codeOf(error) === "ENOENT" ? "does not exist" : `cannot be read (${messageOf(error)})`;
   }
   throw new UsageError(`${shownAs} ${problem}.`);
-}
-
-function decode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  // Without a BOM, UTF-16 shows itself by the zero half of its first letter.
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) {
-    return new TextDecoder("utf-16le").decode(bytes);
-  }
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) {
-    return new TextDecoder("utf-16be").decode(bytes);
-  }
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    // Unless it streams, Node takes a short cut that reads curly quotes and dashes as control characters.
-    return new TextDecoder("windows-1252").decode(bytes, { stream: true });
-  }
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { everyDeclaration } from "../../src/extensions/declarations.ts";
-import { beginShift, runThatChanged } from "../../src/extensions/trust/shifts.ts";
+import { markActive, runThatChanged } from "../../src/extensions/trust/active-periods.ts";
 import { grantTrust } from "../../src/store/settings/trust.ts";
 import { writeFiles } from "../support/files.ts";
 import { homeWith } from "./home.ts";
@@ -43,14 +43,14 @@ test("a killed run is not blamed for an edit made long after, even when it is re
   const run = { id: "killed", workspace: h.workspace };
   onTestFinished(() => void vi.useRealTimers());
   vi.useFakeTimers({ now: Date.now() - 60_000 });
-  beginShift(run);
+  markActive(run);
   vi.clearAllTimers();
   vi.advanceTimersByTime(120_000);
-  beginShift(run)();
+  markActive(run)();
   expect(runThatChanged(join(h.workspace, "AGENTS.md"))).toBeUndefined();
 
   vi.setSystemTime(Date.now() - 120_000);
-  beginShift({ ...run, id: "live" });
+  markActive({ ...run, id: "live" });
   vi.advanceTimersByTime(60_000);
   expect(runThatChanged(join(h.workspace, "AGENTS.md"))).toBe("live");
 });

@@ -60,7 +60,7 @@ describe.each(Object.entries(CALLS))("%s", (tool, args) => {
 test("a search of the whole workspace follows no link, and a pattern cannot lead out", async () => {
   const w = linked();
   expect(await w.use("grep", { pattern: "secret" })).toMatch(/^No matches/);
-  expect(await w.use("glob", { pattern: "**/*" })).toBe("inside.txt");
+  expect(await w.use("glob", { pattern: "**/*" })).toMatch(/^inside.txt\n(?![\s\S]*secret)/);
   await expect(w.use("glob", { pattern: "../outside/*" })).rejects.toThrow("outside the workspace");
   await expect(w.use("glob", { pattern: `${w.home}/outside/*` })).rejects.toThrow("outside the workspace");
 });

@@ -5,12 +5,13 @@ import { describe, expect, test } from "vitest";
 import { workbench } from "./workbench.ts";
 
 const WIDE = ["é", "漢", "😀", "\u2028"];
+const FRENCH = "Le menu du café est dans la salle, et les clients de la maison le lisent.";
 const ENCODINGS = {
   "UTF-8": { letters: WIDE, bytes: (text) => Buffer.from(text) },
   "UTF-8 with a BOM": { letters: WIDE, bytes: (text) => Buffer.from(`\ufeff${text}`) },
   "UTF-16LE": { letters: WIDE, bytes: (text) => Buffer.from(`\ufeff${text}`, "utf16le") },
   "UTF-16BE": { letters: WIDE, bytes: (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16() },
-  "Latin-1": { letters: ["é", "\x80", "\xff"], bytes: (text) => Buffer.from(`é ${text}`, "latin1") },
+  "Latin-1": { letters: ["é", "ß", "\xff"], bytes: (text) => Buffer.from(`${FRENCH} ${text}`, "latin1") },
 };
 
 const textOf = (...pieces) =>
@@ -60,7 +61,7 @@ test("a letter that Latin-1 cannot hold is refused, not mangled", async () => {
   const before = Buffer.from("café\n", "latin1");
   const w = workbench({ a: before });
   await expect(w.use("edit", { path: "a", old_string: "café", new_string: "漢" })).rejects.toThrow(
-    "cannot hold",
+    "cannot write",
   );
   expect(w.bytes("a")).toEqual(before);
 });

@@ -15,7 +15,7 @@ export function workbench(files = {}, { maxBytes = 24_000 } = {}) {
   const context = {
     workspace,
     outputs: new Outputs(join(home, "outputs")),
-    recorder: { record() {} },
+    recorder: { state: { budget: {} }, record() {} },
     writeGuards: [],
     maxBytes,
     signal: new AbortController().signal,

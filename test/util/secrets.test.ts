@@ -62,3 +62,17 @@ test("no child gets a provider key, nor a copy of one", () => {
   };
   expect(withoutProviderKeys(environment)).toEqual({ EDITOR: "x" });
 });
+
+test.each([
+  ["PARTITION_KEY", "customerId"],
+  ["SORT_KEY", "CREATED_AT"],
+  ["TOKEN_HEADER", "X-Auth-Token"],
+  ["CACHE_KEY", "app:userProfile:v2"],
+  ["PASSWORD_FIELD", "newPassword"],
+])("%s=%s names something, and is not masked", (name, value) => {
+  expect(secretValues({ [name]: value })).toEqual([]);
+});
+
+test("words are still a secret where the name says that they are a credential", () => {
+  expect(secretValues({ DB_PASSWORD: "correctHorseBattery" })).toEqual(["correctHorseBattery"]);
+});

@@ -1,6 +1,6 @@
-import { decodeFile } from "../../tools/files/encoding.ts";
 import { loadBytes } from "../../tools/files/load.ts";
 import { maskSecrets } from "../../util/masking.ts";
+import { decodeText } from "../../util/text.ts";
 import { resolveInside } from "../../workspace/paths.ts";
 
 const MOST_BYTES = 200_000;
@@ -10,7 +10,7 @@ export function fileText(workspace: string, path: string): string | null | undef
   try {
     const bytes = loadBytes(resolveInside(workspace, path), path);
     if (!bytes) return null;
-    const text = bytes.length > MOST_BYTES ? undefined : decodeFile(bytes)?.text;
+    const text = bytes.length > MOST_BYTES ? undefined : decodeText(bytes)?.text;
     return text && maskSecrets(text).replaceAll("\r\n", "\n");
   } catch {
     return undefined;

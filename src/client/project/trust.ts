@@ -1,6 +1,6 @@
 import { everyDeclaration } from "../../extensions/declarations.ts";
 import type { Declared } from "../../extensions/declared.ts";
-import { heldFiles } from "../../extensions/trust/held.ts";
+import { heldFiles } from "../../extensions/held-files.ts";
 import { accept, type Held } from "../../extensions/trust/reviewed.ts";
 import { PROJECT_FILES, readProjectFile, type SettingsFile } from "../../store/settings/file.ts";
 import { keysNeedingTrust } from "../../store/settings/harmless.ts";

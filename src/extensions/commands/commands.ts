@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Warn } from "../../store/warn.ts";
 import { UsageError } from "../../util/errors.ts";
 import { oneLine } from "../../util/format.ts";
-import { Prose, parseMarkdown } from "../front-matter.ts";
+import { Prose, parseMarkdown } from "../markdown.ts";
 import { type Skill, withFolders } from "../skills/skill-file.ts";
 import { skillsOf } from "../skills/skills.ts";
 import { firstOfEach, markdownAt, nameIn, orWarn, type Source, shownPath } from "../source.ts";

@@ -6,7 +6,7 @@ import type { Shell } from "../../process/shell.ts";
 import { formatDuration, oneLine } from "../../util/format.ts";
 import { maskSecrets } from "../../util/masking.ts";
 import { jsonIn } from "../json.ts";
-import { confinementOf, variablesOf, waysOut } from "../launch.ts";
+import { confinementOf, sandboxHint, variablesOf } from "../launch.ts";
 import type { Answer, Hook } from "./hook.ts";
 
 /** Somebody may be waiting at a terminal for the run to end. */
@@ -108,7 +108,7 @@ function failureOf(
       ? `timed out after ${formatDuration(seconds)}`
       : `ended with ${signal ?? `exit code ${exitCode}`}`;
   const said = output.trim() && ` It printed: ${oneLine(output.slice(-300), 300)}`;
-  return `${nameOf(hook)} ${how}, which blocks nothing.${said}${waysOut(blocked)}`;
+  return `${nameOf(hook)} ${how}, which blocks nothing.${said}${sandboxHint(blocked)}`;
 }
 
 function nameOf({ event, line, declaration }: Hook): string {

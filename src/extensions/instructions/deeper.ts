@@ -9,7 +9,7 @@ import { isInside } from "../../workspace/paths.ts";
 import { foldersDown, projectOwner } from "../place.ts";
 import { isFolder } from "../source.ts";
 import type { Reading } from "../trust/reviewed.ts";
-import { type Instructions, instructionsIn, NOT_THE_PROJECTS } from "./find.ts";
+import { FOREIGN_FOLDERS, type Instructions, instructionsIn } from "./find.ts";
 import type { Rule } from "./parse-rule.ts";
 import { instructionTexts } from "./text.ts";
 
@@ -80,6 +80,6 @@ function pathsIn(input: unknown, workspace: string): string[] {
 
 function foldersTo(origin: string, path: string): string[] {
   const folders = foldersDown(origin, path).slice(1);
-  const foreign = folders.findIndex((folder) => NOT_THE_PROJECTS.includes(basename(folder)));
+  const foreign = folders.findIndex((folder) => FOREIGN_FOLDERS.includes(basename(folder)));
   return foreign < 0 ? folders : folders.slice(0, foreign);
 }

@@ -16,7 +16,7 @@ export interface Instructions {
 }
 
 /** Folders that hold other people's code, or no code. */
-export const NOT_THE_PROJECTS = [".git", ".claude", ".untildone", "node_modules", ".venv", "site-packages"];
+export const FOREIGN_FOLDERS = [".git", ".claude", ".untildone", "node_modules", ".venv", "site-packages"];
 
 /** Of these, a folder's first that says anything counts. */
 const NAMES = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];
@@ -90,7 +90,7 @@ function importsOf(owner: Owner, path: string, text: string, { warn }: Reading):
     const at = `${shownPath(owner, path)}:${prose.slice(0, index).split("\n").length}: @${typed}`;
     if (!existsSync(file) || isFolder(file)) {
       // Any other word is likely a person or a package.
-      if (/\.md$/i.test(typed)) warn(`${at} does not exist. Mend the path, or put it in backticks.`);
+      if (/\.md$/i.test(typed)) warn(`${at} does not exist. Fix the path, or put it in backticks.`);
       return [];
     }
     const root = owner.project?.root;

@@ -3,7 +3,7 @@ import picomatch from "picomatch";
 import * as z from "zod";
 import type { Warn } from "../../store/warn.ts";
 import { listOf } from "../../util/validate.ts";
-import { Prose, parseMarkdown } from "../front-matter.ts";
+import { Prose, parseMarkdown } from "../markdown.ts";
 import { orWarn } from "../source.ts";
 import type { Instructions } from "./find.ts";
 

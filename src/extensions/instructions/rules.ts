@@ -8,13 +8,13 @@ import type { Rule } from "./parse-rule.ts";
 
 export async function rulesOf(workspace: string, reading: Reading): Promise<Rule[]> {
   const owner = projectOwner(workspace);
-  const shelves: { owner: Owner; folder: string; base: string }[] = [
+  const places: { owner: Owner; folder: string; base: string }[] = [
     { owner: {}, folder: claudeFolder(), base: workspace },
     ...foldersDown(owner.project.root, workspace)
       .filter((base) => base !== homedir())
       .map((base) => ({ owner, folder: join(base, ".claude"), base })),
   ];
-  const files = shelves.flatMap(({ owner, folder, base }) =>
+  const files = places.flatMap(({ owner, folder, base }) =>
     markdownAt(join(folder, "rules")).flatMap((path) => {
       const text = readReviewed(owner, path, reading);
       return text ? { name: shownPath(owner, path), title: titleOf(owner), text, base } : [];

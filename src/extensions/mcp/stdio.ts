@@ -7,7 +7,7 @@ import { endOf } from "../../process/execute.ts";
 import type { Program } from "../../process/program.ts";
 import { messageOf } from "../../util/errors.ts";
 import { oneLine } from "../../util/format.ts";
-import { waysOut } from "../launch.ts";
+import { sandboxHint } from "../launch.ts";
 import { type Link, MAX_MESSAGE_BYTES, TOO_LARGE } from "./link.ts";
 
 /** For a server to tidy up after its input ends. */
@@ -31,7 +31,7 @@ export class ProgramTransport implements Link {
     stdout.on("data", (chunk: Buffer) => this.#read(chunk));
     stderr.on("data", (chunk: Buffer) => this.#log.write(chunk));
     void ended
-      .then((result) => this.#lastWords(result), messageOf)
+      .then((result) => this.#exitReason(result), messageOf)
       .then((loss) => {
         this.loss ??= loss;
         this.onclose?.();
@@ -73,9 +73,9 @@ export class ProgramTransport implements Link {
     }
   }
 
-  #lastWords({ exitCode, signal, blocked }: CommandResult): string {
+  #exitReason({ exitCode, signal, blocked }: CommandResult): string {
     this.#log.close();
     const said = oneLine(this.#log.text.slice(-LAST_WORDS), LAST_WORDS);
-    return `it ended with ${signal ?? `exit code ${exitCode}`}.${said && ` It printed: ${said}`}${waysOut(blocked)}`;
+    return `it ended with ${signal ?? `exit code ${exitCode}`}.${said && ` It printed: ${said}`}${sandboxHint(blocked)}`;
   }
 }

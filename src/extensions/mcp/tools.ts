@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { type Tool, type ToolResult, tool } from "../../tools/tool.ts";
@@ -43,12 +44,21 @@ export function safeName(server: string, name: string, taken: ReadonlySet<string
 
 function resultOf({ content, structuredContent, isError }: CallToolResult): ToolResult {
   const parts = content.map(textOf);
-  if (structuredContent && !content.some(({ type }) => type === "text"))
+  if (structuredContent && !parts.some((text) => isJsonOf(text, structuredContent)))
     parts.push(JSON.stringify(structuredContent));
   return {
     ok: !isError,
     text: parts.join("\n") || (isError ? "It failed, and did not say why." : "It gave no output."),
   };
+}
+
+/** Many servers repeat their data as text, and the model need not read it twice. */
+function isJsonOf(text: string, data: unknown): boolean {
+  try {
+    return isDeepStrictEqual(JSON.parse(text), data);
+  } catch {
+    return false;
+  }
 }
 
 function textOf(block: ContentBlock): string {

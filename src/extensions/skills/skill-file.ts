@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Warn } from "../../store/warn.ts";
 import { UsageError } from "../../util/errors.ts";
 import { oneLine } from "../../util/format.ts";
-import { Prose, parseMarkdown, Switch } from "../front-matter.ts";
+import { Prose, parseMarkdown, Switch } from "../markdown.ts";
 import { nameIn, orWarn, type Source, shownPath } from "../source.ts";
 
 export interface Skill {

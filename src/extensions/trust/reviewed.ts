@@ -2,8 +2,8 @@ import * as z from "zod";
 import type { Warn } from "../../store/warn.ts";
 import { UsageError } from "../../util/errors.ts";
 import { type Owner, orWarn, readOwned, shownPath } from "../source.ts";
+import { runThatChanged } from "./active-periods.ts";
 import { readRecord, writeRecord } from "./records.ts";
-import { runThatChanged } from "./shifts.ts";
 
 export const HOW_TO_ACCEPT =
   "Your edit cannot be told from a model's. To see the change: untildone trust --dry-run. To give it to new runs: untildone trust";

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { skillShelves } from "../../extensions/place.ts";
+import { skillFolders } from "../../extensions/place.ts";
 import { namedPaths, onlyHiddenUse } from "../../process/sandbox/named-paths.ts";
 import { expand, isWithin, type Policy, realPaths } from "../../process/sandbox/policy.ts";
 import { searchPath } from "../../process/sandbox/programs.ts";
@@ -35,7 +35,7 @@ export function policyOf(terms: Terms): Policy {
     writable: realPaths([workspace, ...repository.writable, ...caches, ...given(settings.sandbox_write)]),
     readOnly,
     credentials: credentialPaths(),
-    readable: [...skillShelves(), ...given(settings.sandbox_read)],
+    readable: [...skillFolders(), ...given(settings.sandbox_read)],
     sockets: given(settings.sandbox_socket),
     own: [stateFolder()],
     hidden: hiddenPaths(terms, repository.root),

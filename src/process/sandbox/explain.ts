@@ -1,4 +1,5 @@
 import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { shellWord } from "../../util/format.ts";
 import type { View } from "./backend.ts";
@@ -26,6 +27,7 @@ const NOT_THERE =
 const NO_NETWORK =
   /\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|UnknownHostException)\b|network is unreachable|could(n't| not) resolve (host|proxy)|failure in name resolution|name or service not known|dial tcp: lookup/i;
 const NO_SSH_KEY = /Permission denied \(publickey|Host key verification failed/;
+const NO_SIGNATURE = /failed to sign the data|unable to sign the tag|failed to write commit object/;
 const NO_PRIVILEGES = /"no new privileges" flag|sudo.* must be owned by uid 0|sudo.* is owned by uid/;
 const LEAVE_OUT =
   "Leave protected files out of the command; new files beside them are fine. The flag of untildone that allows it:";
@@ -53,6 +55,7 @@ export function explain(
     judge: (path: string, state: SandboxState) => string | undefined,
   ): string | undefined => paths.map((path) => judge(path, state)).find(Boolean);
 
+  if (failed && NO_SIGNATURE.test(output)) return cannotSign(output);
   const kept = first(pathsAt(WRITE_REFUSED), keptReadOnly) ?? first(pathsAt(BUSY), besideProtected);
   if (kept || !failed) return kept;
   if (!state.policy.network && NO_NETWORK.test(output))
@@ -68,6 +71,13 @@ export function explain(
       ? "In the sandbox, only the workspace, $TMPDIR and the package caches are writable. The flag of untildone that allows it: --sandbox-write PATH"
       : undefined)
   );
+}
+
+function cannotSign(output: string): string {
+  const flags = /\bgpg/.test(output)
+    ? `--sandbox-write ${shellWord(process.env.GNUPGHOME ?? join(homedir(), ".gnupg"))}`
+    : "--sandbox-read ~/.ssh --sandbox-socket $SSH_AUTH_SOCK";
+  return `Git is set to sign, and the sandbox hides the signing key. The flag of untildone that allows it: ${flags}`;
 }
 
 function keptReadOnly(path: string, { protectedFiles, policy, rules }: SandboxState): string | undefined {

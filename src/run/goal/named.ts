@@ -1,17 +1,9 @@
-import { basename } from "node:path";
-import { firstOfEach, markdownAt, nameIn, type Source } from "../../extensions/source.ts";
+import { type PluginGoal, pluginGoals } from "../../extensions/plugin-goals.ts";
 import { sourcesOf } from "../../extensions/sources.ts";
 import { HOW_TO_ACCEPT, readReviewed } from "../../extensions/trust/reviewed.ts";
 import type { GoalSource } from "../../schema/goal/source.ts";
 import { UsageError } from "../../util/errors.ts";
 import { findReadyGoal, readyGoalNames } from "./ready.ts";
-
-interface PluginGoal {
-  /** As `plugin:goal`. */
-  name: string;
-  path: string;
-  source: Source;
-}
 
 /** The goal that `--goal` names. Ours keep their names, whatever a plugin calls its own. */
 export async function goalCalled(workspace: string, typed: string): Promise<GoalSource> {
@@ -35,14 +27,4 @@ export async function goalCalled(workspace: string, typed: string): Promise<Goal
     },
   });
   return { file: goal.path };
-}
-
-export function pluginGoals(sources: readonly Source[]): PluginGoal[] {
-  return firstOfEach(
-    sources.flatMap((source) =>
-      source.goals
-        .flatMap(markdownAt)
-        .map((path) => ({ name: nameIn(source, basename(path).replace(/\.md$/i, "")), path, source })),
-    ),
-  );
 }

@@ -1,4 +1,4 @@
-import { beginShift } from "../../extensions/trust/shifts.ts";
+import { markActive } from "../../extensions/trust/active-periods.ts";
 import type { Journal } from "../../store/journal.ts";
 import { capOutputs } from "../../store/output-cap.ts";
 import { reserveSpace } from "../../store/reserve.ts";
@@ -18,7 +18,7 @@ export interface Monitors {
 
 export function startMonitors(journal: Journal): Monitors {
   const { state, folder } = journal;
-  const endShift = beginShift(state);
+  const endShift = markActive(state);
   const clock = new Clock(state.spent.seconds, state.budget.time);
   journal.elapsed = () => clock.seconds();
   // The rules read the time from the journal, so it must be there before any phase is cut short.

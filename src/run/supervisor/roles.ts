@@ -2,6 +2,7 @@ import { fileURLToPath } from "node:url";
 import type { Request } from "../../schema/request.ts";
 import { stateFolder } from "../../util/folders.ts";
 import { type Subprocess, spawn } from "../../util/spawn.ts";
+
 /** The built command. Every file of the bundle lies beside it. */
 export const COMMAND = fileURLToPath(new URL("cli.js", import.meta.url));
 

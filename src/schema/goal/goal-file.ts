@@ -1,11 +1,14 @@
 import { stringify } from "yaml";
 import { UsageError } from "../../util/errors.ts";
 import { formatDuration } from "../../util/format.ts";
+import { splitFrontMatter } from "../../util/front-matter.ts";
 import { readTypedFile } from "../../util/typed-file.ts";
 import { parseYaml } from "../../util/yaml/document.ts";
-import { findFences } from "./front-matter.ts";
 import { type Check, DEFAULT_CHECK_TIMEOUT, type Goal, withoutDrafted } from "./goal.ts";
 import { GoalSpec, goalSettingsOf } from "./spec.ts";
+
+const KEYS = ["check", ...Object.keys(GoalSpec.shape)].join("|").replaceAll("_", ".?");
+const KNOWN_KEY = new RegExp(`^\\s*(${KEYS})\\s*[:=]`, "i");
 
 export interface GoalFile {
   objective: string;
@@ -17,12 +20,8 @@ export function readGoalFile(path: string, shownAs = path): GoalFile {
 }
 
 export function parseGoalFile(text: string, file: string): GoalFile {
-  const lines = text.split("\n");
-  const fences = findFences(lines, file);
-  const body = fences ? lines.toSpliced(fences.open, fences.close - fences.open + 1) : lines;
-  const objective = body.join("\n").trim();
-  const matter = fences ? lines.slice(fences.open + 1, fences.close).join("\n") : "";
-  const spec = parseYaml(matter, GoalSpec, { file, firstLine: (fences?.open ?? 0) + 2 });
+  const { matter, firstLine, body: objective } = splitFrontMatter(text, file, KNOWN_KEY);
+  const spec = parseYaml(matter, GoalSpec, { file, firstLine });
   if (objective === "") {
     throw new UsageError(`${file} has no objective. Say what you want in a sentence below the front matter.`);
   }

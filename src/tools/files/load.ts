@@ -2,10 +2,10 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { distance } from "fastest-levenshtein";
 import { unlessMissing } from "../../util/errors.ts";
-import { someOf } from "../../util/format.ts";
+import { plural, someOf } from "../../util/format.ts";
+import { type DecodedText, decodeText } from "../../util/text.ts";
 import { OWN_FOLDER, resolveInside } from "../../workspace/paths.ts";
 import type { Workbench } from "../tool.ts";
-import { type Decoded, decodeFile } from "./encoding.ts";
 
 const MAX_FILE_MB = 64;
 
@@ -29,12 +29,21 @@ export function loadBytes(file: string, shownAs: string): Buffer | undefined {
   return readFileSync(file);
 }
 
-export function loadText(file: string, shownAs: string): Decoded & { bytes: Buffer } {
+export function loadText(file: string, shownAs: string): DecodedText & { bytes: Buffer } {
   const bytes = loadBytes(file, shownAs);
   if (!bytes) throw missing(file, shownAs);
-  const decoded = decodeFile(bytes);
+  const decoded = decodeText(bytes);
   if (!decoded) throw new Error(`${shownAs} is a binary file of ${bytes.length} bytes.`);
   return { ...decoded, bytes };
+}
+
+/** A file is replaced, and not written in place, which would also change a package manager's store through its links. */
+export function hardLinkNote(file: string): string[] {
+  const others = (unlessMissing(() => statSync(file))?.nlink ?? 1) - 1;
+  if (others === 0) return [];
+  return [
+    `It was a hard link, and is now a file of its own: its ${plural(others, "other name")} kept the old content. To join them again, use ln -f.`,
+  ];
 }
 
 /** Names what is there in its place, since a model that guessed one path will otherwise guess another. */

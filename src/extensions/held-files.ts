@@ -1,13 +1,13 @@
 import { dirname } from "node:path";
 import { globSync } from "tinyglobby";
-import { pluginGoals } from "../../run/goal/named.ts";
-import { commandsOf } from "../commands/commands.ts";
-import { instructionsIn, NOT_THE_PROJECTS, startingInstructions } from "../instructions/find.ts";
-import { rulesOf } from "../instructions/rules.ts";
-import { projectOwner } from "../place.ts";
-import { filesUnder } from "../source.ts";
-import { sourcesOf } from "../sources.ts";
-import { type Held, type Reading, readReviewed } from "./reviewed.ts";
+import { commandsOf } from "./commands/commands.ts";
+import { FOREIGN_FOLDERS, instructionsIn, startingInstructions } from "./instructions/find.ts";
+import { rulesOf } from "./instructions/rules.ts";
+import { projectOwner } from "./place.ts";
+import { pluginGoals } from "./plugin-goals.ts";
+import { filesUnder } from "./source.ts";
+import { sourcesOf } from "./sources.ts";
+import { type Held, type Reading, readReviewed } from "./trust/reviewed.ts";
 
 /** Every file that a run in this workspace would hold back. */
 export async function heldFiles(workspace: string): Promise<Held[]> {
@@ -36,7 +36,7 @@ function foldersWithInstructions(cwd: string): Set<string> {
     dot: true,
     caseSensitiveMatch: false,
     followSymbolicLinks: false,
-    ignore: NOT_THE_PROJECTS.filter((name) => name !== ".claude").map((name) => `**/${name}/**`),
+    ignore: FOREIGN_FOLDERS.filter((name) => name !== ".claude").map((name) => `**/${name}/**`),
   });
   return new Set(files.map((file) => dirname(file).replace(/\/\.claude$/, "")));
 }

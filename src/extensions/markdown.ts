@@ -1,11 +1,10 @@
 import * as z from "zod";
-import { UsageError } from "../util/errors.ts";
+import { splitFrontMatter } from "../util/front-matter.ts";
 import { parseYaml } from "../util/yaml/document.ts";
 
 export const Prose = z.string("expected text").trim();
 export const Switch = z.union([z.boolean(), z.stringbool()], "expected true or false");
 
-const FENCE = /^(-{3,}|[—–]-*)\s*$/;
 const KEY = /^([\w-]+)\s*:(?:\s+|$)(.*)$/s;
 /** Values that people type as they would say them, with colons and brackets that YAML would refuse. */
 const FREE_TEXT = /^(name|description|when.?to.?use|argument.?hint)$/i;
@@ -18,22 +17,10 @@ export function parseMarkdown<Schema extends z.ZodObject>(
   schema: Schema,
   file: string,
 ): { matter: z.output<Schema>; body: string } {
-  const lines = text.split("\n");
-  const open = lines.findIndex((line) => line.trim() !== "");
-  if (!FENCE.test(lines[open] ?? "")) return { matter: parseYaml("", schema, { file }), body: text.trim() };
-  const close = lines.findIndex((line, index) => index > open && FENCE.test(line));
-  if (close < 0)
-    throw new UsageError(`${file}:${open + 1}: the front matter is never closed. End it with a line of ---.`);
-
+  const { matter, firstLine, body } = splitFrontMatter(text, file);
   const known = Object.keys(schema.shape).map(letters);
-  const yaml = entriesIn(lines.slice(open + 1, close)).map((entry) => tidied(entry, known));
-  return {
-    matter: parseYaml(yaml.join("\n"), schema, { file, firstLine: open + 2 }),
-    body: lines
-      .slice(close + 1)
-      .join("\n")
-      .trim(),
-  };
+  const yaml = entriesIn(matter.split("\n")).map((entry) => tidied(entry, known));
+  return { matter: parseYaml(yaml.join("\n"), schema, { file, firstLine }), body };
 }
 
 /** Each key with the lines that go on from it. */

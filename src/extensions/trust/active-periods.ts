@@ -5,27 +5,27 @@ import { foldersDown } from "../place.ts";
 import { readRecord, writeRecord } from "./records.ts";
 
 /** A time in which a run's model could write in a workspace. */
-const Shift = z.object({ run: z.string(), from: z.number(), to: z.number() });
-type Shift = z.infer<typeof Shift>;
+const Period = z.object({ run: z.string(), from: z.number(), to: z.number() });
+type Period = z.infer<typeof Period>;
 
 const KEPT = 1000;
-/** A live run keeps moving its shift's end ahead, so after a kill the shift ends by itself. */
+/** A live run keeps moving its period's end ahead, so after a kill the period ends by itself. */
 const AHEAD_MS = 35_000;
 const RENEW_MS = 15_000;
 
 /** Notes that a run is at work until the returned function is called. The caller holds the workspace's lock. */
-export function beginShift({ id, workspace }: { id: string; workspace: string }): () => void {
+export function markActive({ id, workspace }: { id: string; workspace: string }): () => void {
   const from = Date.now();
-  const earlier = shiftsIn(workspace)
+  const earlier = periodsIn(workspace)
     .slice(1 - KEPT)
-    .map((shift) => ({ ...shift, to: Math.min(shift.to, from) }));
+    .map((period) => ({ ...period, to: Math.min(period.to, from) }));
   const endIn = (ms: number): void =>
     writeRecord("shifts", workspace, [...earlier, { run: id, from, to: Date.now() + ms }]);
   const tryEndIn = (ms: number): void => {
     try {
       endIn(ms);
     } catch {
-      // On a full disk the run pauses, and its shift ends as after a kill.
+      // On a full disk the run pauses, and its period ends as after a kill.
     }
   };
   endIn(AHEAD_MS);
@@ -41,10 +41,10 @@ export function runThatChanged(path: string): string | undefined {
   const real = realpathSync(path);
   const times = [statSync(real).ctimeMs, lstatSync(path).ctimeMs].map(Math.floor);
   return foldersDown(sep, dirname(real))
-    .flatMap(shiftsIn)
-    .findLast((shift) => times.some((time) => shift.from < time && time <= shift.to))?.run;
+    .flatMap(periodsIn)
+    .findLast((period) => times.some((time) => period.from < time && time <= period.to))?.run;
 }
 
-function shiftsIn(workspace: string): Shift[] {
-  return readRecord("shifts", workspace, z.array(Shift)) ?? [];
+function periodsIn(workspace: string): Period[] {
+  return readRecord("shifts", workspace, z.array(Period)) ?? [];
 }
