@@ -10,9 +10,11 @@ export interface Agent {
   thread: string;
   /** A subagent's job, which a compaction puts back in place of the run's plan and checks. */
   job?: string;
+  /** What all of its requests are for, a compaction's too. */
+  purpose?: Purpose;
   /** Gets the text of replies as it streams. */
   onText(text: string): void;
 }
 
 /** What a request is for, as the `x-untildone-phase` header gives it. */
-export type Purpose = "plan" | "act" | "compact" | "task";
+export type Purpose = "plan" | "act" | "review" | "compact" | "task";

@@ -3,6 +3,7 @@ import { hasOwnChecks } from "../schema/fold/goal.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { threadOf } from "../schema/fold/threads.ts";
 import { planText } from "../schema/wording.ts";
+import { notices } from "./notices.ts";
 import draftIfUncovered from "./prompts/draft-if-uncovered.md";
 import draftNeeded from "./prompts/draft-needed.md";
 import draftRevise from "./prompts/draft-revise.md";
@@ -38,6 +39,7 @@ export function roundBrief(state: RunState, round: number): string {
     situation: paragraphs(
       itemText(state),
       ...state.notices,
+      wasCutWhilePassing(state) && notices.cutShort(),
       isShown ? checksText(state, { brief: true }) : checks,
     ),
   });
@@ -58,6 +60,10 @@ export function essentials(state: RunState): string {
 /** What a fresh context opens with. The plan's brief, which follows it, has the rest. */
 export function memory({ said, notes }: RunState): string {
   return paragraphs(section("What the user has said", said.join("\n\n")), section("Your notes", notes));
+}
+
+function wasCutWhilePassing({ turnEnd, latest }: RunState): boolean {
+  return latest?.passed === true && (turnEnd === "step-limit" || turnEnd === "crowded");
 }
 
 function planRequest(state: RunState, situation: string): string {
@@ -83,10 +89,13 @@ function attemptsText({ progress }: RunState): string {
 }
 
 /** If `brief`, without the output, which the model has further up. */
-function checksText({ goal, latest, item }: RunState, { brief = false } = {}): string {
+export function checksText(
+  { goal, latest, item }: RunState,
+  { brief = false, withHidden = true } = {},
+): string {
   const results = (latest?.results ?? []).flatMap(({ name, passed, summary, digest, hidden }) => {
     const check = goal?.checks.find((check) => check.name === name);
-    if (!check || hidden === "waiting") return [];
+    if (!check || hidden === "waiting" || (check.hidden && !withHidden)) return [];
     if (check.hidden)
       return `${passed ? "PASSES" : "FAILS"}: ${name}. It is hidden: it tests the same goal with cases that you cannot see.`;
     // A long list would otherwise repeat every finished item's check at every round.

@@ -30,6 +30,25 @@ export const notices = {
   keepsChanging: (paths: readonly string[]): string =>
     `The checks pass, but nothing can be proven while files keep changing: ${someOf(paths)}. Stop whatever writes them.`,
 
+  findings: (findings: readonly { name: string; reason?: string }[]): string =>
+    [
+      "The checks passed, but a reviewer found that the goal is not met yet, and added checks that show it:",
+      ...findings.map(({ name, reason }) => `- "${name}"${reason ? `: ${reason}` : ""}`),
+      "Make them pass. If one is wrong, or asks for what the user did not, call report_blocked and say why: a reviewer will look again.",
+    ].join("\n"),
+
+  withdrawn: (names: readonly string[]): string =>
+    `These findings were withdrawn, and need not pass: ${someOf(names, 10)}`,
+
+  upheld: (names: readonly string[], why: string | undefined): string =>
+    `A reviewer read your objection, and upheld these findings: ${someOf(names, 10)}${why ? `\nIt says: ${why}` : ""}\nMake them pass. If you still cannot agree, call report_blocked again, and the user will decide.`,
+
+  cutShort: (): string =>
+    "Your last round was paused to run the checks. They pass, but may not cover all of the goal. Do whatever remains, and when nothing does, reply without calling a tool.",
+
+  newCopy: (): string =>
+    "The review was interrupted, and your copy was made afresh. What you wrote or started in the old one is gone.",
+
   looping: (how: string): string => `${how} That will not get further. Do something different.`,
 
   emptyReply: (): string => "Your last reply was empty. Go on by calling a tool.",

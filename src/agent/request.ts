@@ -45,7 +45,7 @@ export async function request(
       messages,
       tools,
       run,
-      phase: purpose,
+      phase: agent.purpose ?? purpose,
       maxTokens,
       signal,
       onText,

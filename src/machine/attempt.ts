@@ -23,6 +23,7 @@ export const attemptMachine = setup({
     "plan",
     "act",
     "verify",
+    "review",
     "prove",
     "compact",
     "rollback",
@@ -58,7 +59,7 @@ export const attemptMachine = setup({
         },
         baseline: {
           invoke: { src: "baseline" },
-          on: { passed: "prove", failed: "compact", worse: "rollback" },
+          on: { passed: "review", failed: "compact", worse: "rollback" },
         },
         plan: {
           invoke: { src: "plan" },
@@ -70,6 +71,11 @@ export const attemptMachine = setup({
         },
         verify: {
           invoke: { src: "verify" },
+          on: { passed: "review", failed: "compact", worse: "rollback" },
+        },
+        // It does nothing if no review is due. A finding changes the checks, so it leads to a new baseline.
+        review: {
+          invoke: { src: "review" },
           on: { passed: "prove", failed: "compact", worse: "rollback" },
         },
         prove: {
@@ -85,7 +91,7 @@ export const attemptMachine = setup({
         rollback: {
           invoke: { src: "rollback" },
           on: {
-            passed: "prove",
+            passed: "review",
             failed: "compact",
             stuck: "restart",
             spent: "#attempt.exhausted",
@@ -105,6 +111,7 @@ export const attemptMachine = setup({
       // These mean the same after any phase.
       on: {
         changed: ".baseline",
+        needsReview: ".review",
         nextItem: ".item",
         spent: ".rollback",
         stalled: ".rollback",

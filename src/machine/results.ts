@@ -3,11 +3,12 @@
 import { isCrowded } from "../agent/context/size.ts";
 import { spentBudget, spentLimits } from "../schema/fold/budget.ts";
 import type { RunState } from "../schema/fold/state.ts";
+import { awaitsBudgetForReview, isReviewCalledFor, nextAgenda } from "./review-rules.ts";
 import { blockedBy, isStalled, itemTurns, looksMet, needsFreshStart } from "./standing.ts";
 import { planNeedsRoom } from "./turn.ts";
 
-/** The checks must run again, or a checklist must move on, before anything is concluded. */
-type Detour = "changed" | "nextItem";
+/** The checks must run again, a review must answer a question, or a checklist must move on, before anything is concluded. */
+type Detour = "changed" | "needsReview" | "nextItem";
 /** The worker may not go on. */
 type Stop = "blocked" | "spent" | "stalled";
 
@@ -19,6 +20,12 @@ export function afterChecks(state: RunState): Detour | Stop | "passed" | "worse"
 export function afterPlan(state: RunState): Detour | Stop | "planned" | "unfinished" {
   if (state.stage === "planning") return "unfinished";
   return detourOf(state) ?? stopOf(state) ?? (state.planned && !isCrowded(state) ? "planned" : "unfinished");
+}
+
+/** A review that was held to answer a question may leave the work still to be judged. */
+export function afterReview(state: RunState): ReturnType<typeof afterChecks> {
+  const result = afterChecks(state);
+  return result === "passed" && nextAgenda(state) ? "needsReview" : result;
 }
 
 export function afterProof(state: RunState): Detour | Stop | "proven" | "worse" | "failed" {
@@ -46,7 +53,7 @@ export function needsBaseline(state: RunState): boolean {
 }
 
 function isReadyForProof(state: RunState): boolean {
-  return state.renewal === null && looksMet(state);
+  return state.renewal === null && looksMet(state) && !awaitsBudgetForReview(state);
 }
 
 function afterFailure(state: RunState): Stop | "worse" | "failed" {
@@ -56,6 +63,7 @@ function afterFailure(state: RunState): Stop | "worse" | "failed" {
 
 function detourOf(state: RunState): Detour | undefined {
   if (needsBaseline(state)) return "changed";
+  if (state.renewal === null && isReviewCalledFor(state)) return "needsReview";
   return state.renewal === null && itemTurns(state) ? "nextItem" : undefined;
 }
 

@@ -13,11 +13,18 @@ const ROUNDS_OF_REFUSED_CHANGES = 3;
 export function looksMet(state: RunState): boolean {
   const { goal, latest, item, items } = state;
   if (!latest?.passed || state.heldBack !== null || goal?.checks.length === 0) return false;
+  if (state.hasNews || isMidTurn(state)) return false;
   // A draft that passes before any work failed only by chance, or for want of something in the copy.
   if (hasOwnChecks(state)) return state.turnEnd !== null;
   if (item) return false;
   if (items.length > 0) return items.every(({ status }) => status === "proven");
   return !provesNothing(state) || saysItIsDone(state);
+}
+
+/** Whether we cut the newest round short, and the worker can go on. It may have more to do than the checks show. */
+export function isMidTurn(state: RunState): boolean {
+  const wasCut = state.turnEnd === "step-limit" || state.turnEnd === "crowded";
+  return wasCut && !spentBudget(state) && !isStalled(state);
 }
 
 /** Whether the model stopped of its own accord, on these very files, with no question open. */

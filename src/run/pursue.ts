@@ -7,6 +7,7 @@ import {
   afterItem,
   afterPlan,
   afterProof,
+  afterReview,
   afterRollback,
   needsBaseline,
 } from "../machine/results.ts";
@@ -21,10 +22,12 @@ import { outOfTime } from "../phases/out-of-time.ts";
 import { plan } from "../phases/plan.ts";
 import { prepare } from "../phases/prepare.ts";
 import { prove } from "../phases/prove.ts";
+import { review } from "../phases/review/review.ts";
 import { rollBack, startAfresh } from "../phases/rollback.ts";
 import { verify } from "../phases/verify.ts";
 import { wait } from "../phases/wait.ts";
 import type { RunState } from "../schema/fold/state.ts";
+import { createReviewer } from "./worker/reviewer.ts";
 
 /** Gives each state of the machines its phase and the rule for its result, and runs them to an end. */
 export async function pursue(live: LiveRun): Promise<End> {
@@ -48,6 +51,7 @@ export async function pursue(live: LiveRun): Promise<End> {
       plan: phase(plan, afterPlan),
       act: phase(act, itsOwn),
       verify: phase((run) => verify(run).then(run.supplied.afterRound), afterChecks),
+      review: phase((run) => review(run, createReviewer), afterReview),
       prove: phase(prove, afterProof),
       compact: phase(compactIfCrowded, afterCompaction),
       rollback: phase(rollBack, afterRollback),

@@ -34,7 +34,13 @@ export const bash = tool({
     const { shell, workspace, outputs, output, signal } = context;
     if (timeout_s !== undefined && !background) queryLongTimeout(timeout_s, context);
     if (JOB_CONTROL.test(line.trim())) return control(line.trim(), timeout_s ?? DEFAULT_TIMEOUT, context);
-    const command = { line, cwd: workspace, purpose: "tool", logPath: outputs.pathOf(output) } as const;
+    const command = {
+      ...context.commandOptions,
+      line,
+      cwd: workspace,
+      purpose: "tool",
+      logPath: outputs.pathOf(output),
+    } as const;
     if (background) {
       const job = shell.startJob(output, {
         ...command,

@@ -18,18 +18,23 @@ const Proposal = z.strictObject({
       z.array(z.object({ path: z.string().min(1), content: z.string() })),
     )
     .optional(),
-  reason: z.string().optional().describe("why, if revising"),
+  reason: z.string().optional().describe("what is wrong, if anything"),
 });
 export type Proposal = z.output<typeof Proposal>;
+
+const DESCRIPTIONS = {
+  worker: "While planning: add test files, and commands that fail now and will pass once the goal is met.",
+  review: "Add findings: commands that fail on the work as it is, their new files, and the reason.",
+};
 
 /** Trying a draft takes checks, copies and approvals, so the runtime supplies that part. */
 export function proposeChecks(
   draft: (proposal: Proposal, context: ToolContext) => Promise<string>,
+  caller: keyof typeof DESCRIPTIONS = "worker",
 ): Tool<Proposal> {
   return tool({
     name: "propose_checks",
-    description:
-      "While planning: add test files, and commands that fail now and will pass once the goal is met.",
+    description: DESCRIPTIONS[caller],
     effect: "note",
     schema: Proposal,
     summarize: ({ checks }) => checks.map(({ run }) => run).join("; "),

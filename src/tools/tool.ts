@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import type { Shell } from "../process/shell.ts";
+import type { Command, Shell } from "../process/shell.ts";
 import type { Recorder } from "../schema/fold/state.ts";
 import type { Outputs } from "../store/outputs.ts";
 
@@ -36,12 +36,16 @@ export interface PendingWrite {
 /** Gives the reason to refuse a write, if there is one. */
 export type WriteGuard = (write: PendingWrite) => Promise<string | undefined> | string | undefined;
 
+/** How the commands of some tools differ from the rest of the run's, such as a reviewer's in its copy. */
+export type CommandOptions = Pick<Command, "env" | "grant" | "takesChildren">;
+
 /** What the tools of one run share. */
 export interface Workbench {
   workspace: string;
   recorder: Recorder;
   shell: Shell;
   outputs: Outputs;
+  commandOptions?: CommandOptions;
   writeGuards: readonly WriteGuard[];
   /** Whether a search must pass over this file. */
   isUnreadable?(path: string): boolean;

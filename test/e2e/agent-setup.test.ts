@@ -19,9 +19,7 @@ test("a hook holds back an agent's done, and the agent is told the memory and ad
   const w = await worldWith(`${PLANS}; echo 42 > answer.txt
     [[ $prompt == *"Use tabs"*"Lint first"* ]] && touch linted; echo "LESSON: Lint with make."`);
   const hooks = { Stop: [{ hooks: [{ command: "test -e linted || { echo Lint first >&2; exit 2; }" }] }] };
-  writeFiles(w.env.XDG_CONFIG_HOME, {
-    "untildone/settings.json": JSON.stringify({ hooks, mcp_servers: { db: { command: "true" } } }),
-  });
+  w.settings({ hooks, mcp_servers: { db: { command: "true" } } });
   await w.cli("memory", "remember", "Use tabs");
   const { exitCode, all } = await w.run("--sandbox", "off");
   expect(all).toMatch(/MCP servers of .* are not passed.*Held back by a Stop hook.*later runs: Lint with/s);

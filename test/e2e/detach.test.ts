@@ -60,7 +60,7 @@ test("five crashes with no new step end as failed, with the cause, and one notif
       return { hang: true };
     }),
   });
-  writeFiles(w.env.XDG_CONFIG_HOME, { "untildone/settings.yaml": "notify: cat >> ../told.jsonl\n" });
+  w.settings({ notify: "cat >> ../told.jsonl" });
   await w.cli(...RUN_TINY, "--detach");
   const ending = await lastOf(w.cli("log", "-f", "--json"));
   expect(ending).toMatchObject({ outcome: "failed", reason: expect.stringMatching(/5 times.*SIGKILL/) });

@@ -4,7 +4,6 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { execa } from "execa";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { writeFiles } from "../support/files.ts";
 import { nodeModules } from "../support/runners.ts";
 import { acting, call, say } from "../support/script.ts";
 import { FIX, isAlive, RUN_TINY, TINY, until, world } from "../support/world.ts";
@@ -25,8 +24,7 @@ beforeAll(async () => {
   everything = join(modules, "@modelcontextprotocol/server-everything/dist/index.js");
 });
 
-const usersServers = (w, mcp_servers) =>
-  writeFiles(w.env.XDG_CONFIG_HOME, { "untildone/settings.json": JSON.stringify({ mcp_servers }) });
+const usersServers = (w, mcp_servers) => w.settings({ mcp_servers });
 const offeredIn = ({ body }) =>
   body.tools.map((tool) => tool.function).filter(({ name }) => name.startsWith("mcp__"));
 const resultsOf = (w) =>

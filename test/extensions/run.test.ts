@@ -3,15 +3,12 @@ import { readMemory } from "../../src/extensions/memory/file.ts";
 import { remember } from "../../src/extensions/memory/keep.ts";
 import { runGoal } from "../../src/index.ts";
 import { chatWorld } from "../support/chat.ts";
-import { writeFiles } from "../support/files.ts";
 import { acting, say } from "../support/script.ts";
 import { FIX } from "../support/world.ts";
 
 async function withSettings(settings, options) {
   const w = await chatWorld(options);
-  writeFiles(w.env.XDG_CONFIG_HOME, {
-    "untildone/settings.json": JSON.stringify({ sandbox: "off", ...settings }),
-  });
+  w.settings({ sandbox: "off", ...settings });
   return w;
 }
 

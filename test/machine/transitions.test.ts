@@ -7,6 +7,7 @@ import { attemptMachine } from "../../src/machine/attempt.ts";
 import { conversationMachine } from "../../src/machine/conversation.ts";
 import { actorsOf, runToEnd } from "../../src/machine/phase.ts";
 import { proofMachine } from "../../src/machine/proof.ts";
+import { reviewMachine } from "../../src/machine/review.ts";
 import { runMachine } from "../../src/machine/run.ts";
 import { subagentMachine } from "../../src/machine/subagent.ts";
 import { EMPTY_STATE } from "../../src/schema/fold/state.ts";
@@ -26,24 +27,32 @@ const WAITING = { waiting: { until: "", reason: "" } };
 /** Each story is the phases that run, each with its result, and then the final state. It may start from a fold. */
 const STORIES = {
   attempt: [
-    ["baseline:passed prove:proven proven"],
-    ["baseline:failed compact:needsPlan plan:planned act:finished verify:passed prove:proven proven"],
+    ["verify:passed review:changed baseline:failed compact:ready act:PAUSE interrupted", AFTER_ROUND],
+    ["verify:needsReview review:failed compact:ready act:finished verify:blocked blocked", AFTER_ROUND],
+    ["verify:needsReview review:worse rollback:passed review:spent rollback:spent exhausted", AFTER_ROUND],
+    ["baseline:needsReview review:OUTAGE wait:over review:needsReview review:passed prove:proven proven"],
+    ["baseline:passed review:passed prove:proven proven"],
+    [
+      "baseline:failed compact:needsPlan plan:planned act:finished verify:passed review:passed prove:proven proven",
+    ],
     ["act:finished verify:failed compact:ready act:finished verify:blocked blocked", IN_ROUND],
     ["plan:unfinished compact:crowded compact:needsPlan plan:changed baseline:blocked blocked", IN_PLAN],
-    ["verify:passed prove:failed compact:spent rollback:spent exhausted", AFTER_ROUND],
+    ["verify:passed review:passed prove:failed compact:spent rollback:spent exhausted", AFTER_ROUND],
     ["verify:worse rollback:failed compact:ready act:PAUSE interrupted", AFTER_ROUND],
     ["baseline:worse rollback:stuck restart:cleared plan:FAILURE interrupted"],
-    ["baseline:passed prove:worse rollback:passed prove:stalled rollback:stalled stalled"],
+    [
+      "baseline:passed review:passed prove:worse rollback:passed review:passed prove:stalled rollback:stalled stalled",
+    ],
     ["baseline:nextItem item:started compact:needsPlan plan:nextItem item:changed baseline:blocked blocked"],
     ["baseline:changed baseline:spent rollback:changed baseline:spent rollback:spent exhausted"],
     ["act:OUTAGE wait:over act:OUTAGE wait:over act:finished verify:blocked blocked", IN_ROUND],
     ["plan:unfinished compact:OUTAGE wait:over compact:blocked blocked", IN_PLAN],
     ["wait:over act:PAUSE interrupted", { ...WAITING, ...IN_ROUND }],
-    ["act:OUT_OF_TIME outOfTime:finished verify:passed prove:proven proven", IN_ROUND],
+    ["act:OUT_OF_TIME outOfTime:finished verify:passed review:passed prove:proven proven", IN_ROUND],
     ["plan:OUTAGE wait:OUT_OF_TIME outOfTime:spent rollback:spent exhausted", IN_PLAN],
   ],
   run: [
-    ["prepare:prepared baseline:passed prove:proven done"],
+    ["prepare:prepared baseline:passed review:passed prove:proven done"],
     ["prepare:OUT_OF_TIME baseline:spent rollback:spent exhausted"],
     ["prepare:prepared baseline:blocked blocked"],
     ["prepare:prepared baseline:stalled rollback:stalled stalled"],
@@ -72,6 +81,11 @@ const STORIES = {
     ["act:OUTAGE wait:over act:budget exhausted"],
     ["act:OUT_OF_TIME outOfTime:spent exhausted"],
     ["act:looping stalled"],
+  ],
+  review: [
+    ["inspect:crowded compact:compacted inspect:replied replied"],
+    ["inspect:step-limit step-limit"],
+    ["inspect:budget budget"],
   ],
   subagent: [
     ["act:crowded compact:compacted act:replied hooks:objected act:replied hooks:accepted answered"],
@@ -117,7 +131,7 @@ async function play(declared, story, facts) {
   return { told: [...ran, actor.getSnapshot().value].join(" "), taken, output };
 }
 
-describe.for([attemptMachine, runMachine, proofMachine, conversationMachine, subagentMachine])(
+describe.for([attemptMachine, runMachine, proofMachine, conversationMachine, subagentMachine, reviewMachine])(
   "the $id machine",
   (machine) => {
     test.for(STORIES[machine.id])("goes %s", async ([story, facts]) => {

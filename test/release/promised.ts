@@ -16,8 +16,8 @@ const MODEL = `--model= --agent= --base-url= --wire= --effort= --context-window=
 const PERMISSION = "--mode= --allow= --deny= --memory --no-memory";
 const SANDBOX = "--sandbox= --network= --sandbox-write= --sandbox-read= --sandbox-socket= --pass-env=";
 const TASK = `${MODEL} ${PERMISSION} ${SANDBOX} --max-time= --max-cost= --max-tokens= --max-steps=`;
-const ROUNDS = `${TASK} --max-rounds= --escalate-model=`;
-const CHECKS = "--verify= --check-timeout= --allow-edit= --protect= --yes";
+const ROUNDS = `${TASK} --max-rounds= --escalate-model= --review-model=`;
+const CHECKS = "--verify= --check-timeout= --allow-edit= --protect= --yes --review --no-review";
 const TEMPORAL = `--temporal= --namespace= --task-queue= --tls --no-tls --tls-ca-path= --tls-cert-path=
   --tls-key-path= --tls-server-name=`;
 
@@ -47,7 +47,7 @@ export const COMMANDS = {
   "app-server": "",
   acp: ROUNDS,
   init: "[ARG] --json",
-  doctor: `--json --escalate-model= ${MODEL}`,
+  doctor: `--json --escalate-model= --review-model= ${MODEL}`,
   memory: "--json",
   "memory remember": "ARG...",
   "memory forget": "[ARG]... --lessons --all",
@@ -77,11 +77,11 @@ export const RUN_SETTINGS = `model agent base_url ${WIRE} effort=none|minimal|lo
   context_window working_size idle_timeout fallback_model escalate_model
   mode=read-only|ask|auto-edit|auto allow deny yes memory
   sandbox=auto|on|off network=on|off sandbox_write sandbox_read sandbox_socket pass_env
-  commit worktree progress`;
+  commit worktree progress review review_model`;
 
 export const OTHER_OPTIONS = "objective goalFile cwd checks tools setup protect allowEdit knownFlaky budget";
 
-const JOB = `name repo ref goal needs matrix.repo matrix.goal model setup protect allow_edit known_flaky ${BUDGET}
+const JOB = `name repo ref goal needs matrix.repo matrix.goal model review review_model setup protect allow_edit known_flaky ${BUDGET}
   ${under("verify", CHECK)}`;
 
 /** The keys of the files that people write. */
@@ -96,7 +96,7 @@ export const FILES = {
 };
 
 const OUTCOMES = "done|replied|failed|exhausted|blocked|stalled|paused";
-const PHASE = "phase=prepare|plan|act|verify|prove|compact|rollback";
+const PHASE = "phase=prepare|plan|act|verify|review|prove|compact|rollback";
 const SPENT = under("spent", "steps rounds tokens seconds cost cached_share");
 const CHARGE = `${under("usage", "input cached output estimated")} cost`;
 const STORED_CHECKS = under("checks", "name run by=user|project|model hidden");

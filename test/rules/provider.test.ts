@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { simulatedClock } from "../support/clock.ts";
-import { writeFiles } from "../support/files.ts";
 import { FIX, RUN_TINY, until, world } from "../support/in-process.ts";
 import { KEYS, presetsAt } from "../support/inner-loop.ts";
 import { acting, bash, call, say } from "../support/script.ts";
@@ -9,7 +8,7 @@ import { acting, bash, call, say } from "../support/script.ts";
 async function presetWorld(options, settings = {}) {
   const w = await world({ ...options, env: { ...KEYS, OPENAI_BASE_URL: "" } });
   const text = JSON.stringify({ providers: presetsAt(w.server.url), ...settings });
-  writeFiles(w.env.XDG_CONFIG_HOME, { "untildone/settings.json": text });
+  w.settings(JSON.parse(text));
   return w;
 }
 

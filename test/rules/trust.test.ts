@@ -6,7 +6,8 @@ import { FIX, RUN_TINY, TINY, world } from "../support/in-process.ts";
 import { acting, bash, say } from "../support/script.ts";
 import { scriptedServer } from "../support/scripted-server.ts";
 
-const userSettings = (w, text) => writeFiles(w.env.XDG_CONFIG_HOME, { "untildone/settings.yaml": text });
+const userSettings = (w, text) =>
+  writeFiles(w.env.XDG_CONFIG_HOME, { "untildone/settings.yaml": `review: false\n${text}` });
 
 test("a project chooses the server only once it is trusted, and only until it changes", async () => {
   const theirs = await scriptedServer(() => say("theirs"));

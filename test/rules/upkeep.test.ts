@@ -10,8 +10,7 @@ import { needs } from "../support/programs.ts";
 import { acting, bash } from "../support/script.ts";
 
 const gc = async (w, ...args) => JSON.parse((await w.cli("gc", "--json", ...args)).stdout);
-const notifyWith = (w, notify) =>
-  writeFiles(w.env.XDG_CONFIG_HOME, { "untildone/settings.yaml": JSON.stringify({ notify }) });
+const notifyWith = (w, notify) => w.settings({ notify });
 
 test("gc removes old runs and what a crash left, and never a live run", async () => {
   const w = await world({ script: acting([bash("touch held; sleep 600")]) });

@@ -4,7 +4,6 @@ import { expect, test } from "vitest";
 import { safeName } from "../../src/extensions/mcp/tools.ts";
 import { runGoal } from "../../src/index.ts";
 import { chatWorld } from "../support/chat.ts";
-import { writeFiles } from "../support/files.ts";
 import { call, inOrder, phases, say } from "../support/script.ts";
 import { FIX } from "../support/world.ts";
 
@@ -12,9 +11,7 @@ const ODD = readFileSync(new URL("../support/odd-mcp-server.mjs", import.meta.ur
 
 async function withSettings(settings, options) {
   const w = await chatWorld(options);
-  writeFiles(w.env.XDG_CONFIG_HOME, {
-    "untildone/settings.json": JSON.stringify({ sandbox: "off", ...settings }),
-  });
+  w.settings({ sandbox: "off", ...settings });
   return w;
 }
 const blocking = (matcher) => [{ matcher, hooks: [{ command: "echo Not now. >&2; exit 2" }] }];

@@ -1,10 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { EventEmitter } from "node:events";
-import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { runCommand } from "../../src/surfaces/cli/run-command.ts";
-import { writeFiles } from "./files.ts";
 import { world as spawningWorld } from "./world.ts";
 
 export { FIX, isAlive, RUN_TINY, TINY, until } from "./world.ts";
@@ -22,17 +19,8 @@ export async function world({ sandbox = false, ...options } = {}) {
   // First, so that it is undone last: after the world has stopped its commands.
   lendProcess();
   const w = await spawningWorld({ ...options, start });
-  if (sandbox) return w;
-  const folder = join(w.env.XDG_CONFIG_HOME, "untildone");
-  writeFiles(folder, { "settings.json": '{ "sandbox": "off" }' });
-  const underOwnSettings =
-    (command) =>
-    (...args) => {
-      // A user has one settings file, so ours gives way to the test's.
-      if (existsSync(join(folder, "settings.yaml"))) rmSync(join(folder, "settings.json"), { force: true });
-      return command(...args);
-    };
-  return { ...w, cli: underOwnSettings(w.cli), spawn: underOwnSettings(w.spawn) };
+  if (!sandbox) w.settings({ sandbox: "off" });
+  return w;
 }
 
 /** Like `untildone` in command.ts: await it for `exitCode`, `stdout`, `stderr` and `all`, or `kill` it. */

@@ -13,13 +13,14 @@ export function inOrder(answers, rest = say("I am done.")) {
   };
 }
 
-/** A script from one for each phase. Plans and summaries that a test does not care about are plain. */
+/** A script from one for each phase. Plans, summaries and reviews that a test does not care about are plain. */
 export function phases({
   act,
   plan = () => say("1. Mend the code"),
   compact = () => say("I was mending the code."),
+  review = () => say("No concerns."),
 }) {
-  return (request) => ({ act, plan, compact })[request.phase](request);
+  return (request) => ({ act, plan, compact, review })[request.phase](request);
 }
 
 /** The usual script: a plain plan, then these actions. */

@@ -18,6 +18,7 @@ export const RUN_TINY = ["run", "make the answer right", "--verify", "sh check.s
 /**
  * A project, a scripted model and a state folder, for driving the built command. The test fails
  * if the server had to refuse a request, unless `mayRefuse` is set. For a test of a rule, use in-process.ts.
+ * The user's settings turn the review off, unless `review` is set: then it is left to its default.
  */
 export async function world({
   files = TINY,
@@ -25,6 +26,7 @@ export async function world({
   git = true,
   env = {},
   mayRefuse = false,
+  review = false,
   start = untildone,
   ...serverOptions
 } = {}) {
@@ -34,6 +36,12 @@ export async function world({
   if (git) commitAll(dir);
   const server = await scriptedServer(script, serverOptions);
   const environment = isolated(home, { UNTILDONE_MODEL: "scripted", OPENAI_BASE_URL: server.url, ...env });
+  let saved = review ? {} : { review: false };
+  const settings = (more) => {
+    saved = { ...saved, ...more };
+    writeFiles(environment.XDG_CONFIG_HOME, { "untildone/settings.yaml": JSON.stringify(saved) });
+  };
+  if (!review) settings({});
   const children = [];
   onTestFinished(async () => {
     for (const child of children) child.kill(child.pid ? "SIGKILL" : "SIGTERM");
@@ -56,6 +64,8 @@ export async function world({
     server,
     env: environment,
     cli,
+    /** Adds to the user's settings. */
+    settings,
     /** Always the built command, in a process of its own. */
     spawn: commandBy(untildone),
     status: async (...args) => JSON.parse((await cli("status", "--json", ...args)).stdout),

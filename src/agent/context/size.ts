@@ -28,7 +28,7 @@ export function workingSize({ model, settings }: RunState): number {
 export function isCrowded(state: RunState, name?: string): boolean {
   const { messages, tokens, estimate, grown, overflowed } = threadOf(state, name);
   if (state.compaction === "due" && (name ?? MAIN_THREAD) === MAIN_THREAD) return true;
-  if (isOutside(state)) return false;
+  if (isOutside(state) && (name ?? MAIN_THREAD) === MAIN_THREAD) return false;
   if (overflowed || !grown) return overflowed;
   const size = workingSize(state);
   if (tokens > size) return true;

@@ -12,7 +12,7 @@ import goalPrompt from "./prompts/goal.md";
 const GO_ON = "You were interrupted, and your last command may not have finished. Go on with your work.";
 /** Markdown may come with it: `**BLOCKED:**`. */
 const BLOCKED = /^[\s*_#]*BLOCKED[*_]*:[*_]*(.*)$/s;
-const DRAFT = /^(`{3,})[ \t]*propose_checks[ \t]*\n(.*?)^\1[ \t]*$/ms;
+const BLOCK = /^(`{3,})[ \t]*(\w*)[ \t]*\n(.*?)^\1[ \t]*$/gms;
 
 /** What the agent's next process is told. A new session first needs all that an old one would know. */
 export function promptFor(state: RunState, tools: readonly Tool[], isNew: boolean, known: string): string {
@@ -37,10 +37,22 @@ export function callsIn(reply: string, tools: readonly Tool[], id: string): Tool
         arguments: JSON.stringify({ reason: reason.trim() || "It gave no reason." }),
       },
     ];
-  const draft = DRAFT.exec(reply)?.[2];
-  return draft !== undefined && has(tools, "propose_checks")
-    ? [{ id, name: "propose_checks", arguments: draft }]
-    : [];
+  return has(tools, "propose_checks") ? blocksIn(reply, ["propose_checks"], id).calls.slice(0, 1) : [];
+}
+
+/** The fenced blocks of a reply that are calls of these tools, and the text around them. */
+export function blocksIn(
+  reply: string,
+  tools: readonly string[],
+  id: string,
+): { text: string; calls: ToolCall[] } {
+  const calls: ToolCall[] = [];
+  const text = reply.replace(BLOCK, (block, _fence, name: string, json: string) => {
+    if (!tools.includes(name)) return block;
+    calls.push({ id: `${id}_${calls.length}`, name, arguments: json });
+    return "";
+  });
+  return { text: text.trim(), calls };
 }
 
 function has(tools: readonly Tool[], name: string): boolean {

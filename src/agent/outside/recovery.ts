@@ -15,10 +15,15 @@ const LONGEST_GUESS_SECONDS = 15 * 60;
  * Records a failure of the agent, and acts on it. Returns if a new session should be tried now; throws an
  * `Outage` if the run must wait, and a plain error if it needs a person.
  */
-export function recover(recorder: Recorder, program: AgentProgram, failure: AgentFailure): void {
+export function recover(
+  recorder: Recorder,
+  program: AgentProgram,
+  failure: AgentFailure,
+  thread = MAIN_THREAD,
+): void {
   const diagnosis = diagnoseAgent(failure);
   const reason = reasonOf(program, failure);
-  const failed = { type: "request.failed", thread: MAIN_THREAD, reason, charged: false } as const;
+  const failed = { type: "request.failed", thread, reason, charged: false } as const;
   const { answered, outage } = healthOf(recorder.state);
   const failures = (outage?.failures ?? 0) + 1;
   const kind = diagnosis.kind === "limit" || diagnosis.kind === "outage" ? "outage" : "unreachable";
@@ -27,6 +32,7 @@ export function recover(recorder: Recorder, program: AgentProgram, failure: Agen
   const isHopeless = !willPass && failures >= TRIES;
 
   if (
+    thread === MAIN_THREAD &&
     recorder.state.session &&
     (diagnosis.kind === "session" || (isHopeless && diagnosis.kind === "unknown"))
   ) {

@@ -1,6 +1,7 @@
 import type { Program } from "../../process/program.ts";
 import type { Shell } from "../../process/shell.ts";
 import type { Settings } from "../../schema/settings/schema.ts";
+import type { CommandOptions } from "../../tools/tool.ts";
 import { formatDuration } from "../../util/format.ts";
 import { homeOf } from "./homes.ts";
 import { loginOf } from "./logins.ts";
@@ -17,11 +18,12 @@ export interface AgentContext {
   workspace: string;
   settings: Settings;
   isPlanning?: boolean;
+  commandOptions?: CommandOptions;
 }
 
 /** One process of the agent, from its prompt to its reply. However that ends, all that it started is gone. */
 export async function runAgent(
-  { program, shell, workspace, settings, isPlanning }: AgentContext,
+  { program, shell, workspace, settings, isPlanning, commandOptions }: AgentContext,
   invocation: Pick<Invocation, "prompt" | "session" | "transcript" | "signal" | "refusalOf">,
 ): Promise<string> {
   const { agent = "", model, effort, mode, sandbox } = settings;
@@ -47,8 +49,8 @@ export async function runAgent(
     const child = shell.start({
       line,
       input,
-      env: loginOf(home),
-      grant: { ...shared?.grant, onlyReads },
+      env: { ...commandOptions?.env, ...loginOf(home) },
+      grant: { ...shared?.grant, onlyReads, ...commandOptions?.grant },
       cwd: workspace,
       purpose: "tool",
       onOutput: () => silence.refresh(),

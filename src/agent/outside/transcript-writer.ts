@@ -18,6 +18,8 @@ export interface AgentCall {
 export interface Sinks {
   recorder: Recorder;
   outputs?: Pick<Outputs, "keep">;
+  /** For a reviewer, whose session is used once. By default the agent is the worker. */
+  thread?: string;
   onText(text: string): void;
   /** Called when the newest step's calls all have their results. */
   onStep(): void;
@@ -27,7 +29,6 @@ export interface Sinks {
 const RESULT_BYTES = 2000;
 const INPUT_BYTES = 16_000;
 const TELLING_FIELDS = ["command", "pattern", "query", "url", "file_path", "path", "description"];
-const thread = MAIN_THREAD;
 
 /** Writes what one process of an agent does into the journal, in the events of our own loop. */
 export class TranscriptWriter {
@@ -36,11 +37,17 @@ export class TranscriptWriter {
   #session: string | undefined;
   #unrecorded = NO_CHARGE;
 
-  constructor(private readonly sinks: Sinks) {}
+  /** What this process's replies have been charged with. */
+  #recorded = NO_CHARGE;
+  readonly #thread: string;
+
+  constructor(private readonly sinks: Sinks) {
+    this.#thread = sinks.thread ?? MAIN_THREAD;
+  }
 
   /** It goes on the record with the first reply: before that, the agent may not have stored it. */
   session(id: string): void {
-    this.#session = id;
+    if (this.#thread === MAIN_THREAD) this.#session = id;
   }
 
   /** Text for live surfaces, as it comes. */
@@ -58,7 +65,9 @@ export class TranscriptWriter {
 
   /** What the whole session has used so far. Whatever of it has not been charged yet, is. */
   total(total: Partial<Charge>): void {
-    const known = sumOf(this.sinks.recorder.state.session?.charged ?? NO_CHARGE, this.#unrecorded);
+    const charged =
+      this.#thread === MAIN_THREAD ? this.sinks.recorder.state.session?.charged : this.#recorded;
+    const known = sumOf(charged ?? NO_CHARGE, this.#unrecorded);
     const more = beyond({ ...NO_CHARGE, ...total }, known);
     this.charge({ usage: more.usage, cost: typeof total.cost === "number" ? more.cost : null });
   }
@@ -76,7 +85,7 @@ export class TranscriptWriter {
       const { id: call, name } = calls[index] as ToolCall;
       const identity = { call, name, output: String(recorder.state.seq + 1) };
       const summary = oneLine(maskSecrets(agentCall.summary ?? summaryOf(agentCall.input)), 200);
-      recorder.record({ type: "tool.started", thread, ...identity, summary });
+      recorder.record({ type: "tool.started", thread: this.#thread, ...identity, summary });
       this.#open.set(agentCall.id, identity);
     }
   }
@@ -95,7 +104,14 @@ export class TranscriptWriter {
     const { recorder } = this.sinks;
     if (this.#session !== undefined && this.#session !== recorder.state.session?.id)
       recorder.record({ type: "session.opened", id: this.#session });
-    recorder.record({ type: "reply.received", thread, text, calls, cut_off: false, ...this.#take() });
+    recorder.record({
+      type: "reply.received",
+      thread: this.#thread,
+      text,
+      calls,
+      cut_off: false,
+      ...this.#take(),
+    });
   }
 
   /** For when its process is gone, and no more results can come. */
@@ -105,7 +121,7 @@ export class TranscriptWriter {
   }
 
   close(): void {
-    this.sinks.recorder.record({ type: "agent.stopped", ...this.#take() });
+    this.sinks.recorder.record({ type: "agent.stopped", thread: this.sinks.thread, ...this.#take() });
   }
 
   #finish(id: string, ok: boolean, whole: string): void {
@@ -115,12 +131,13 @@ export class TranscriptWriter {
     const masked = maskSecrets(whole);
     const text = excerpt(masked, RESULT_BYTES);
     if (text !== masked) this.sinks.outputs?.keep(identity.output, masked);
-    this.sinks.recorder.record({ type: "tool.finished", thread, ...identity, ok, text });
+    this.sinks.recorder.record({ type: "tool.finished", thread: this.#thread, ...identity, ok, text });
   }
 
   #take(): Charge {
     const charge = this.#unrecorded;
     this.#unrecorded = NO_CHARGE;
+    this.#recorded = sumOf(this.#recorded, charge);
     return charge;
   }
 }

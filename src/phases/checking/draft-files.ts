@@ -1,6 +1,7 @@
+// The files of the checks that a model writes: a worker's drafts, and a review's findings.
+
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
-import { ownDrafts } from "../../schema/fold/goal.ts";
+import { basename, dirname, extname, join, relative } from "node:path";
 import { writeAtomically } from "../../util/atomic-file.ts";
 import { unlessMissing } from "../../util/errors.ts";
 import { resolveInside } from "../../workspace/paths.ts";
@@ -13,13 +14,13 @@ const NOT_FOR_DRAFTS = /^$|(^|\/)\.(git|untildone)(\/|\.|$)/;
 
 export type DraftFile = { path: string; content: string };
 
-/** Drafts only add: they replace no file but an earlier draft, and bring no configuration. */
+/** Drafts only add: they bring no configuration, and replace no file but those that are `replaceable`. */
 export async function admitFiles(
   run: RunContext,
-  reference: string,
   given: readonly DraftFile[],
+  replaceable: readonly string[],
 ): Promise<DraftFile[]> {
-  const { workspace, journal } = run;
+  const { workspace } = run;
   const protection = await protectionOf(run);
   const files = given.map(({ path, content }) => ({
     path: relative(workspace, resolveInside(workspace, path)),
@@ -27,9 +28,9 @@ export async function admitFiles(
   }));
   for (const { path, content } of files) {
     const guards = [...fileGuardsOf(run).writeGuards];
-    if (!ownDrafts(journal.state).includes(path)) {
-      if (await isTaken(run, reference, { path, content }))
-        throw new Error(`${path} is already there. A draft only adds files, so choose another name.`);
+    if (!replaceable.includes(path)) {
+      if (await isTaken(run, { path, content }))
+        throw new Error(`${path} is already there. A check's files must be new, so choose another name.`);
       guards.push((write) => protection?.refusal(write));
     }
     for (const guard of guards) {
@@ -40,24 +41,23 @@ export async function admitFiles(
   return files;
 }
 
-/** Puts a draft in the workspace, in place of the one before it. Gives the reference tree that holds it. */
+/** Puts files in the workspace, and removes those that are `dropped`. Gives the reference tree after that. */
 export async function placeFiles(
   run: RunContext,
   files: readonly DraftFile[],
-  { reference, startTree }: { reference: string; startTree: string },
+  dropped: readonly string[] = [],
 ): Promise<string> {
   const { journal, snapshots, workspace } = run;
-  const earlier = ownDrafts(journal.state);
-  const paths = files.map(({ path }) => path);
-  const dropped = earlier.filter((path) => !paths.includes(path));
+  const { reference, startTree } = baselineTrees(run);
+  const known = journal.state.drafts.map(({ path }) => path);
   await addFiles(
     run,
-    files.filter(({ path }) => !earlier.includes(path)),
+    files.filter(({ path }) => !known.includes(path)),
   );
   writeFiles(workspace, files);
   const tree = await snapshots.graft(await takeSnapshot(run, "verify"), startTree, dropped);
   if (dropped.length > 0) await restoreTree(run, tree, "untildone");
-  return snapshots.graft(reference, tree, [...paths, ...dropped]);
+  return snapshots.graft(reference, tree, [...files.map(({ path }) => path), ...dropped]);
 }
 
 export function writeFiles(root: string, files: readonly DraftFile[]): void {
@@ -66,6 +66,19 @@ export function writeFiles(root: string, files: readonly DraftFile[]): void {
     mkdirSync(dirname(file), { recursive: true });
     writeAtomically(file, content);
   }
+}
+
+/** Whether any of these commands or sources names the file, with or without its folder and extension. */
+export function isNamedIn(texts: readonly string[], path: string): boolean {
+  const stem = basename(path, extname(path)).replace(/[^\w-]/g, "\\$&");
+  const name = new RegExp(`(?<![\\w-])${stem}(?![\\w-])`);
+  return texts.some((text) => name.test(text));
+}
+
+export function baselineTrees({ journal }: RunContext): { reference: string; startTree: string } {
+  const { reference, startTree } = journal.state;
+  if (!reference || !startTree) throw new Error("There is no baseline yet.");
+  return { reference, startTree };
 }
 
 /** An ignored file is in no snapshot, so it could be neither protected nor proven. */
@@ -81,13 +94,10 @@ async function addFiles(run: RunContext, files: readonly DraftFile[]): Promise<v
 }
 
 /** No snapshot knows of an ignored file, so the disk is asked too. The same text there is a draft that a kill cut short. */
-async function isTaken(
-  { workspace, snapshots }: RunContext,
-  reference: string,
-  { path, content }: DraftFile,
-): Promise<boolean> {
-  if (NOT_FOR_DRAFTS.test(path) || (await snapshots.read(reference, path)) !== undefined) return true;
-  const file = join(workspace, path);
+async function isTaken(run: RunContext, { path, content }: DraftFile): Promise<boolean> {
+  const { reference } = baselineTrees(run);
+  if (NOT_FOR_DRAFTS.test(path) || (await run.snapshots.read(reference, path)) !== undefined) return true;
+  const file = join(run.workspace, path);
   const stats = unlessMissing(() => statSync(file));
   return stats !== undefined && !(stats.isFile() && readFileSync(file, "utf8") === content);
 }

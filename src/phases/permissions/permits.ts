@@ -14,6 +14,12 @@ export function permitsOf(run: RunContext, tools: readonly Tool[]): Permit[] {
     const message = rule.flaw(tools);
     if (message) run.journal.record({ type: "run.warned", message });
   }
+  return rulesOf(run);
+}
+
+/** The same, with no warnings. */
+export function rulesOf(run: RunContext): Permit[] {
+  const policy = policyOf(run);
   return [usesNoMask, (tool, input) => decide(run, policy, tool, input)];
 }
 

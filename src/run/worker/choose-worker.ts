@@ -1,6 +1,7 @@
 import { chooseModel } from "../../model/choose.ts";
 import { costLimit, DEFAULT_COST } from "../../model/cost-limit.ts";
 import type { Model } from "../../model/model.ts";
+import { chooseReviewModel } from "../../model/review-model.ts";
 import type { Settings } from "../../schema/settings/schema.ts";
 
 export interface Choice {
@@ -12,6 +13,18 @@ export interface Choice {
 
 /** Who works under these settings. Throws a `UsageError` if nobody can. */
 export async function chooseWorker(settings: Settings, workspace: string): Promise<Choice> {
+  const worker = await chooseModelOrAgent(settings, workspace);
+  const isNamed = settings.review !== false && settings.review_model !== undefined;
+  const reviewer = isNamed ? await chooseReviewModel(settings, workspace) : undefined;
+  if (!reviewer) return worker;
+  // The limit must be one that can be kept for both.
+  return {
+    ...worker,
+    costLimit: (asked, stored) => costLimit(reviewer, asked, worker.costLimit(asked, stored)),
+  };
+}
+
+async function chooseModelOrAgent(settings: Settings, workspace: string): Promise<Choice> {
   if (settings.agent === undefined) {
     const model = await chooseModel(settings, workspace);
     return { model, costLimit: (asked, stored) => costLimit(model, asked, stored) };

@@ -5,6 +5,7 @@ import type { Envelope } from "./envelope.ts";
 import { guidanceEvents } from "./guidance.ts";
 import { lifecycleEvents } from "./lifecycle.ts";
 import { pursuitEvents } from "./pursuit.ts";
+import { reviewEvents } from "./review.ts";
 import { snapshotEvents } from "./snapshots.ts";
 import { steeringEvents } from "./steering.ts";
 import { toolEvents } from "./tool-use.ts";
@@ -21,6 +22,7 @@ export const RunEvent = z.lazy(() =>
     ...snapshotEvents(),
     ...pursuitEvents(),
     ...verificationEvents(),
+    ...reviewEvents(),
     ...steeringEvents(),
   ]),
 );

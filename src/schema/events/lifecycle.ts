@@ -7,7 +7,7 @@ import { Worktree } from "./snapshots.ts";
 export const Outcome = z.enum(["done", "replied", "failed", "exhausted", "blocked", "stalled", "paused"]);
 export type Outcome = z.infer<typeof Outcome>;
 
-export const Phase = z.enum(["prepare", "plan", "act", "verify", "prove", "compact", "rollback"]);
+export const Phase = z.enum(["prepare", "plan", "act", "verify", "review", "prove", "compact", "rollback"]);
 export type Phase = z.infer<typeof Phase>;
 
 export const Spent = z.object({

@@ -37,7 +37,8 @@ export function foldAgent(
     (event.type === "run.resumed" || event.type === "terms.changed") &&
     event.settings.agent !== state.settings.agent;
   if (isNewWorker) return { ...NO_AGENT, ...withWordsOnly(state) };
-  if (!isOutside(state) || ("thread" in event && event.thread !== MAIN_THREAD)) return undefined;
+  if (!isOutside(state) || ("thread" in event && (event.thread ?? MAIN_THREAD) !== MAIN_THREAD))
+    return undefined;
 
   const { session, unanswered, handed } = state;
   const charged = (charge: Charge): AgentState["session"] =>

@@ -1,7 +1,7 @@
 import type { RunEvent } from "../events/event.ts";
 import type { ItemStatus } from "../events/pursuit.ts";
 import type { CheckResult, Verdict } from "../events/verification.ts";
-import { type Goal, mayDraft } from "../goal/goal.ts";
+import { type Check, type Goal, mayDraft } from "../goal/goal.ts";
 
 export interface Item {
   text: string;
@@ -9,14 +9,15 @@ export interface Item {
   question?: string;
 }
 
-export interface Draft {
+type Owner = Pick<Check, "item" | "drafted_in">;
+
+export interface Draft extends Owner {
   path: string;
-  item: number | undefined;
 }
 
 export interface GoalState {
   goal: Goal | null;
-  /** The files of the checks that the model drafted. */
+  /** The files of the checks that a model wrote, findings among them. */
   drafts: Draft[];
   items: Item[];
   /** The item in hand, and how things stood when it was taken up. */
@@ -49,6 +50,21 @@ export function foldGoal(
         drafts: [...drafts, ...event.files.map((path) => ({ path, item }))],
       };
     }
+    case "findings.added": {
+      const { goal, drafts } = state;
+      const added = event.files.filter((path) => !drafts.some((draft) => draft.path === path));
+      return {
+        goal: goal && { ...goal, checks: [...goal.checks, ...event.checks] },
+        drafts: [...drafts, ...added.map((path): Draft => ({ path, drafted_in: "review" }))],
+      };
+    }
+    case "finding.withdrawn": {
+      const { goal, drafts } = state;
+      return {
+        goal: goal && { ...goal, checks: goal.checks.filter(({ name }) => name !== event.name) },
+        drafts: drafts.filter(({ path }) => !event.files.includes(path)),
+      };
+    }
     case "item.started":
       return {
         items: mark(event.item, { status: "doing" }),
@@ -68,13 +84,15 @@ export function foldGoal(
 /**
  * With an edited goal. An item whose text is the same keeps its standing and its drafts, wherever it now stands.
  * Checks that were drafted for another objective prove nothing of this one: only their files stay, to be drafted anew.
+ * Findings become drafts like any other, since the review that stood behind them judged another goal.
  */
 function withGoal(state: GoalState, edited: Goal): GoalState {
   const formerPlaces: number[] = [];
   for (const text of edited.items)
     formerPlaces.push(state.items.findIndex((item, at) => item.text === text && !formerPlaces.includes(at)));
-  const moved = <Owned extends { item?: number }>(owned: Owned): Owned[] => {
-    if (owned.item === undefined) return mayDraft(edited) && edited.items.length === 0 ? [owned] : [];
+  const moved = <Owned extends Owner>(owned: Owned): Owned[] => {
+    if (owned.item === undefined)
+      return mayDraft(edited) && edited.items.length === 0 ? [{ ...owned, drafted_in: undefined }] : [];
     const item = formerPlaces.indexOf(owned.item);
     return item < 0 ? [] : [{ ...owned, item }];
   };
@@ -93,11 +111,20 @@ function withGoal(state: GoalState, edited: Goal): GoalState {
 
 /** The files drafted for the item in hand, or for the goal if it is no checklist. */
 export function ownDrafts({ drafts, item }: GoalState): string[] {
-  return drafts.filter((draft) => draft.item === item?.index).map(({ path }) => path);
+  return drafts.filter((draft) => isDraftOf(item?.index, draft)).map(({ path }) => path);
 }
 
-export function hasOwnChecks({ goal, item }: GoalState): boolean {
-  return (goal?.checks ?? []).some((check) => check.by === "model" && check.item === item?.index);
+export function hasOwnChecks(state: GoalState): boolean {
+  return (state.goal?.checks ?? []).some((check) => isOwnCheck(state, check));
+}
+
+/** Whether the worker drafted this check for the work in hand, so that its next draft replaces it. */
+export function isOwnCheck({ item }: GoalState, check: Check): boolean {
+  return check.by === "model" && isDraftOf(item?.index, check);
+}
+
+function isDraftOf(item: number | undefined, owner: Owner): boolean {
+  return owner.item === item && owner.drafted_in === undefined;
 }
 
 function withoutDrafts(
@@ -107,9 +134,9 @@ function withoutDrafts(
   return {
     goal: goal && {
       ...goal,
-      checks: goal.checks.filter((check) => check.by !== "model" || check.item !== item),
+      checks: goal.checks.filter((check) => check.by !== "model" || !isDraftOf(item, check)),
     },
-    drafts: drafts.filter((draft) => draft.item !== item),
+    drafts: drafts.filter((draft) => !isDraftOf(item, draft)),
   };
 }
 

@@ -93,6 +93,8 @@ export function foldProgress(state: Read, event: RunEvent): Partial<ProgressStat
       // Scores from before the tests changed say nothing of scores after.
       return event.protected.length > 0 ? change(restarted(progress)) : undefined;
     case "checks.drafted":
+    case "findings.added":
+    case "finding.withdrawn":
       return change(restarted(progress));
     case "item.finished":
     case "goal.edited":

@@ -61,6 +61,9 @@ export function foldPursuit(state: PursuitState, event: RunEvent): Partial<Pursu
       return event.thread === MAIN_THREAD ? { turnSteps: state.turnSteps + 1 } : undefined;
     case "blocker.reported":
       return { blocker: event.reason };
+    case "review.finished":
+      // The dispute is settled. If the worker stops over it again, that is for the user.
+      return event.disputed.length > 0 ? { blocker: null } : undefined;
     case "act.finished":
       return { stage: "verifying", turnEnd: event.end };
     case "verify.finished": {

@@ -8,6 +8,7 @@ import { foldHooks, type HooksState, NO_HOOKS } from "./hooks.ts";
 import { foldLifecycle, type LifecycleState, NO_LIFECYCLE } from "./lifecycle.ts";
 import { foldProgress, NO_PROGRESS, type ProgressState } from "./progress.ts";
 import { foldPursuit, NO_PURSUIT, type PursuitState } from "./pursuit.ts";
+import { foldReview, NO_REVIEW, type ReviewState } from "./review.ts";
 import { foldServers, NO_SERVERS, type ServersState } from "./servers.ts";
 import { foldSnapshots, NO_SNAPSHOTS, type SnapshotState } from "./snapshots.ts";
 import { foldSpend, NO_SPEND, type SpendState } from "./spend.ts";
@@ -30,6 +31,7 @@ export type RunState = ApprovalsState &
   PursuitState &
   VerificationState &
   ProgressState &
+  ReviewState &
   SteeringState &
   AgentState &
   ActionsState;
@@ -55,6 +57,7 @@ export const EMPTY_STATE: RunState = {
   ...NO_PURSUIT,
   ...NO_VERIFICATION,
   ...NO_PROGRESS,
+  ...NO_REVIEW,
   ...NO_STEERING,
   ...NO_ACTIONS,
   ...NO_AGENT,
@@ -81,6 +84,7 @@ export function fold(state: RunState, event: RunEvent): RunState {
     ...foldProgress(state, event),
     ...foldActions(state, event),
     ...foldAgent(state, event),
+    ...foldReview(state, event),
     ...foldSteering(state, event),
   };
 }

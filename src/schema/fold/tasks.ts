@@ -30,7 +30,7 @@ export function foldTasks(
     const { [taskThread(event.output)]: _, ...tasks } = state.tasks;
     return { tasks };
   }
-  if (!("thread" in event) || !event.thread.startsWith(taskThread(""))) return undefined;
+  if (!("thread" in event) || !event.thread?.startsWith(taskThread(""))) return undefined;
   const before = taskOf(state, event.thread);
   const after = {
     ...before,

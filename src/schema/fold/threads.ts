@@ -1,5 +1,6 @@
 import { MAIN_THREAD } from "../events/conversation.ts";
 import type { EventOf, RunEvent } from "../events/event.ts";
+import { REVIEW_THREAD } from "../events/review.ts";
 import {
   amendCall,
   answer,
@@ -54,7 +55,11 @@ export function foldThreads(state: ThreadsState, event: RunEvent): Partial<Threa
     ]);
     return { ...models, threads: Object.fromEntries(idle) };
   }
-  const name = "thread" in event ? event.thread : MAIN_THREAD;
+  if (event.type === "review.started" || event.type === "review.finished") {
+    const { [REVIEW_THREAD]: _, ...threads } = state.threads;
+    return { threads };
+  }
+  const name = ("thread" in event && event.thread) || MAIN_THREAD;
   const thread = foldThread(threadOf(state, name), event);
   if (!thread) return models;
   const said = saidIn(event);

@@ -87,6 +87,9 @@ export function foldVerification(
       };
     case "checks.drafted":
       return { ...renew([...ownDrafts(state), ...event.files]), reference: event.reference };
+    case "findings.added":
+    case "finding.withdrawn":
+      return { ...renew(event.files), reference: event.reference };
     case "item.finished":
       // The tests of a parked item's drafts go with it.
       return { ...renew(event.status === "parked" ? ownDrafts(state) : []), reference: event.reference };

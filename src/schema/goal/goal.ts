@@ -24,6 +24,8 @@ export const Check = z.object({
   metric: Metric.optional(),
   /** The item of a checklist for which it was drafted. */
   item: z.number().optional(),
+  /** Of a model's check that is not the worker's current draft: a finding, or a draft from before a follow-up. */
+  drafted_in: z.enum(["review", "earlier request"]).optional(),
 });
 export type Check = z.infer<typeof Check>;
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { setting } from "../setting.ts";
 import { agentSettings } from "./agent.ts";
-import { modelSettings } from "./model.ts";
+import { ModelName, modelSettings } from "./model.ts";
 import { permissionSettings } from "./permission.ts";
 import { sandboxSettings } from "./sandbox.ts";
 
@@ -16,6 +16,19 @@ export const Settings = z.strictObject({
   yes: setting(z.boolean(), {
     help: "take the checks that the model drafts without asking",
     flag: { group: "Checks" },
+  }),
+  review: setting(z.boolean(), {
+    help: "have a second conversation judge the work against the objective",
+    default: "on",
+    see: "review.md",
+    flag: { group: "Checks", off: "let the checks alone decide", except: ["exec"] },
+    perJob: true,
+  }),
+  review_model: setting(ModelName, {
+    help: "the model that reviews",
+    default: "the worker's model or agent",
+    flag: { group: "Model", value: "<name>", except: ["exec"] },
+    perJob: true,
   }),
   commit: setting(z.boolean(), {
     help: "commit each round that improves, with only the run's own changes",

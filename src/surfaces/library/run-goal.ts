@@ -5,13 +5,17 @@ import type { EventOf, RunEvent as Journaled } from "../../schema/events/event.t
 import { UsageError } from "../../util/errors.ts";
 import { workspaceAt } from "../../util/folders.ts";
 import type { StableEvent } from "../schemas/stable.ts";
-import { readGoalOptions, readResumeOptions } from "./options.ts";
+import { type Read, readGoalOptions, readResumeOptions } from "./options.ts";
 import type { GoalOptions, ResumeOptions, RunEvent, RunHandle, RunResult } from "./types.ts";
 
 /** Pursues a goal in this process. */
 export function runGoal(options: GoalOptions): RunHandle {
   const { cwd, supplied, ...terms } = readGoalOptions(options);
-  const request = { kind: "goal", workspace: workspaceAt(cwd), ...terms } as const;
+  const request = {
+    kind: "goal",
+    workspace: workspaceAt(cwd),
+    ...withReviewDefault(terms, supplied),
+  } as const;
   return handleOf(launch(request, supplied));
 }
 
@@ -21,8 +25,19 @@ export function resumeRun(id?: string, options: ResumeOptions = {}): RunHandle {
     throw new UsageError("resumeRun takes an id first. For the newest run: resumeRun(undefined, options)");
   const { cwd, supplied, ...terms } = readResumeOptions(options);
   const run = findRun(workspaceAt(cwd), id, "goal").id;
-  const { place } = new JournalReader(run).end();
-  return handleOf(launch({ kind: "resume", ...terms }, supplied, run), place);
+  const { place, state } = new JournalReader(run).end();
+  const request = { kind: "resume", ...withReviewDefault(terms, supplied, state.settings.review) } as const;
+  return handleOf(launch(request, supplied, run), place);
+}
+
+/** A program's own tools may work on anything, of which a reviewer that reads files and runs commands sees nothing. */
+function withReviewDefault<Terms extends Pick<Read, "settings">>(
+  terms: Terms,
+  { tools }: Read["supplied"],
+  stored = false,
+): Terms {
+  const { review = stored } = terms.settings;
+  return tools ? { ...terms, settings: { ...terms.settings, review } } : terms;
 }
 
 function handleOf(run: LocalRun, from?: Place): RunHandle {

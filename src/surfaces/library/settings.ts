@@ -53,6 +53,10 @@ export interface SettingOptions {
   passEnv?: List<string>;
   /** take the checks that the model drafts without asking */
   yes?: boolean;
+  /** have a second conversation judge the work against the objective */
+  review?: boolean;
+  /** the model that reviews */
+  reviewModel?: string;
   /** commit each round that improves, with only the run's own changes */
   commit?: boolean;
   /** work and commit on a new branch, in a folder of its own */

@@ -18,7 +18,7 @@ function oneOf<const Values extends readonly string[]>(
 
 export const Outcome = oneOf(["done", "replied", "failed", "exhausted", "blocked", "stalled", "paused"]);
 const Kind = oneOf(["goal", "conversation"]);
-const Phase = oneOf(["prepare", "plan", "act", "verify", "prove", "compact", "rollback"]);
+const Phase = oneOf(["prepare", "plan", "act", "verify", "review", "prove", "compact", "rollback"]);
 
 const Budget = z
   .object({

@@ -7,6 +7,7 @@ import { oneLine, plural, someOf } from "../../util/format.ts";
 import { narrateExtensions } from "./extensions.ts";
 import { type Line, line } from "./line.ts";
 import { narratePermission } from "./permission.ts";
+import { narrateReview } from "./review.ts";
 import { endingLines, field, resultLines } from "./summary.ts";
 
 const ORIGINS = { user: "", project: " (found in the project)", model: " (drafted by the model)" };
@@ -137,7 +138,7 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
     case "restore.started":
       return event.by === "user" ? [line(`Restored the files to snapshot ${event.tree.slice(0, 10)}`)] : [];
     default:
-      return [...narratePermission(event), ...narrateExtensions(event)];
+      return [...narrateReview(event), ...narratePermission(event), ...narrateExtensions(event)];
   }
 }
 
@@ -149,8 +150,11 @@ function termsLines(
   return [
     field("Run", id + how, "strong"),
     field("Goal", oneLine(goal.objective, 200)),
-    ...goal.checks.map(({ name, run, by }) =>
-      field("Check", `${run && run !== name ? `${name}: ${run}` : name}${ORIGINS[by]}`),
+    ...goal.checks.map(({ name, run, by, drafted_in }) =>
+      field(
+        "Check",
+        `${run && run !== name ? `${name}: ${run}` : name}${drafted_in === "review" ? " (a review's finding)" : ORIGINS[by]}`,
+      ),
     ),
     ...(goal.checks.length === 0
       ? [

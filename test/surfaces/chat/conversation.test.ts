@@ -38,7 +38,7 @@ test("turns stream, build on each other, hold no lock between them, and are foun
 test("a question waits for its answer, and an interrupt ends a command, a question or a stream", async () => {
   const answers = [FIX, bash("touch denied"), bash("touch held; sleep 600"), bash("touch unasked")];
   const w = await chatWorld({ script: acting([...answers, { text: "On and on and on", stall: true }]) });
-  writeFiles(w.env.XDG_CONFIG_HOME, { "untildone/settings.yaml": "notify: cat >> ../notified" });
+  w.settings({ notify: "cat >> ../notified" });
   const c = await w.open({ settings: { mode: "ask" } });
   const answer = async (nth, answer, note) => {
     const { id } = await c.event("approval.requested", nth);

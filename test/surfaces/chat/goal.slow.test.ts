@@ -1,6 +1,5 @@
 import { expect, test, vi } from "vitest";
 import { chatWorld } from "../../support/chat.ts";
-import { writeFiles } from "../../support/files.ts";
 import { acting, bash, call, say, write } from "../../support/script.ts";
 import { FIX, TINY, until } from "../../support/world.ts";
 
@@ -82,7 +81,7 @@ test("an edit is recorded and takes a new baseline, and a mistaken one is kept a
     (text) => text.replace("chekcs:", "checks:"),
     (text) => text,
   ];
-  writeFiles(w.env.XDG_CONFIG_HOME, { "untildone/settings.yaml": "notify: cat >> ../notified" });
+  w.settings({ notify: "cat >> ../notified" });
   const c = await w.open({ edit: async (text) => edits.shift()(text) });
   await c.type(GOAL);
   await until(() => w.has("a"));

@@ -6,7 +6,7 @@ import { drawApprovals } from "./approvals.ts";
 import { alert, button, pill } from "./parts.ts";
 import type { Scene } from "./scene.ts";
 
-const MAIN_ROAD: string[] = ["prepare", "plan", "act", "verify", "prove", "done"];
+const MAIN_ROAD: string[] = ["prepare", "plan", "act", "verify", "review", "prove", "done"];
 
 export function drawHeader(scene: Scene): Markup {
   const { view, report, problem } = scene;

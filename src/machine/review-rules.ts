@@ -1,0 +1,76 @@
+// When a review is due and what it is for, as pure functions of the fold.
+
+import type { TurnEnd } from "../schema/events/pursuit.ts";
+import type { Agenda } from "../schema/events/review.ts";
+import { spentLimits } from "../schema/fold/budget.ts";
+import { type Finding, liveFindings } from "../schema/fold/review.ts";
+import type { RunState } from "../schema/fold/state.ts";
+import { resultOf } from "../schema/fold/verification.ts";
+import { mayDraft } from "../schema/goal/goal.ts";
+import { looksMet } from "./standing.ts";
+
+/** How many reviews of one objective may look for findings. */
+export const MAX_REVIEWS = 3;
+const STEPS = { findings: 30, other: 12 };
+
+/** What the next review would be for. Undefined if there is nothing for one to do, or no budget for it. */
+export function nextAgenda(state: RunState): Agenda | undefined {
+  if (!isReviewOn(state) || !canPayForReview(state)) return undefined;
+  const agenda = {
+    seeks_findings: looksMet(state) && lacksReview(state),
+    rules_on: [] as string[],
+    disputed: failingFindings(state).flatMap(({ name, status }) => (status === "disputed" ? name : [])),
+  };
+  return agenda.seeks_findings || agenda.rules_on.length > 0 || agenda.disputed.length > 0
+    ? agenda
+    : undefined;
+}
+
+/** Whether the review's state has work to do that does not wait for the checks to pass. */
+export function isReviewCalledFor(state: RunState): boolean {
+  if (!isReviewOn(state)) return failingFindings(state).length > 0;
+  if (state.review) return canPayForReview(state);
+  return nextAgenda(state)?.seeks_findings === false;
+}
+
+/** The checks pass, but the goal cannot be called met: it needs a review, and the budget is spent. */
+export function awaitsBudgetForReview(state: RunState): boolean {
+  return looksMet(state) && lacksReview(state) && !canPayForReview(state) && !areChecksWholeGoal(state);
+}
+
+/** Whether the work as it stands should still be judged against the objective. */
+export function lacksReview(state: RunState): boolean {
+  const { reviews, item, spent } = state;
+  if (!isReviewOn(state) || item !== null) return false;
+  // Its checks passed at the start, so there is no work to judge.
+  if (spent.rounds === 0 && areChecksWholeGoal(state)) return false;
+  return reviews.clean === null && reviews.count < MAX_REVIEWS;
+}
+
+/** The reason that the reviewer must stop before its next request, if there is one. */
+export function reviewMustStop(state: RunState): TurnEnd | undefined {
+  if (stepsLeft(state) <= 0) return "step-limit";
+  return canPayForReview(state) ? undefined : "budget";
+}
+
+export function stepsLeft({ review }: RunState): number {
+  return review ? STEPS[review.seeks_findings ? "findings" : "other"] - review.steps : 0;
+}
+
+export function failingFindings(state: RunState): Finding[] {
+  return liveFindings(state).filter(({ name }) => resultOf(state.latest, name)?.passed === false);
+}
+
+export function isReviewOn({ settings }: RunState): boolean {
+  return settings.review !== false;
+}
+
+/** A review is no round, so the limit on rounds does not stop one. */
+export function canPayForReview(state: RunState): boolean {
+  return spentLimits(state).every((limit) => limit === "rounds");
+}
+
+/** So it is for a goal file with checks: its author has said that they define done. */
+export function areChecksWholeGoal({ goal }: RunState): boolean {
+  return goal !== null && !mayDraft(goal);
+}

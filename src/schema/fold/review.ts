@@ -1,0 +1,141 @@
+import { MAIN_THREAD } from "../events/conversation.ts";
+import type { EventOf, RunEvent } from "../events/event.ts";
+import { type Agenda, REVIEW_THREAD, type Requirement, type ReviewEnd } from "../events/review.ts";
+
+/** A failing check that a review wrote. */
+export interface Finding {
+  /** That of its check. */
+  name: string;
+  run: string;
+  files: string[];
+  reason?: string;
+  status: "open" | "disputed" | "upheld" | "withdrawn";
+  /** The worker's objection, if it has made one. */
+  dispute?: string;
+  withdrawal?: { by: "review" | "user"; reason: string };
+}
+
+export interface OpenReview extends Agenda {
+  tree: string;
+  /** The event that started it. */
+  seq: number;
+  steps: number;
+  /** The names of the findings that it has added. */
+  found: string[];
+}
+
+/** What the reviews of the objective, as it now stands, have come to. */
+export interface Reviews {
+  /** How many have looked for findings. */
+  count: number;
+  /** The newest of those if it found nothing, until a round changes the files. */
+  clean: { tree: string; end: ReviewEnd } | null;
+  requirements: Requirement[];
+  notes: string[];
+}
+
+export interface ReviewState {
+  /** The review that has begun and not finished, which a resume goes back into. */
+  review: OpenReview | null;
+  reviews: Reviews;
+  findings: Finding[];
+  /** The user has said something, during a review or as a follow-up, that the worker has yet to act on. */
+  hasNews: boolean;
+}
+
+const NO_REVIEWS: Reviews = { count: 0, clean: null, requirements: [], notes: [] };
+
+export const NO_REVIEW: ReviewState = { review: null, reviews: NO_REVIEWS, findings: [], hasNews: false };
+
+export function foldReview(state: ReviewState, event: RunEvent): Partial<ReviewState> | undefined {
+  const { review, reviews, findings } = state;
+  const moving = (from: Finding["status"], change: Partial<Finding>): Finding[] =>
+    findings.map((finding) => (finding.status === from ? { ...finding, ...change } : finding));
+
+  switch (event.type) {
+    case "review.started": {
+      const { tree, seq, seeks_findings, rules_on, disputed } = event;
+      return { review: { tree, seq, seeks_findings, rules_on, disputed, steps: 0, found: [] } };
+    }
+    case "reply.received":
+      return review && event.thread === REVIEW_THREAD
+        ? { review: { ...review, steps: review.steps + 1 } }
+        : undefined;
+    case "findings.added":
+      return afterFindings(state, event);
+    case "finding.withdrawn": {
+      const { name, by, reason } = event;
+      return {
+        review: review && { ...review, found: review.found.filter((found) => found !== name) },
+        findings: findings.map((finding) =>
+          finding.name === name && finding.status !== "withdrawn"
+            ? { ...finding, status: "withdrawn", withdrawal: { by, reason } }
+            : finding,
+        ),
+      };
+    }
+    case "requirements.listed":
+      return { reviews: { ...reviews, requirements: event.requirements } };
+    case "review.finished":
+      return afterReview(state, event);
+    case "blocker.reported":
+      return { findings: moving("open", { status: "disputed", dispute: event.reason }) };
+    case "round.started":
+      return { findings: moving("disputed", { status: "open", dispute: undefined }), hasNews: false };
+    case "verify.finished":
+      return event.tree === reviews.clean?.tree ? undefined : { reviews: { ...reviews, clean: null } };
+    case "message.added":
+      if (event.from !== "user" || event.thread !== MAIN_THREAD) return undefined;
+      // The user may have taken a side, so a review hears the next dispute again.
+      return { findings: moving("upheld", { status: "open" }), hasNews: state.hasNews || review !== null };
+    case "run.resumed":
+    case "terms.changed":
+      return event.settings.review === false ? { review: null } : undefined;
+    case "proof.finished":
+      // The budget cut it short, and the goal was proven without it.
+      return event.passed ? { review: null } : undefined;
+    case "goal.edited":
+      return NO_REVIEW;
+    default:
+      return undefined;
+  }
+}
+
+/** The findings that are still among the goal's checks. */
+export function liveFindings({ findings }: ReviewState): Finding[] {
+  return findings.filter(({ status }) => status !== "withdrawn");
+}
+
+function afterFindings(
+  { review, findings }: ReviewState,
+  { checks, files, reason }: EventOf<"findings.added">,
+): Partial<ReviewState> {
+  const added = checks.map(
+    ({ name, run }): Finding => ({ name, run: run ?? "", files, reason, status: "open" }),
+  );
+  return {
+    review: review && { ...review, found: [...review.found, ...added.map(({ name }) => name)] },
+    findings: [...findings, ...added],
+  };
+}
+
+function afterReview(
+  { review, reviews, findings }: ReviewState,
+  { seeks_findings, end, found, upheld, note }: EventOf<"review.finished">,
+): Partial<ReviewState> {
+  const judged = {
+    ...reviews,
+    count: reviews.count + 1,
+    clean: review && found.length === 0 ? { tree: review.tree, end } : null,
+    notes: [...new Set([...reviews.notes, ...(note ? [note] : [])])],
+  };
+  return {
+    review: null,
+    reviews: seeks_findings ? judged : reviews,
+    findings: findings.map((finding) =>
+      finding.status !== "withdrawn" && upheld.includes(finding.name)
+        ? { ...finding, status: "upheld" }
+        : finding,
+    ),
+  };
+}
