@@ -2,7 +2,7 @@
 import { copyFileSync, createReadStream, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { watchTests } from "../../src/checks/reports/watch.ts";
+import { watchTests } from "../../src/checks/watch.ts";
 
 const [goesTo = ""] = process.argv.slice(2);
 const report = goesTo === "junit.xml" ? goesTo : undefined;

@@ -1,20 +1,14 @@
 import type { Check } from "../schema/goal/goal.ts";
 import { UsageError } from "../util/errors.ts";
 import { oneLine } from "../util/format.ts";
+import { RUNNERS } from "./runners/list.ts";
 
 const NOT_EXECUTABLE = 126;
 const NOT_FOUND = 127;
 
 /** What launchers print when the thing that they were asked to launch is not there. */
 const SIGNS = [
-  /^npm (error|ERR!) (Missing script|enoent Could not read package\.json|could not determine executable|npx canceled).*/im,
-  /^.*ERR_PNPM_NO_(SCRIPT|IMPORTER_MANIFEST_FOUND).*/m,
-  /^error Command ".*" not found.*/m,
-  /^\S*python[\d.]*: (No module named|can't open file) .*/m,
-  /^make: \*\*\* No (rule to make target '[^']*'\.|targets specified).*/m,
-  /^error: (could not find `Cargo\.toml`|no such command).*/m,
-  /^.*(go\.mod file not found|does not contain main module).*/m,
-  /^.*there is no POM in this directory.*/m,
+  ...RUNNERS.flatMap(({ cannotStart = [] }) => cannotStart),
   /^\S*bash: -c: line \d+: (syntax error|unexpected EOF).*/m,
 ];
 
@@ -29,7 +23,7 @@ export class CannotStart extends UsageError {
   }
 }
 
-/** Why a check did not so much as start, if it did not. No work on the code would mend that. */
+/** Why a check did not so much as start, if it did not. No work on the code would fix that. */
 export function whyCannotStart(exitCode: number | null, output: string): string | undefined {
   if (exitCode === 0) return undefined;
   const sign =

@@ -5,11 +5,10 @@ import type { Check } from "../schema/goal/goal.ts";
 import { unlessMissing } from "../util/errors.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import type { Protection } from "./protection/protection.ts";
+import { anyRunners } from "./runners/list.ts";
 import { type ChangeContext, ownName } from "./test-history.ts";
 
-/** `t.test("title")` declares a test, and `pattern.test(text)` does not. */
-const DECLARES_A_TEST =
-  /(?<![\w.])(test|it)(\.\w+)*[(`]|\.test\(\s*["'`]|\bdef test|\bfunc Test|#\[(\w+::)?test\b|@Test\b/;
+const DECLARES_A_TEST = anyRunners(({ declaration }) => declaration);
 
 /** What a history update on `tree` must know of how that tree came to be. */
 export async function changeContextOf(

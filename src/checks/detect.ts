@@ -1,77 +1,74 @@
-import { Project } from "./project.ts";
+import { shellWord } from "../util/format.ts";
+import { anyRunners, RUNNERS } from "./runners/list.ts";
+import { Project } from "./runners/project.ts";
+import type { CommandKind, Runner } from "./runners/runner.ts";
 
-type Finder = (project: Project) => string | false | undefined;
+export type { CommandKind };
 
-const FINDERS = {
-  tests: [
-    (project) => project.script("test"),
-    (project) =>
-      project.has("manage.py") &&
-      !configuresPytest(project) &&
-      `${project.python() ?? "python3"} manage.py test`,
-    (project) =>
-      (configuresPytest(project) || isTestedPythonPackage(project)) && pythonTool(project, "pytest"),
-    (project) => project.has("Cargo.toml") && "cargo test",
-    (project) => project.has("go.mod") && "go test ./...",
-    (project) => project.has("pom.xml") && `${project.has("mvnw") ? "./mvnw" : "mvn"} -B test`,
-    (project) => project.target("test", "check"),
-    // Last, since projects in any language keep Python scripts among their tests.
-    (project) => hasPythonTests(project) && pythonTool(project, "pytest"),
-  ],
-  types: [
-    (project) => project.script("typecheck", "type-check", "check-types"),
-    (project) => project.has("tsconfig.json") && "npx --no -- tsc --noEmit",
-    (project) => configures(project, "mypy") && `${pythonTool(project, "mypy")} .`,
-    (project) => project.has("Cargo.toml") && "cargo check --all-targets",
-    (project) => project.has("go.mod") && "go build ./...",
-    (project) => project.has("pom.xml") && "mvn -B test-compile",
-    (project) => project.target("typecheck"),
-  ],
-  lint: [
-    (project) => project.script("lint"),
-    (project) => project.has("biome.json", "biome.jsonc") && "npx --no -- biome lint",
-    (project) => project.hasFileLike(".", /^(eslint\.config\.|\.eslintrc)/) && "npx --no -- eslint .",
-    (project) => configures(project, "ruff") && `${pythonTool(project, "ruff")} check .`,
-    (project) => project.has("Cargo.toml") && "cargo clippy --all-targets -- -D warnings",
-    (project) => project.has("go.mod") && "go vet ./...",
-    (project) => project.target("lint"),
-  ],
-} satisfies Record<string, Finder[]>;
+/** Folders whose projects are samples, scaffolding or other people's code. */
+const NOT_A_PART =
+  /^(examples?|samples?|demos?|docs?|bench(es|marks?)?|fuzz|templates?|tests?|fixtures|testdata|third[-_]party|external|deps|android|ios)$/i;
+/** As in services/api. */
+const MAX_DEPTH = 2;
 
-export type CommandKind = keyof typeof FINDERS;
+interface Found {
+  runner: Runner;
+  project: Project;
+  command: string;
+}
 
-/** The project's own command for its tests, its type checker or its linter. */
-export function detectCommand(root: string, kind: CommandKind): string | undefined {
+/**
+ * The project's own commands for its tests, its type checker or its linter: one for each language at its root, and
+ * one for each subfolder in a language that the root does not have.
+ */
+export function detectCommands(root: string, kind: CommandKind): string[] {
   const project = new Project(root);
-  for (const find of FINDERS[kind]) {
-    const command = find(project);
-    if (command) return command;
-  }
-  return undefined;
-}
-
-function pythonTool(project: Project, tool: string): string {
-  // As a module, the tool can import from the project's root.
-  return `${project.python() ?? "python3"} -m ${tool}`;
-}
-
-function configures(project: Project, tool: string): boolean {
-  const section = new RegExp(`^\\[(tool[.:])?${tool}`, "m");
-  return (
-    project.hasFileLike(".", new RegExp(`^\\.?${tool}\\.(ini|toml)$`)) ||
-    ["pyproject.toml", "setup.cfg", "tox.ini"].some((path) => project.mentions(path, section))
+  const found = byLanguage(project, kind);
+  const specific = found.filter(({ runner }) => runner.language !== "any");
+  const own =
+    specific.length > 0 ? specific : (kind === "tests" ? byLanguage(project, "guess") : found).slice(0, 1);
+  // A Makefile is taken to cover the whole repository.
+  const parts = own[0]?.runner.language === "any" ? [] : inSubfolders(project, kind, own, MAX_DEPTH);
+  // A check that runs no test never passes, so it would keep the goal from being met.
+  const tested = [...own, ...parts.filter(canStart)].filter((each) => kind !== "tests" || hasTests(each));
+  return (tested.length > 0 ? tested : own.slice(0, 1)).map(({ project: { root: folder }, command }) =>
+    folder === root ? command : `cd ${shellWord(project.relative(folder))} && ${command}`,
   );
 }
 
-function configuresPytest(project: Project): boolean {
-  return configures(project, "pytest") || project.has("conftest.py");
+function byLanguage(project: Project, kind: CommandKind | "guess"): Found[] {
+  const found = new Map<string, Found>();
+  for (const runner of RUNNERS) {
+    const command = !found.has(runner.language) && runner.detect?.[kind]?.(project);
+    if (command) found.set(runner.language, { runner, project, command });
+  }
+  return [...found.values()];
 }
 
-function isTestedPythonPackage(project: Project): boolean {
-  if (!project.has("pyproject.toml", "setup.py")) return false;
-  return hasPythonTests(project) || project.has("tests", "test") || project.hasInSubfolder("tests");
+function inSubfolders(parent: Project, kind: CommandKind, above: readonly Found[], depth: number): Found[] {
+  if (depth === 0) return [];
+  const covered = new Set(["any", ...above.map(({ runner }) => runner.language)]);
+  const manifests = anyRunners((runner) => runner.manifests);
+  return parent.subfolders(NOT_A_PART).flatMap((project) => {
+    const found = project.hasFileLike(".", manifests) ? byLanguage(project, kind) : [];
+    const own = found.filter(({ runner }) => !covered.has(runner.language));
+    return [...own, ...inSubfolders(project, kind, [...above, ...own], depth - 1)];
+  });
 }
 
-function hasPythonTests(project: Project): boolean {
-  return [".", "tests", "test"].some((at) => project.hasFileLike(at, /^test_.*\.py$|_test\.py$/));
+function canStart({ project, command }: Found): boolean {
+  return project.canRun(command.split(" ")[0] ?? "");
+}
+
+/** A script called "test" is taken at its word. */
+function hasTests({ runner, project, command }: Found): boolean {
+  if (command === project.script("test")) return true;
+  const related = RUNNERS.filter(({ language }) => language === runner.language);
+  return related.some(({ testFiles, sourcesWithTests, declaration }) =>
+    project.hasFileAnywhere(
+      (name, path) =>
+        testFiles?.test(name) ||
+        (sourcesWithTests?.test(name) && declaration && project.mentions(path, declaration)),
+    ),
+  );
 }

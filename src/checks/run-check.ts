@@ -6,7 +6,7 @@ import { messageOf } from "../util/errors.ts";
 import { untilAborted } from "../util/until-aborted.ts";
 import { DiagnosticCounter } from "./reports/diagnostics.ts";
 import type { TestReport, TestResult } from "./reports/report.ts";
-import { watchTests } from "./reports/watch.ts";
+import { watchTests } from "./watch.ts";
 
 const STDOUT_TAIL = 4096;
 

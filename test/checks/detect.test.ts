@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { detectCommand } from "../../src/checks/detect.ts";
+import { detectCommands } from "../../src/checks/detect.ts";
 import { starterGoal } from "../../src/client/project/starter-goal.ts";
 import { parseGoalFile } from "../../src/schema/goal/goal-file.ts";
 import { scratch } from "../support/scratch.ts";
 
+const detectCommand = (root, kind) => detectCommands(root, kind).join(" | ") || undefined;
 const manifest = (fields) => ({ "package.json": JSON.stringify({ scripts: { test: "tape" }, ...fields }) });
 const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, ""]));
 const project = (files) => scratch({ ".git/HEAD": "", ...files });

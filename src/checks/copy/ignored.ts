@@ -11,16 +11,15 @@ import {
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { unlessMissing } from "../../util/errors.ts";
+import { anyRunners } from "../runners/list.ts";
 import { type CopySite, intoCopy } from "./site.ts";
 import { CACHE, isUsers, kindOf, namesIn, withoutSlash } from "./start.ts";
 
 const BUILD_FOLDER =
   /(^|\/)(target|dist|build|out|obj|coverage|\.next|\.nuxt|\.svelte-kit|\.turbo|\.gradle|[^/]+\.egg-info)\//;
 const CODE = /\.([cm]?[jt]sx?|py|pyc|go|rs|java|class|rb|sh|o|so|node|wasm)$/;
-/** Compilers replace these and never write into them, so a link is safe. They are the bulk of a build folder. */
-const LIBRARY = /\/deps\/[^/]+\.(rlib|rmeta|so|dylib)$/;
-/** What cargo would make anew in any case, as the copy's sources are new to it. */
-const REBUILT = /(^|\/)target\/(.*\/)?(incremental|deps\/[^./]+)$/;
+const LIBRARY = anyRunners(({ folders }) => folders?.linked);
+const REBUILT = anyRunners(({ folders }) => folders?.rebuilt);
 const WRITTEN_TO = /\.(log|db|sqlite3?|tsbuildinfo|xml|out|pid|lock)$|(^|\/)(logs?|te?mp)\//;
 /** Anything this small is cloned: a setup such as `cp .env.example .env` would write through a link. */
 const SMALL_BYTES = { byItself: 2 ** 20, inFolder: 64 * 2 ** 10 };

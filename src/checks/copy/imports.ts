@@ -1,6 +1,7 @@
 import { basename, delimiter, dirname, join } from "node:path";
 import * as z from "zod";
 import { isInside } from "../../workspace/paths.ts";
+import { RUNNERS } from "../runners/list.ts";
 import { type CopySite, intoCopy, quote, runIn } from "./site.ts";
 
 const PATH_VARIABLES = ["PATH", "PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV", "GOPATH", "GOWORK", "CLASSPATH"];
@@ -30,7 +31,8 @@ export function redirectedVariables(site: CopySite): Record<string, string> {
     if (redirected.join(delimiter) !== value) env[name] = redirected.join(delimiter);
   }
   // A build folder shared with the workspace would be left holding the copy's build.
-  if (process.env.CARGO_TARGET_DIR) env.CARGO_TARGET_DIR = join(site.path, "target");
+  for (const [name, folder] of RUNNERS.flatMap(({ folders }) => Object.entries(folders?.variables ?? {})))
+    if (process.env[name]) env[name] = join(site.path, folder);
   return env;
 }
 

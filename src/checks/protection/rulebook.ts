@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+import { RUNNERS } from "../runners/list.ts";
+import type { Configuration } from "../runners/runner.ts";
 import { MAKEFILES, type Trace } from "./commands/trace.ts";
 import { appendedTests } from "./parts/appended.ts";
 import { jsonKeys } from "./parts/json.ts";
@@ -6,6 +8,7 @@ import { JUDGING_TARGET, makeTargets } from "./parts/makefile.ts";
 import { rustTestFile, rustTests } from "./parts/rust.ts";
 import {
   assertions,
+  buildStatements,
   iniSections,
   mavenTests,
   nothingRunsFirst,
@@ -18,22 +21,18 @@ import { foldersAbove, type Reference } from "./reference.ts";
 import type { Restore, Rule } from "./rule.ts";
 import { Shadows } from "./shadows.ts";
 import { hasTestName, isTheProjects, type TestFiles } from "./test-files.ts";
-import { CHECKERS, RUNNERS, type Tool } from "./tools.ts";
 
 const CONFIGURES = "it configures what the checks run";
 const HARMLESS = /^(echo|true|set|exit|:|)$/;
 const LAUNCH_SETTINGS =
   /^(script[-_]?shell|node[-_]?options|ignore[-_]?scripts|if[-_]?present|workspaces?|yarn-?path)$/i;
-const CARGO_SETTINGS = ["target.*.runner", "target.*.rustflags", "alias", "profile.test"].concat(
-  ["rustc", "rustc-wrapper", "rustc-workspace-wrapper", "rustflags", "rustdoc"].map(
-    (name) => `build.${name}`,
-  ),
-);
+const CONFIGURATIONS = RUNNERS.flatMap(({ configuration = [] }) => configuration);
+const CHECKERS = RUNNERS.flatMap(({ linters = [] }) => linters);
 
 /** Says, for any path, present or not, which rule holds for it. */
 export class Rulebook {
   readonly #runsTests: boolean;
-  readonly #tools: Tool[];
+  readonly #tools: Configuration[];
   /** The folders in which new configuration would reach what ran at the baseline. */
   readonly #reached: Set<string>;
   readonly #shadows: Shadows;
@@ -47,7 +46,7 @@ export class Rulebook {
     const programs = [...trace.programs].filter((program) => !HARMLESS.test(program));
     const isChecker = (program: string): boolean => CHECKERS.some((tool) => tool.programs?.test(program));
     this.#runsTests = testsReported || programs.length === 0 || !programs.every(isChecker);
-    this.#tools = [...RUNNERS, ...CHECKERS].filter((tool) =>
+    this.#tools = [...CONFIGURATIONS, ...CHECKERS].filter((tool) =>
       tool.programs ? programs.some((program) => tool.programs?.test(program)) : this.#runsTests,
     );
     const commands = [...trace.folders].map((folder) => posix.join(folder, "command"));
@@ -161,21 +160,25 @@ export class Rulebook {
   #partsOf(path: string): Restore | undefined {
     const targets = this.trace.targets.get(path);
     if (targets) return makeTargets([...targets]);
-    if (/(^|\/)\.cargo\/config(\.toml)?$/.test(path)) return tomlKeys(CARGO_SETTINGS.map(dotted));
-    const python = (): string[] => this.#tools.flatMap((tool) => tool.python ?? []);
-    switch (posix.basename(path)) {
+    const name = posix.basename(path);
+    const keys = this.#tools
+      .flatMap((tool) => Object.entries(tool.keys ?? {}))
+      .flatMap(([file, keys]) => (`/${path}`.endsWith(`/${file}`) ? keys.map(dotted) : []));
+    const statements = this.#tools
+      .flatMap((tool) => tool.statements ?? [])
+      .filter(({ file }) => file.test(name));
+    if (statements.length > 0) return buildStatements(statements);
+    switch (name) {
       case "package.json":
         return jsonKeys([
-          ...[...(this.trace.scripts.get(path) ?? [])].map((name) => ["scripts", name]),
-          ...this.#tools.flatMap((tool) => tool.manifest ?? []).map(dotted),
+          ...[...(this.trace.scripts.get(path) ?? [])].map((script) => ["scripts", script]),
+          ...keys,
         ]);
-      case "pyproject.toml":
-        return tomlKeys(python().map((name) => ["tool", name]));
       case "setup.cfg":
-      case "tox.ini":
-        return iniSections(new RegExp(`^(tool:)?(${[...python(), "testenv"].join("|")})\\b`));
-      case "Cargo.toml":
-        return tomlKeys(this.#tools.flatMap((tool) => tool.cargo ?? []).map(dotted));
+      case "tox.ini": {
+        const sections = this.#tools.flatMap((tool) => tool.sections ?? []);
+        return iniSections(new RegExp(`^(tool:)?(${[...sections, "testenv"].join("|")})\\b`));
+      }
       case "pom.xml":
         return this.#runsTests ? mavenTests : undefined;
       case ".npmrc":
@@ -184,7 +187,7 @@ export class Rulebook {
       case "pnpm-workspace.yaml":
         return settings(LAUNCH_SETTINGS);
       default:
-        return undefined;
+        return keys.length > 0 ? (name.endsWith(".json") ? jsonKeys : tomlKeys)(keys) : undefined;
     }
   }
 }

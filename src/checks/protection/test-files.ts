@@ -1,16 +1,17 @@
 import { posix } from "node:path";
+import { anyRunners } from "../runners/list.ts";
 import { foldersAbove, type Reference } from "./reference.ts";
 
-const TEST_NAME =
-  /[._-](test|spec)(-d)?\.[cm]?[jt]sx?$|^test(-.*)?\.[cm]?[jt]s$|^test_.*\.(py|sh|c|cc|cpp|rb)$|_test\.\w+$|_spec\.(rb|[jt]s)$|^tests?\.(py|rs|sh)$|_tests\.(py|rs)$|\.bats$/;
+const TEST_NAME = anyRunners(({ testFiles }) => testFiles);
+const RUNNERS_SUPPORT = anyRunners(({ supportFiles }) => supportFiles, "i");
 const SUPPORT_NAME =
-  /^conftest\.py$|^(vitest|jest|mocha)[.-]setup\.|^(setup-?tests?|tests?[._-]?(setup|helpers?|utils?))\.|\.(snap|snapshot|golden|expected|ambr)$/i;
+  /^(setup-?tests?|tests?[._-]?(setup|helpers?|utils?))\.|\.(snap|snapshot|golden|expected)$/i;
 const EXPECTED_NAME = /^(expected|golden)\b|[._-](expected|golden)\.\w+$/i;
 const SUPPORT_FOLDER = /^(__tests__|__snapshots__|__mocks__|__fixtures__|testdata|test[-_](data|fixtures))$/;
 const TEST_FOLDER = /^(tests?|specs?|e2e)$/i;
 const DATA_FOLDER = /^(fixtures?|snapshots|goldens?|expected)$/;
 const CODE = /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|java|kt|rb|c|cc|cpp|h|sh)$/;
-const MANIFEST = /^(package\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|pom\.xml)$/;
+const MANIFEST = anyRunners(({ manifests }) => manifests);
 /** Installed or derived, in a project that forgot to ignore it. */
 const NOT_THE_PROJECTS =
   /(^|\/)(node_modules|site-packages|\.?venv|__pycache__|\.pytest_cache)\/|^(vendor|target)\//;
@@ -50,7 +51,7 @@ export async function findTestFiles(reference: Reference, reported: readonly str
   };
   const supports = (path: string): boolean => {
     const [name, folders] = [posix.basename(path), foldersAbove(path)];
-    if (SUPPORT_NAME.test(name) || folders.some(isTestFolder)) return true;
+    if (SUPPORT_NAME.test(name) || RUNNERS_SUPPORT.test(name) || folders.some(isTestFolder)) return true;
     if (CODE.test(name)) return false;
     return EXPECTED_NAME.test(name) || folders.some((folder) => DATA_FOLDER.test(posix.basename(folder)));
   };

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type CommandKind, detectCommand } from "../../checks/detect.ts";
+import { type CommandKind, detectCommands } from "../../checks/detect.ts";
 import { checklistItems } from "../../schema/goal/checklist.ts";
 import { completeChecks } from "../../schema/goal/given-checks.ts";
 import { type Budget, type Goal, mayDraft } from "../../schema/goal/goal.ts";
@@ -30,9 +30,10 @@ export async function composeGoal(
     known_flaky: [],
     ...goalSettingsOf(spec),
   };
-  const detected = written.checks.length === 0 && detectCommand(workspace, detect);
+  const detected =
+    written.checks.length === 0 ? detectCommands(workspace, detect).map((run) => ({ run })) : [];
   const goal = amendGoal(
-    detected ? { ...written, checks: completeChecks([{ run: detected }], "project") } : written,
+    detected.length > 0 ? { ...written, checks: completeChecks(detected, "project") } : written,
     overrides,
   );
   if (goal.checks.length === 0 && !mayDraft(goal)) {

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readJunitXml } from "../../../src/checks/reports/formats/junit-xml.ts";
+import { readJunitXml } from "../../../src/checks/reports/junit-xml.ts";
 import { needs } from "../../support/programs.ts";
 import { pythonVenv } from "../../support/runners.ts";
 import { scratch } from "../../support/scratch.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Libtest } from "../../../src/checks/reports/formats/libtest.ts";
+import { Libtest } from "../../../src/checks/reports/libtest.ts";
 
 const WORDS = { passed: "ok", failed: "FAILED", skipped: "ignored, slow" };
 const chatter = fc.array(

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { UnittestText } from "../../../src/checks/reports/formats/unittest-text.ts";
+import { UnittestText } from "../../../src/checks/reports/unittest-text.ts";
 import { needs } from "../../support/programs.ts";
 import { PYTHON_PACKAGES, pythonVenv } from "../../support/runners.ts";
 import { scratch } from "../../support/scratch.ts";

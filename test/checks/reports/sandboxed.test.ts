@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { watchTests } from "../../../src/checks/reports/watch.ts";
+import { watchTests } from "../../../src/checks/watch.ts";
 import { shellIn } from "../../process/harness.ts";
 import { needs } from "../../support/programs.ts";
 import { scratch } from "../../support/scratch.ts";

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { Parser } from "tap-parser";
 import { expect, test } from "vitest";
-import { Findings } from "../../../src/checks/reports/findings.ts";
-import { tap } from "../../../src/checks/reports/formats/tap.ts";
+import { ReportBuilder } from "../../../src/checks/reports/builder.ts";
 import { Lines } from "../../../src/checks/reports/lines.ts";
+import { tap } from "../../../src/checks/reports/tap.ts";
 import { scratch } from "../../support/scratch.ts";
 import { printed, watched } from "./watched.ts";
 
@@ -13,9 +13,9 @@ function read(text, size = Number.POSITIVE_INFINITY) {
   const bytes = Buffer.from(text);
   for (let at = 0; at < bytes.length; at += size) lines.write(bytes.subarray(at, at + size));
   lines.end();
-  const findings = new Findings(import.meta.dirname);
-  reader.read(findings);
-  return findings.report;
+  const builder = new ReportBuilder(import.meta.dirname);
+  reader.read(builder);
+  return builder.build();
 }
 
 test("an assertion keeps its id when its number and its text change", async () => {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { watchTests } from "../../../src/checks/reports/watch.ts";
+import { watchTests } from "../../../src/checks/watch.ts";
 import { Shell } from "../../../src/process/shell.ts";
 import { scratch } from "../../support/scratch.ts";
 

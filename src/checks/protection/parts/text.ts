@@ -23,6 +23,17 @@ export function settings(names: RegExp): Restore {
   return (before, now) => restoreSpans({ find }, before, now);
 }
 
+/** Protects some statements of a build script. Where `mayAdd` is set, ones with new names may join them. */
+export function buildStatements(kinds: readonly { pattern: RegExp; mayAdd?: boolean }[]): Restore {
+  return (before, now) =>
+    kinds.reduce((text, { pattern, mayAdd }) => {
+      const known = new Set(spansOf(before, pattern).map(({ key }) => key));
+      const find = (each: string): Span[] =>
+        spansOf(each, pattern).filter(({ key }) => !mayAdd || known.has(key));
+      return restoreSpans({ find, normalize: (span) => span.replace(/\s+/g, " ").trim() }, before, text);
+    }, now);
+}
+
 /** A program that checks itself keeps its top-level assertions, and may gain more. */
 export const assertions: Restore = (before, now) => {
   const lines = new Set(now.split("\n").map((line) => line.trimEnd()));

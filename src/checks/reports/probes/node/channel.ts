@@ -2,38 +2,27 @@
 import fs from "node:fs";
 import { delimiter, join } from "node:path";
 import { inspect } from "node:util";
+import { threadId } from "node:worker_threads";
+import type { Assertion } from "../../assertions.ts";
+import type { ReportedTest } from "../../report.ts";
 
 /** What `placeProbes` tells the probes about one check. */
 export interface Watch {
   bin: string;
   preload: string;
+  /** Each runner's `probe`, with its patterns as text. */
+  probes: { name: string; newest: number; module?: string; script?: string }[];
   /** The test that is to run alone. */
   only?: { title: string; file?: string };
 }
 
-export type Status = "passed" | "failed" | "skipped";
-
-export interface Outcome {
-  status: Status;
-  file?: string;
-  variant?: string;
-  message?: string;
-  place?: string;
-}
-
-export interface Test extends Outcome {
-  title: string;
-}
-
-export interface Assertion extends Outcome {
-  group: string;
-  serial: number;
-  stray?: boolean;
-}
-
 export interface Recorder {
-  test(test: Test): void;
-  assertion(assertion: Assertion): void;
+  test(test: ReportedTest): void;
+  /** A test is about to run, or with no title, a file. `serial` is for a group of assertions. */
+  begin(test: Partial<ReportedTest> & { serial?: number }): void;
+  /** It is over. Its status counts only if the run is stopped before `test` is called. */
+  end(test: Partial<ReportedTest>): void;
+  assertion(assertion: Assertion & { group: string; serial: number }): void;
   loadError(file: string, message: string | undefined): void;
 }
 
@@ -65,6 +54,8 @@ export function recorder(name: string): Recorder {
   write({ is: "runner", name });
   return {
     test: (test) => write({ is: "test", ...test }),
+    begin: (test) => write({ is: "begin", ...test }),
+    end: (test) => write({ is: "end", ...test }),
     assertion: (assertion) => write({ is: "assertion", ...assertion }),
     loadError: (path, message) => write({ is: "load-error", file: path, message }),
   };
@@ -72,7 +63,7 @@ export function recorder(name: string): Recorder {
 
 /** Gives a writer to a new file of results. It is unbuffered, as the process may be killed or may call exit. */
 export function keeper(kind: string): Keep {
-  const file = openSync(join(results, `${Date.now()}-${process.pid}.${kind}`), "a");
+  const file = openSync(join(results, `${Date.now()}-${process.pid}-${threadId}.${kind}`), "a");
   let room = MAX_KEPT;
   return (data, { always } = {}) => {
     if (room > 0 || always) room -= writeSync(file, typeof data === "string" ? Buffer.from(data) : data);

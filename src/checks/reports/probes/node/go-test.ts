@@ -15,6 +15,7 @@ interface GoEvent {
 
 type Print = (event: GoEvent) => string | undefined;
 
+const LOOK_UP_EVERY_MS = 2000;
 const MAX_HELD = 200_000;
 const FRAMING = /^=== (RUN|PAUSE|CONT|NAME) /;
 
@@ -45,6 +46,13 @@ function runTests(): void {
   const print: Print = has("v|bench|fuzz") ? (event) => event.Output : quietly();
   const wantsJson = has("json");
   const packages = new Set<string>();
+  // A run that is stopped never reaches its end, where the folders are looked up.
+  let known = 0;
+  const keepFolders = (): void => {
+    if (packages.size > known) keep(foldersOf([...packages].slice(known)), { always: true });
+    known = packages.size;
+  };
+  setInterval(keepFolders, LOOK_UP_EVERY_MS).unref();
 
   createInterface({ input: go.stdout }).on("line", (line) => {
     const event = parse(line) ?? { Output: `${line}\n` };
@@ -60,7 +68,7 @@ function runTests(): void {
     else if (event.Action === "build-output") process.stderr.write(event.Output ?? "");
     else process.stdout.write(print(event) ?? "");
   });
-  relay(go, () => keep(foldersOf(packages), { always: true }));
+  relay(go, keepFolders);
 }
 
 /** Like `go test` without -v, it shows a test's output only if the test fails or never ends. */
@@ -83,9 +91,9 @@ function quietly(): Print {
 }
 
 /** Events name a package, and we need its folder. */
-function foldersOf(packages: Set<string>): string {
+function foldersOf(packages: string[]): string {
   const here = moveTo.at(-1)?.replace(/^--?C=/, "") ?? ".";
-  const named = [...packages].filter((name) => name !== "command-line-arguments");
+  const named = packages.filter((name) => name !== "command-line-arguments");
   const format = '{"Action":"folder","Package":{{printf "%q" .ImportPath}},"Folder":{{printf "%q" .Dir}}}';
   const listed =
     named.length > 0

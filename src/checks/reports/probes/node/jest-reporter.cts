@@ -1,45 +1,71 @@
-import type { Recorder, Status } from "./channel.ts";
+import type { ReportedTest, TestStatus } from "../../report.ts";
+import type { Recorder } from "./channel.ts";
 
 interface TestFile {
+  path: string;
   context?: { config?: { displayName?: string | { name: string } } };
 }
 
 interface FileResult {
-  testFilePath: string;
   testExecError?: { message: string };
   failureMessage?: string | null;
-  testResults: {
-    ancestorTitles: string[];
-    title: string;
-    status: string;
-    failing?: boolean;
-    failureMessages?: string[];
-  }[];
+  testResults: CaseResult[];
 }
 
-const STATUS: Record<string, Status> = { passed: "passed", failed: "failed" };
+interface Case {
+  ancestorTitles: string[];
+  title: string;
+}
+
+interface CaseResult extends Case {
+  status: string;
+  failing?: boolean;
+  failureMessages?: string[];
+}
+
+const STATUS: Record<string, TestStatus> = { passed: "passed", failed: "failed" };
 
 class JestReporter {
   /** Set by jest.ts. */
   static record: Recorder;
 
-  onTestResult(
-    test: TestFile,
-    { testFilePath: file, testResults, testExecError, failureMessage }: FileResult,
-  ): void {
-    const { record } = JestReporter;
-    const project = test.context?.config?.displayName;
-    if (testExecError) record.loadError(file, failureMessage ?? testExecError.message);
-    for (const { ancestorTitles, title, status, failing, failureMessages } of testResults) {
-      record.test({
-        title: [...ancestorTitles, title].join(" > "),
-        file,
-        variant: typeof project === "string" ? project : project?.name,
-        status: failing && status === "passed" ? "skipped" : (STATUS[status] ?? "skipped"),
-        message: failureMessages?.join("\n") || undefined,
-      });
-    }
+  onTestStart(file: TestFile): void {
+    JestReporter.record.begin(placeOf(file));
   }
+
+  onTestCaseStart(file: TestFile, test: Case): void {
+    JestReporter.record.begin({ ...placeOf(file), title: titleOf(test) });
+  }
+
+  onTestCaseResult(file: TestFile, test: CaseResult): void {
+    JestReporter.record.end(resultOf(file, test));
+  }
+
+  onTestResult(file: TestFile, { testResults, testExecError, failureMessage }: FileResult): void {
+    const { record } = JestReporter;
+    record.end(placeOf(file));
+    if (testExecError) record.loadError(file.path, failureMessage ?? testExecError.message);
+    for (const test of testResults) record.test(resultOf(file, test));
+  }
+}
+
+function placeOf({ path, context }: TestFile): Pick<ReportedTest, "file" | "variant"> {
+  const project = context?.config?.displayName;
+  return { file: path, variant: typeof project === "string" ? project : project?.name };
+}
+
+function titleOf({ ancestorTitles, title }: Case): string {
+  return [...ancestorTitles, title].join(" > ");
+}
+
+function resultOf(file: TestFile, test: CaseResult): ReportedTest {
+  const { status, failing, failureMessages } = test;
+  return {
+    ...placeOf(file),
+    title: titleOf(test),
+    status: failing && status === "passed" ? "skipped" : (STATUS[status] ?? "skipped"),
+    message: failureMessages?.join("\n") || undefined,
+  };
 }
 
 // Older versions of Jest do not look for a default export.

@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
-import { claim, describe, type Recorder, type Status, type Test, titlePattern, watch } from "./channel.ts";
+import type { ReportedTest, TestStatus } from "../../report.ts";
+import { claim, describe, type Recorder, titlePattern, watch } from "./channel.ts";
 
 interface Mocha {
   options: { bail?: boolean };
@@ -30,7 +31,7 @@ interface Runnable {
 }
 
 interface Runner {
-  on(event: "pass" | "pending", listener: (test: Runnable) => void): unknown;
+  on(event: "test" | "pass" | "pending", listener: (test: Runnable) => void): unknown;
   on(event: "fail", listener: (failed: Runnable, error?: Failure) => void): unknown;
   once(event: "end", listener: () => void): unknown;
 }
@@ -97,18 +98,16 @@ function neverBail(suite: Suite): void {
 }
 
 function follow(runner: Runner, record: Recorder): void {
-  // A test can fail after it has passed, by calling `done` twice, so nothing is written until the end.
-  const outcomes = new Map<string | Runnable, Test>();
+  // A test can fail after it has passed, by calling `done` twice, so no result is final until the end.
+  const outcomes = new Map<string | Runnable, ReportedTest>();
   const keyOf = (test: Runnable): string | Runnable => test.retriedTest?.()?.id ?? test.id ?? test;
-  const note = (test: Runnable, status: Status, message?: string): void => {
+  const note = (test: Runnable, status: TestStatus, message?: string): void => {
     if (outcomes.get(keyOf(test))?.status === "failed") return;
-    outcomes.set(keyOf(test), {
-      title: test.titlePath().join(" > "),
-      file: test.file ?? undefined,
-      status,
-      message,
-    });
+    const outcome = { ...nameOf(test), status, message };
+    outcomes.set(keyOf(test), outcome);
+    record.end(outcome);
   };
+  runner.on("test", (test) => record.begin(nameOf(test)));
   runner.on("pass", (test) => note(test, "passed"));
   runner.on("pending", (test) => note(test, "skipped"));
   runner.on("fail", (failed, error) => {
@@ -125,6 +124,10 @@ function follow(runner: Runner, record: Recorder): void {
   };
   process.on("exit", flush);
   runner.once("end", flush);
+}
+
+function nameOf(test: Runnable): Pick<ReportedTest, "title" | "file"> {
+  return { title: test.titlePath().join(" > "), file: test.file ?? undefined };
 }
 
 function explain(error: Failure | undefined): string {

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { claim, describe, escaped, recorder, results, watch, withdraw } from "./channel.ts";
+import type { TestStatus } from "../../report.ts";
+import { claim, describe, escaped, type Recorder, recorder, results, watch, withdraw } from "./channel.ts";
 
 export interface TestEvent {
   name: string;
@@ -34,11 +35,13 @@ export function listen(): Listener {
   if (isolated && only) filterByName(only.title);
   const names: string[] = [];
   const stderr = new Map<string | undefined, string>();
+  const onProgress = record && !isolated ? progressTo(record) : undefined;
   let first: object | undefined;
 
   return (stream, type, event) => {
     first ??= stream;
     if (!record || stream !== first) return;
+    onProgress?.(stream, type, event);
     const file = pathOf(event.file) ?? process.argv[1];
     if (type === "test:start") names.splice(event.nesting, names.length, event.name);
     if (type === "test:stderr")
@@ -55,13 +58,10 @@ export function listen(): Listener {
     } else if (event.details?.type === "suite") {
       if (error && error.failureType !== "subtestsFailed") record.loadError(file ?? ".", message);
     } else {
-      const excused = [event.skip, event.todo, event.expectFailure].some(
-        (mark) => mark !== undefined && mark !== false,
-      );
       record.test({
         title: [...names.slice(0, event.nesting), event.name].join(" > "),
         file,
-        status: excused ? "skipped" : error ? "failed" : "passed",
+        status: statusOf(event),
         message,
         place: error && event.line ? `${file}:${event.line}` : undefined,
       });
@@ -70,7 +70,7 @@ export function listen(): Listener {
 }
 
 /** Runs in the process that `node --test` starts for one file. */
-export function inTestFile(): void {
+export function inTestFile(): Listener {
   withdraw();
   const file = process.argv[1];
   // A test may be declared in a file that another imports, so only files that are plainly unrelated are left out.
@@ -80,6 +80,36 @@ export function inTestFile(): void {
     if (!process.execArgv.includes("--test-force-exit")) appendFileSync(exitsOf(process.ppid), `${file}\n`);
     return exit.apply(process, args);
   };
+  const record = recorder("node:test");
+  record.begin({ file });
+  process.once("exit", () => record.end({ file }));
+  return progressTo(record);
+}
+
+/** A test in an endless loop keeps its process from sending any event, so they are written down where they arise. */
+function progressTo(record: Recorder): Listener {
+  const names: string[] = [];
+  return (_stream, type, event) => {
+    if (type !== "test:dequeue" && type !== "test:complete") return;
+    const file = pathOf(event.file) ?? process.argv[1];
+    const parent = names.slice(0, event.nesting);
+    const title = [...parent, event.name].join(" > ");
+    if (type === "test:complete") {
+      const status = event.details?.type === "suite" ? undefined : statusOf(event);
+      const error = event.details?.error;
+      record.end({ title, file, status, message: error && describe(error.cause ?? error.message) });
+      return;
+    }
+    names.splice(event.nesting, names.length, event.name);
+    // What holds other tests may be a suite, which is no test.
+    if (parent.length > 0) record.end({ title: parent.join(" > "), file });
+    record.begin({ title, file });
+  };
+}
+
+function statusOf({ skip, todo, expectFailure, details }: TestEvent): TestStatus {
+  if ([skip, todo, expectFailure].some((mark) => mark !== undefined && mark !== false)) return "skipped";
+  return details?.error ? "failed" : "passed";
 }
 
 /** Picks the outermost test or suite of a title, since a subtest only runs if its parent does. */

@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
-import { type Assertion, claim, describe } from "./channel.ts";
+import type { Assertion } from "../../assertions.ts";
+import { claim, describe } from "./channel.ts";
 
 interface Results {
   push(test: TapeTest, ...rest: unknown[]): unknown;
@@ -8,7 +9,7 @@ interface Results {
 
 interface TapeTest {
   name: string;
-  on(event: "prerun", listener: () => void): unknown;
+  on(event: "prerun" | "end", listener: () => void): unknown;
   on(event: "test", listener: (child: TapeTest) => void): unknown;
   /** A string is a comment. */
   on(event: "result", listener: (result: Result | string) => void): unknown;
@@ -25,7 +26,11 @@ interface Result {
   actual?: unknown;
 }
 
-type Group = Pick<Assertion, "group" | "serial" | "file">;
+interface Group {
+  group: string;
+  serial: number;
+  file: string | undefined;
+}
 
 /** Listens to tape's tests themselves, so that neither a formatter nor a test's printing gets in the way. */
 export function probe(Results: { prototype: Results }): { prototype: Results } {
@@ -46,7 +51,9 @@ export function probe(Results: { prototype: Results }): { prototype: Results } {
     const group = { group: title, serial: serial++, file };
     test.on("prerun", () => {
       running = group;
+      record?.begin({ title, serial: group.serial, file });
     });
+    test.on("end", () => record?.end({ title, file }));
     test.on("test", (child) => follow(child, `${title} > ${child.name}`, file));
     test.on("result", (result) => {
       if (typeof result !== "string") record?.assertion({ ...group, ...outcomeOf(result) });
@@ -62,7 +69,7 @@ export function probe(Results: { prototype: Results }): { prototype: Results } {
   return Results;
 }
 
-function outcomeOf(result: Result): Omit<Assertion, keyof Group> {
+function outcomeOf(result: Result): Assertion {
   if (result.skip || result.todo) return { status: "skipped" };
   if (result.ok) return { status: "passed" };
   const values = (["expected", "actual"] as const).filter((key) => key in result);

@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { claim, describe, type Recorder, type Status, titlePattern, watch } from "./channel.ts";
+import type { TestStatus } from "../../report.ts";
+import { claim, describe, type Recorder, titlePattern, watch } from "./channel.ts";
 
 interface Vitest {
   config: Config;
@@ -49,10 +50,10 @@ type Failure = { diff?: string } | undefined;
 
 const RUNS_NO_TESTS =
   /^(list|bench|init|complete)( |$)|(^| )(-v|--version|-h|--help|--clearCache|--listTags)( |$)/;
-const STATUS: Record<string, Status> = { pass: "passed", fail: "failed" };
+const STATUS: Record<string, TestStatus> = { pass: "passed", fail: "failed" };
 const args = process.argv.slice(2);
 
-export function addReporter(): void {
+export function probe(): void {
   if (RUNS_NO_TESTS.test(args.join(" "))) return;
   // Vitest loads reporters through Vite, so the file that it is given only fetches the class from here.
   Reflect.set(globalThis, Symbol.for("untildone.vitest"), Reporter);

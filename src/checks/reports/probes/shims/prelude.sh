@@ -1,7 +1,9 @@
 # Every shim starts with this. It leaves PATH before it looks for the real program, so that it can never call
 # itself, not even by way of a version manager's shim.
 watch_program=${0##*/}
-unset _
+# With watch_wraps set, the arguments are a whole command, such as `.venv/bin/pytest` or `./gradlew test`.
+[ -z "${watch_wraps-}" ] || { watch_program=$1 && shift; }
+unset _ watch_wraps
 
 # Sets watch_rest to the list $1 without the entry $2.
 without() {
@@ -27,6 +29,18 @@ withdraw() {
   esac
   [ -n "${PYTEST_ADDOPTS-}" ] || unset PYTEST_ADDOPTS
   [ -n "${NODE_OPTIONS-}" ] || unset NODE_OPTIONS
+}
+
+# Notes that the runner $1 starts, in a new file that holds the current folder. Sets watch_run to that file.
+begin_run() {
+  withdraw
+  # Numbered, as process ids repeat in a sandbox and the clock is coarse.
+  watch_number=1000
+  until (set -C && printf '%s\n' "$PWD" >"$watch_bin/../results/$watch_number.$1") 2>/dev/null; do
+    [ -e "$watch_bin/../results/$watch_number.$1" ] || return 1
+    watch_number=$((watch_number + 1))
+  done
+  watch_run=$watch_bin/../results/$watch_number.$1
 }
 
 without "$PATH" "$watch_bin"

@@ -1,7 +1,4 @@
-
-# With watch_wraps set, the arguments are a whole command, such as `.venv/bin/pytest` or `uv run pytest`.
-[ -n "${watch_wraps-}" ] || set -- "$watch_program" "$@"
-unset watch_wraps
+set -- "$watch_program" "$@"
 
 # A script that ends in a plain unittest.main() takes unittest's flags, unless it reads them itself.
 is_test_script() {
@@ -34,22 +31,16 @@ if [ -z "$watch_runner" ]; then
   exec "$@"
 fi
 
-withdraw
-# Numbered, as process ids repeat in a sandbox and the clock is coarse.
-watch_number=1000
-until (set -C && printf '%s\n' "$PWD" >"$watch_bin/../results/$watch_number.$watch_runner") 2>/dev/null; do
-  [ -e "$watch_bin/../results/$watch_number.$watch_runner" ] || exec "$@"
-  watch_number=$((watch_number + 1))
-done
-watch_run=$watch_bin/../results/$watch_number.$watch_runner
+begin_run $watch_runner || exec "$@"
 
 # Our flags go last, where they win, but before any `--` that follows the runner's name.
-watch_xml= watch_last= watch_named= watch_ended= watch_tail=0
+watch_xml= watch_last= watch_named= watch_ended= watch_tail=0 watch_verbosity=1
 for watch_word; do
   shift
   case $watch_ended:$watch_runner:$watch_last:$watch_word in
     :pytest:*:--junitxml=* | :pytest:*:--junit-xml=*) watch_xml=${watch_word#*=} ;;
     :pytest:--junitxml:* | :pytest:--junit-xml:*) watch_xml=$watch_word ;;
+    :pytest:*:-vv*) watch_verbosity=2 ;;
     :*:--) watch_ended=$watch_named ;;
     :unittest:*:-f | :unittest:*:--failfast | :django:*:--failfast) [ -z "$watch_named" ] || continue ;;
   esac
@@ -61,7 +52,8 @@ done
 watch_count=$#
 case $watch_runner in
   pytest)
-    set -- "$@" --continue-on-collection-errors --maxfail=0 ${watch_keywords:+-k "$watch_keywords"}
+    # Verbose, so that a test which never ends has been named.
+    set -- "$@" --continue-on-collection-errors --maxfail=0 --verbosity=$watch_verbosity ${watch_keywords:+-k "$watch_keywords"}
     if [ -z "$watch_xml" ] && [ -n "$watch_wants_xml" ]; then
       watch_xml=$watch_run.xml
       set -- "$@" "--junitxml=$watch_xml"

@@ -1,17 +1,15 @@
-import { detached, extended } from "../message.ts";
-import type { TestResult } from "../report.ts";
+import { detached, extended } from "./message.ts";
+import type { TestResult } from "./report.ts";
 
 const START = /^running \d+ tests?$/;
 const VERDICT = /^test (.+?)(?: - (?:should panic|compile fail|compile))? \.\.\. (.*)$/;
 const ENDING = /(ok|FAILED)(?: <[\d.]+s>)?$/;
+const SLOW = /^test (.+) has been running for over (\d+) seconds$/;
 const OUTPUT_OF = /^---- (.+) stdout ----$/;
 const SUMMARY = /^test result: (ok|FAILED)\. \d+ passed; \d+ failed; /;
 
-export interface Verdict {
-  /** Undefined while the test has not ended. */
-  status?: TestResult["status"] | undefined;
-  output?: string | undefined;
-}
+/** Its status is missing while the test has not ended. */
+type Verdict = Partial<Pick<TestResult, "status" | "message">>;
 
 /**
  * What one Rust test program prints. With --nocapture, or from a child process, a test's own output is mixed in, so
@@ -19,6 +17,8 @@ export interface Verdict {
  */
 export class Libtest {
   readonly tests = new Map<string, Verdict>();
+  /** With several threads a test is named only when it ends, or once it has run for this many seconds. */
+  readonly slow = new Map<string, number>();
   /** It said how many tests it would run, and never summed them up. */
   cutShort = false;
   /** What it printed besides verdicts. */
@@ -38,7 +38,11 @@ export class Libtest {
 
   #verdict(line: string): void {
     const [, name, rest] = VERDICT.exec(line) ?? [];
-    if (name !== undefined) {
+    const [, slow, seconds] = SLOW.exec(line) ?? [];
+    if (slow) {
+      this.slow.set(slow, Number(seconds));
+      if (!this.tests.has(slow)) this.tests.set(slow, {});
+    } else if (name !== undefined) {
       this.#current = this.tests.get(name) ?? {};
       this.tests.set(detached(name), this.#current);
     } else if (line) this.noise = extended(this.noise, line);
@@ -59,7 +63,7 @@ export class Libtest {
       if (failed) failed.status = "failed";
     } else if (!this.#current && SUMMARY.test(line)) this.#end();
     else if (this.#current && !line.startsWith("note: run with `RUST_BACKTRACE")) {
-      this.#current.output = extended(this.#current.output, line);
+      this.#current.message = extended(this.#current.message, line);
     }
   }
 

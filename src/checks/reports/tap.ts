@@ -1,5 +1,5 @@
-import type { Findings } from "../findings.ts";
-import type { Format } from "../format.ts";
+import type { ReportBuilder } from "./builder.ts";
+import type { Reader } from "./reader.ts";
 import { TapDocument } from "./tap-document.ts";
 
 const OPENING = /^(TAP version \d+$|1\.\.\d+\s*(#|$)|(not )?ok 1( |$))/;
@@ -14,8 +14,8 @@ const QUOTES = [
   { from: /^stdout \| /, to: /^$/ },
 ];
 
-/** TAP on standard output, from any producer. It comes last, as it must know what the probes reported. */
-export const tap: Format = () => {
+/** TAP on standard output, from any producer. */
+export function tap(): Reader {
   const documents: TapDocument[] = [];
   let quote: (typeof QUOTES)[number] | undefined;
   let room = ROOM;
@@ -34,17 +34,18 @@ export const tap: Format = () => {
       if (KEPT.test(line)) room -= line.length + COST_OF_A_LINE;
       documents.at(-1)?.write(line);
     },
-    read(findings) {
-      const isEcho = echoesIn(findings);
+    read(report) {
+      if (report.stage === "running") return;
+      const isEcho = echoesIn(report);
       for (const document of documents.filter((each) => isTap(each) && !isEcho(each))) {
         const { tests, brokenFiles } = document.read();
-        findings.runners.add("tap");
-        for (const test of tests) findings.test(test);
-        for (const { title, message } of brokenFiles) findings.loadError(title, message ?? "");
+        report.runners.add("tap");
+        for (const test of tests) report.test(test);
+        for (const { title, message } of brokenFiles) report.loadError(title, message ?? "");
       }
     },
   };
-};
+}
 
 function opensAnother(current: TapDocument | undefined, line: string): boolean {
   if (!current || line.startsWith("TAP")) return true;
@@ -60,7 +61,7 @@ function isTap(document: TapDocument | undefined): boolean {
 }
 
 /** Tells whether a document only repeats what a probe saw from inside the runner that printed it. */
-function echoesIn({ runners, tests }: Findings): (document: TapDocument) => boolean {
+function echoesIn({ runners, tests }: ReportBuilder): (document: TapDocument) => boolean {
   if (runners.size === 0) return () => false;
   const bare = (title: string): string => title.replace(/ #\d+$|[\s>#]+/g, "");
   const ends = (title: string): string[] => [title, title.split(" > ").at(-1) ?? ""].map(bare);

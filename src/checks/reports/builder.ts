@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { isAbsolute, relative, resolve } from "node:path";
 import { placesIn, tidy } from "./message.ts";
-import type { TestReport, TestResult } from "./report.ts";
+import type { ReportedTest, TestReport, TestResult } from "./report.ts";
 
 /** After this much failure text, further messages are kept short. */
 const MESSAGE_ALLOWANCE = 4_000_000;
@@ -9,46 +9,58 @@ const SHORT_MESSAGE = 160;
 const MAX_LOAD_ERRORS = 1000;
 const NOT_THE_PROJECT = /^\.\.\/|(^|\/)(node_modules|site-packages)\//;
 
-/** A test as a format reads it. Paths are absolute, or relative to where the command ran. */
-export interface Finding {
-  title: string;
-  status: TestResult["status"];
-  file?: string | undefined;
-  /** The path within which the title names the test, if that is not its file: a package, say. */
-  scope?: string | undefined;
-  /** Tells apart the projects of one runner that share a file. */
-  variant?: string | undefined;
-  message?: string | undefined;
-  place?: string | undefined;
-}
+const UNFINISHED = "It was still running when the check was stopped.";
 
-/** Gathers what the formats read into one report, and is the one place that makes ids. */
-export class Findings {
+/** Whether the command is still running, was stopped by us, or exited by itself. */
+export type Stage = "running" | "stopped" | "exited";
+
+/** Gathers what the readers read into one report, and is the one place that makes ids. */
+export class ReportBuilder {
   readonly runners = new Set<string>();
   readonly tests: TestResult[] = [];
+  /** What has begun and not ended, and for how many seconds it is known to have run already. */
+  readonly running = new Map<string, number>();
   readonly #loadErrors = new Map<string, string>();
   readonly #uses = new Map<string, number>();
   readonly #paths = new Map<string, string>();
   readonly #roots: string[];
   #allowance = MESSAGE_ALLOWANCE;
 
-  constructor(cwd: string) {
+  constructor(
+    cwd: string,
+    readonly stage: Stage = "exited",
+  ) {
     this.#roots = [...new Set([realpathSync(cwd), resolve(cwd)])];
   }
 
-  test(finding: Finding): void {
-    const title = this.#withoutRoot(finding.title);
-    const file = finding.file && this.#relative(finding.file);
-    const scope = finding.scope ? this.#relative(finding.scope) : file;
-    const name = `${finding.variant ? `[${finding.variant}] ` : ""}${scope && scope !== "." ? `${scope}::` : ""}${title}`;
-    const test: TestResult = { id: this.#unique(name), title, status: finding.status };
+  /** Gives the test's id. */
+  test(reported: ReportedTest): string {
+    const title = this.#withoutRoot(reported.title);
+    const file = reported.file && this.#relative(reported.file);
+    const scope = reported.scope ? this.#relative(reported.scope) : file;
+    const name = `${reported.variant ? `[${reported.variant}] ` : ""}${scope && scope !== "." ? `${scope}::` : ""}${title}`;
+    const test: TestResult = { id: this.#unique(name), title, status: reported.status };
     if (file) test.file = file;
-    if (finding.status === "failed") {
-      const place = this.#placeOf(finding, file);
-      if (finding.message) test.message = this.#message(finding.message);
+    if (reported.status === "failed") {
+      const place = this.#placeOf(reported, file);
+      if (reported.message) test.message = this.#message(reported.message);
       if (place) test.place = place;
     }
     this.tests.push(test);
+    return test.id;
+  }
+
+  /** A test that began and has no result. If the command exited, it crashed there, and `message` may say how. */
+  unfinished(reported: Omit<ReportedTest, "status">, seconds = 0): void {
+    const { message } = reported;
+    const why = this.stage === "exited" ? message : [UNFINISHED, message].filter(Boolean).join("\n");
+    this.running.set(this.test({ ...reported, status: "failed", message: why }), seconds);
+  }
+
+  /** The same, where only the file is known: it may still be loading. */
+  unfinishedFile(path: string): void {
+    this.loadError(path, UNFINISHED);
+    this.running.set(this.#relative(path), 0);
   }
 
   loadError(path: string, message: string): void {
@@ -57,10 +69,11 @@ export class Findings {
     this.#loadErrors.set(file, this.#message(message));
   }
 
-  get report(): TestReport | undefined {
+  build(): TestReport | undefined {
     if (this.runners.size === 0) return undefined;
     const loadErrors = [...this.#loadErrors].map(([file, message]) => ({ file, message }));
-    return { runners: [...this.runners], tests: this.tests, loadErrors };
+    const report = { runners: [...this.runners], tests: this.tests, loadErrors };
+    return this.stage === "stopped" ? { ...report, unfinished: [...this.running.keys()] } : report;
   }
 
   #unique(name: string): string {
@@ -76,7 +89,7 @@ export class Findings {
   }
 
   /** The line of the test's own file that the failure names, or else what the runner says, or any of the project's. */
-  #placeOf({ message = "", place }: Finding, file: string | undefined): string | undefined {
+  #placeOf({ message = "", place }: ReportedTest, file: string | undefined): string | undefined {
     let other: string | undefined;
     for (const { path, line } of placesIn(message)) {
       const named = this.#relative(path);

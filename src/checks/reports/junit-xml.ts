@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
-import type { Finding } from "../findings.ts";
-import { detached, MAX_FAILURE_TEXT } from "../message.ts";
+import { detached, MAX_FAILURE_TEXT } from "./message.ts";
+import type { TestStatus } from "./report.ts";
 
 export interface TestCase {
   name: string;
@@ -10,7 +10,7 @@ export interface TestCase {
   className: string;
   file: string | undefined;
   line: string | undefined;
-  status: Finding["status"];
+  status: TestStatus;
   message: string;
 }
 

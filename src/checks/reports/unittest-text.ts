@@ -1,5 +1,5 @@
-import type { Finding } from "../findings.ts";
-import { detached, extended } from "../message.ts";
+import { detached, extended } from "./message.ts";
+import type { ReportedTest } from "./report.ts";
 
 /** `test_a (module.Class.test_a)`, or before Python 3.11 `test_a (module.Class)`. A docstring moves the dots down. */
 const START = /(?<![\w.])([\w.]+) \(([\w.<>-]+)\)(?= \.\.\. |$)/g;
@@ -13,26 +13,25 @@ const VERDICT = /^(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$/;
 const THICK_RULE = "=".repeat(70);
 const THIN_RULE = "-".repeat(70);
 
-export interface Entry {
+interface Case extends Pick<ReportedTest, "status" | "message"> {
   name: string;
   /** The dotted name of its class, or of a fixture's module. Empty for a doctest. */
   owner: string;
-  status: Finding["status"];
-  message?: string | undefined;
 }
 
 interface Ending {
   ran: number;
   counts: string;
-  failures: Entry[];
+  failures: Case[];
 }
 
 /** Follows what `unittest -v` prints, among whatever the tests print themselves. */
 export class UnittestText {
-  #started: Entry[] = [];
-  #open: Entry[] = [];
+  #started: Case[] = [];
+  #open: Case[] = [];
+  #hasVerdict = false;
   #skips = 0;
-  #failures: Entry[] = [];
+  #failures: Case[] = [];
   #previous = "";
   #ran: number | undefined;
   #ending: Ending | undefined;
@@ -58,18 +57,23 @@ export class UnittestText {
     this.#previous = line;
   }
 
+  /** The test that began last, until its verdict is printed. */
+  get running(): Case | undefined {
+    return this.#hasVerdict || this.ended ? undefined : this.#started.findLast(isUsual);
+  }
+
   get ended(): boolean {
     return this.#ending !== undefined;
   }
 
   /** The tests, and what failed between them. Undefined if they do not add up to the runner's own totals. */
-  get outcome(): { tests: Entry[]; fixtures: Entry[] } | undefined {
+  get outcome(): { tests: Case[]; fixtures: Case[] } | undefined {
     if (!this.#ending) return { tests: cutShort(this.#started.filter(isUsual)), fixtures: [] };
     const { ran, counts, failures } = this.#ending;
     const count = (name: string): number =>
       Number(new RegExp(`(?:^|, )${name}=(\\d+)`).exec(counts)?.[1] ?? 0);
     // Python 3.12.1 leaves skipped tests out of its total.
-    const addsUp = (tests: Entry[]): boolean =>
+    const addsUp = (tests: Case[]): boolean =>
       tests.length === ran || tests.filter(({ status }) => status !== "skipped").length === ran;
     const tests = [this.#started.filter(isUsual), this.#started].find(addsUp);
     if (!tests || failures.length !== count("failures") + count("errors")) return undefined;
@@ -77,7 +81,7 @@ export class UnittestText {
 
     // What the tests printed may look like a failure. The closing list has the real ones.
     for (const test of tests) if (test.status === "failed" && !test.message) test.status = "passed";
-    const byName = new Map<string, Entry[]>();
+    const byName = new Map<string, Case[]>();
     for (const test of tests) byName.set(keyOf(test), [...(byName.get(keyOf(test)) ?? []), test]);
     for (const failure of failures.filter(({ name }) => !FIXTURE.test(name))) {
       const failed = byName.get(keyOf(failure));
@@ -105,6 +109,7 @@ export class UnittestText {
       }
     }
     const skipped = SKIPPED.test(line);
+    this.#hasVerdict ||= skipped || FAILED.test(line) || /(^| \.\.\. )ok$/.test(line);
     if (skipped) this.#skips++;
     for (const test of this.#open) {
       if (skipped) test.status = "skipped";
@@ -114,32 +119,33 @@ export class UnittestText {
     }
   }
 
-  #start(test: Entry): void {
+  #start(test: Case): void {
     this.#started.push(test);
+    this.#hasVerdict = false;
     if (isUsual(test)) this.#ending = undefined;
     // What may be only a printed line must not take the status of the test that printed it.
     this.#open = isUsual(test) ? [test] : [...this.#open.slice(0, 1).filter(isUsual), test];
   }
 }
 
-function entry(name: string, owner: string, status: Entry["status"]): Entry {
+function entry(name: string, owner: string, status: Case["status"]): Case {
   const bare = owner.endsWith(`.${name}`) ? owner.slice(0, -name.length - 1) : owner;
   return { name: detached(name), owner: detached(bare), status };
 }
 
-function keyOf({ name, owner }: Entry): string {
+function keyOf({ name, owner }: Case): string {
   return `${owner} ${name}`;
 }
 
 /** Tells a test from a printed line that has the same shape, unless the project names its tests in its own way. */
-function isUsual({ name, owner }: Entry): boolean {
+function isUsual({ name, owner }: Case): boolean {
   return (
     name.startsWith("test") || name === "runTest" || owner === "" || owner.startsWith("unittest.loader.")
   );
 }
 
 /** With no closing list to check against, the run must not look like a pass. */
-function cutShort(tests: Entry[]): Entry[] {
+function cutShort(tests: Case[]): Case[] {
   const last = tests.at(-1);
   if (last)
     Object.assign(last, { status: "failed", message: "The run ended during this test, or just after it." });

@@ -1,6 +1,6 @@
-import { type Assertion, numbered } from "../assertions.ts";
-import type { Finding } from "../findings.ts";
-import { detached, extended } from "../message.ts";
+import { type Assertion, numbered } from "./assertions.ts";
+import { detached, extended } from "./message.ts";
+import type { ReportedTest } from "./report.ts";
 
 const POINT = /^(not )?ok(?: (\d+))?(?:$| (?:- )?(.*))/s;
 const DIRECTIVE = /(?:^|\s)#\s*(skip|todo|time=)/i;
@@ -66,7 +66,7 @@ export class TapDocument {
     }
   }
 
-  read(): { tests: Finding[]; brokenFiles: Finding[] } {
+  read(): { tests: ReportedTest[]; brokenFiles: ReportedTest[] } {
     // Subtests that a crash left open.
     for (let depth = this.#levels.length - 2; depth >= 0; depth--) {
       if (this.#levels[depth + 1]?.points.length)
@@ -137,7 +137,7 @@ export class TapDocument {
   }
 }
 
-function flatten(points: readonly Point[], parent?: string, into: Finding[] = []): Finding[] {
+function flatten(points: readonly Point[], parent?: string, into: ReportedTest[] = []): ReportedTest[] {
   const under = (name: string): string => (parent === undefined ? name : `${parent} > ${name}`);
   const groups = new Map<Heading | undefined, Assertion[]>();
   for (const { text, heading, named, children, isSuite, status, message, stray } of points) {
@@ -146,7 +146,7 @@ function flatten(points: readonly Point[], parent?: string, into: Finding[] = []
       const from = into.length;
       flatten(children, under(text), into);
       if (unexplained && into.length > from) Object.assign(into.at(-1) ?? {}, { status, message });
-      if (status === "skipped") for (const finding of into.slice(from)) finding.status = status;
+      if (status === "skipped") for (const reported of into.slice(from)) reported.status = status;
     } else if (named) {
       if (!isSuite) into.push({ title: under(text), status, message });
     } else {
@@ -156,7 +156,7 @@ function flatten(points: readonly Point[], parent?: string, into: Finding[] = []
     }
   }
   for (const [heading, assertions] of groups) {
-    for (const finding of numbered(heading?.name ?? parent ?? UNGROUPED, assertions)) into.push(finding);
+    for (const reported of numbered(heading?.name ?? parent ?? UNGROUPED, assertions)) into.push(reported);
   }
   return into;
 }

@@ -1,0 +1,116 @@
+import { existsSync } from "node:fs";
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import { shellWord } from "../../util/format.ts";
+import type { ReportBuilder } from "../reports/builder.ts";
+import { readJunitXml } from "../reports/junit-xml.ts";
+import { extended } from "../reports/message.ts";
+import type { Reader, WatchedCheck } from "../reports/reader.ts";
+import type { TestResult } from "../reports/report.ts";
+import { sourceOfClass } from "./jvm.ts";
+import type { Runner } from "./runner.ts";
+
+const REPORTS = "**/{surefire,failsafe}-reports/TEST-*.xml";
+const PLUGIN = /^\[INFO\] --- (maven-)?(surefire|failsafe)/;
+const COMPILE_ERROR = /^\[ERROR\] (\/.+\.(?:java|kt)):\[\d+,\d+\] (.*)/;
+const TEST_PHASES = /\bmvn[wd]?\s.*\b(test|package|verify|install)\b/;
+const NO_TESTS_WANTED = /-D(skipTests|maven\.test\.skip)(=true)?(\s|$)/;
+const MAX_BROKEN_FILES = 1000;
+
+const CLASS_BEGINS = /^(?:\[INFO\] )?Running ([\w.$]+)$/;
+const CLASS_ENDS = /Tests run: .* in ([\w.$]+)$/;
+
+export const maven: Runner = {
+  name: "surefire",
+  language: "Java",
+  detect: {
+    tests: (project) => project.has("pom.xml") && `${project.has("mvnw") ? "./mvnw" : "mvn"} -B test`,
+    types: (project) => project.has("pom.xml") && "mvn -B test-compile",
+  },
+  manifests: /^pom\.xml$/,
+  sourcesWithTests: /(Test|Tests|IT)\.(java|kt)$/,
+  declaration: /@Test\b/,
+  configuration: [
+    { files: /(\.mvn\/(maven\.config|jvm\.config|extensions\.xml)|junit-platform\.properties)$/ },
+  ],
+  cannotStart: [/^.*there is no POM in this directory.*/m],
+  async watch(check) {
+    const script = shim(check.only);
+    return { ...(await surefire(check)), shims: { mvn: script, mvnw: script } };
+  },
+};
+
+/** Keeps Maven going past a failure. */
+function shim(only: TestResult | undefined): string {
+  // A title is "package.Class > method", and a parameterised test has more after its method.
+  const [, type, method = ""] = /^(.+?) > (\w+(?=$|[([]))?/.exec(only?.title ?? "") ?? [];
+  const alone = type
+    ? `${shellWord(`-Dtest=${type}#${method}*`)} -Dsurefire.failIfNoSpecifiedTests=false`
+    : "";
+  return `
+withdraw
+: >"$watch_bin/../results/ran.maven"
+watch_ending=--fail-at-end
+for watch_word; do
+  shift
+  case $watch_word in
+    -ff | --fail-fast | -Dsurefire.skipAfterFailureCount=*) continue ;;
+    -fn | --fail-never | -fae | --fail-at-end) watch_ending= ;;
+  esac
+  set -- "$@" "$watch_word"
+done
+set -- $watch_ending -Dsurefire.skipAfterFailureCount=0 "$@" ${alone}`;
+}
+
+/** The XML that Maven's test plugins leave in each module. */
+async function surefire({ command, cwd, results }: WatchedCheck): Promise<Reader> {
+  // By the clock that stamps files, which is not quite the one that Date reads.
+  const started = (await stat(results)).ctimeMs;
+  const broken = new Map<string, string>();
+  // Surefire names no test before its class has ended.
+  const running = new Set<string>();
+  let announced = false;
+  let skipped = NO_TESTS_WANTED.test(command);
+  return {
+    onLine(line) {
+      announced ||= PLUGIN.test(line);
+      const begun = announced && CLASS_BEGINS.exec(line)?.[1];
+      if (begun) running.add(begun);
+      else running.delete(CLASS_ENDS.exec(line)?.[1] ?? "");
+      skipped ||= line === "[INFO] Tests are skipped.";
+      const [, file, error = ""] = COMPILE_ERROR.exec(line) ?? [];
+      if (!file || broken.size >= MAX_BROKEN_FILES || broken.get(file)?.includes(error)) return;
+      broken.set(file, extended(broken.get(file), line));
+    },
+    async read(report) {
+      const wanted = announced || TEST_PHASES.test(command) || existsSync(join(results, "ran.maven"));
+      if (!wanted) return;
+      if (report.stage !== "exited")
+        for (const name of running) report.unfinishedFile(sourceOfClass(name, cwd) ?? name);
+      if (report.stage === "running") return;
+      const { glob } = await import("tinyglobby");
+      const paths = await glob(REPORTS, { cwd, absolute: true, ignore: ["**/{node_modules,src}/**"] });
+      for (const path of paths.sort()) {
+        const written = (await stat(path).catch(() => undefined))?.mtimeMs ?? 0;
+        if (written > started && written <= Date.now() + 1000) await readClass(path, report);
+      }
+      if (skipped) return;
+      if (announced || (broken.size > 0 && TEST_PHASES.test(command))) report.runners.add("surefire");
+      for (const [file, message] of broken) report.loadError(file, message);
+    },
+  };
+}
+
+async function readClass(path: string, report: ReportBuilder): Promise<void> {
+  const module = join(path, "../../..");
+  const files = new Map<string, string | undefined>();
+  const isReport = await readJunitXml(path, ({ name, group, status, message }) => {
+    if (!files.has(group)) files.set(group, sourceOfClass(group, module));
+    const file = files.get(group);
+    // A class that fails to set itself up is reported as a test with no name, or with the class's.
+    if (name === "" || name === group || name === "initializationError") {
+      if (status === "failed") report.loadError(file ?? group, message);
+    } else report.test({ title: `${group} > ${name}`, file, scope: module, status, message });
+  });
+  if (isReport) report.runners.add("surefire");
+}
