@@ -9,6 +9,9 @@ const SLOW = [
   "test/**/*.slow.test.ts",
 ];
 
+/** Whole runs, inside the test's process. */
+const RULES = "test/rules/**/*.test.ts";
+
 /** Vitest starts the largest files first, but these small ones take minutes, and would end the suite on one core. */
 const LONGEST = /\/(cheats|honest-fixes|faults|fleet|install|builds\.slow)\.test\.ts$/;
 
@@ -40,7 +43,9 @@ const project = (test) => ({
 export default defineConfig({
   test: {
     projects: [
-      project({ name: "quick", include: ["test/**/*.test.ts"], exclude: SLOW }),
+      project({ name: "unit", include: ["test/**/*.test.ts"], exclude: [RULES, ...SLOW] }),
+      // These files share their processes, since loading the whole source costs as much as five runs.
+      project({ name: "rules", include: [RULES], exclude: SLOW, isolate: false }),
       project({ name: "slow", include: SLOW }),
     ],
     sequence: { sequencer: LongestFirst },

@@ -1,10 +1,14 @@
+import { readFileSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
-import { setImmediate, setTimeout } from "node:timers/promises";
+import timers from "node:timers/promises";
+import { globSync } from "tinyglobby";
 import { onTestFinished, vi } from "vitest";
+import { parseEvents } from "./command.ts";
 
-const realSleep = setTimeout;
-/** Short enough that no step looks like a machine that has slept. */
+const { setTimeout: realSleep, setImmediate } = timers;
+/** Promises and sockets get their turn after each step. */
 const STEP_MS = 500;
+const OF_WAITS = /^(run\.waiting|wait\.finished|run\.ended)$/;
 
 /**
  * Until the test ends, this process's timers and dates follow a clock that runs as usual, and that the test can
@@ -16,8 +20,11 @@ export function simulatedClock() {
     shouldAdvanceTime: true,
     advanceTimeDelta: 5,
   });
+  // Vitest replaces the global timers alone.
+  timers.setTimeout = sleep;
   syncBuiltinESMExports();
   onTestFinished(() => {
+    timers.setTimeout = realSleep;
     vi.useRealTimers();
     syncBuiltinESMExports();
   });
@@ -36,11 +43,34 @@ export function simulatedClock() {
     /** Gives the result of a command of the world `w`, having skipped each wait that its run announced. */
     async skipWaits(w, running) {
       const ended = running.then(() => true);
-      while (!(await Promise.race([ended, realSleep(20)]))) {
-        const { waiting } = JSON.parse((await w.cli("status", "--json")).stdout || "{}");
-        if (waiting) await advanceTo(Date.parse(waiting.until));
+      while (!(await Promise.race([ended, realSleep(50)]))) {
+        for (const end of openWaits(w)) await advanceTo(end);
       }
       return running;
     },
   };
+}
+
+/** The `setTimeout` of node:timers/promises, on the global timers. */
+function sleep(ms, value, { signal } = {}) {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const abort = () => {
+      clearTimeout(timer);
+      reject(signal.reason);
+    };
+    const timer = setTimeout(() => {
+      signal?.removeEventListener("abort", abort);
+      resolve(value);
+    }, ms);
+    signal?.addEventListener("abort", abort, { once: true });
+  });
+}
+
+/** When the open waits of the world's runs end. Asking `status` this often would cost more than the run. */
+function openWaits(w) {
+  return globSync("runs/*/journal.jsonl", { cwd: w.env.UNTILDONE_HOME, absolute: true })
+    .map((journal) => parseEvents(readFileSync(journal, "utf8")).findLast(({ type }) => OF_WAITS.test(type)))
+    .filter((event) => event?.type === "run.waiting")
+    .map(({ until }) => Date.parse(until));
 }
