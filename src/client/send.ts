@@ -3,7 +3,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { atRest, endAbruptly } from "../run/at-rest.ts";
 import { call } from "../run/control/connect.ts";
 import { type Method, type Params, serveRequest } from "../run/control/requests.ts";
-import type { Answer } from "../run/control/wire.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { UsageError } from "../util/errors.ts";
 import { isLocked } from "../util/lock.ts";
@@ -32,8 +31,8 @@ export async function send<Name extends Method>(
 
 async function sendLive(folder: RunFolder, method: string, params: unknown): Promise<boolean> {
   let socket: Socket | undefined;
-  const answer = await new Promise<Answer | undefined>((resolve, reject) => {
-    call(folder, method, params, resolve).then((opened) => {
+  const answer = await new Promise<{ refusal?: string } | undefined>((resolve, reject) => {
+    call(folder, method, params, { onAnswer: (refusal) => resolve({ refusal }) }).then((opened) => {
       socket = opened;
       if (!socket) return resolve(undefined);
       socket
@@ -41,11 +40,15 @@ async function sendLive(folder: RunFolder, method: string, params: unknown): Pro
         .setTimeout(PATIENCE_MS, () => reject(notAnswering(folder)));
     }, reject);
   }).finally(() => socket?.destroy());
-  if (answer?.type === "refused") throw new UsageError(answer.reason);
+  if (answer?.refusal !== undefined) throw new UsageError(answer.refusal);
   return answer !== undefined;
 }
 
-function serveHere(folder: RunFolder, method: string, params: unknown): Promise<boolean> {
+function serveHere<Name extends Method>(
+  folder: RunFolder,
+  method: Name,
+  params: Params<Name>,
+): Promise<boolean> {
   return atRest(folder, (journal) => {
     const pause = (reason: string): void => endAbruptly(journal, "paused", reason);
     serveRequest({ journal, pause }, method, params);

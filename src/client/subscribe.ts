@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { call } from "../run/control/connect.ts";
+import type { StreamedText } from "../run/control/socket.ts";
 import { isLive, observe } from "../run/status.ts";
 import type { RunEvent } from "../schema/events/event.ts";
 import { pollJournal } from "../store/follow.ts";
@@ -33,7 +34,7 @@ export async function* subscribe(
   { after = 0, answers = false, signal }: Watching = {},
 ): AsyncGenerator<Update> {
   const folder = new RunFolder(run);
-  const pieces: { text: string; after: number }[] = [];
+  const pieces: StreamedText[] = [];
   let place = placeAfter(folder.journal, after);
   let streamingSince = 0;
   let socket: Socket | undefined;
@@ -49,9 +50,8 @@ export async function* subscribe(
   async function listenIfLive(): Promise<boolean> {
     if (signal?.aborted || !isLive(folder)) return isExpected();
     if (socket?.destroyed !== false) {
-      socket = await call(folder, "watch", { answers }, (answer) => {
-        if (answer.type === "text" && pieces.length < MAX_PIECES) pieces.push(answer);
-      });
+      const onText = (piece: StreamedText): unknown => pieces.length < MAX_PIECES && pieces.push(piece);
+      socket = await call(folder, "watch", { answers }, { onText });
     }
     return true;
   }

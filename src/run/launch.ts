@@ -11,7 +11,7 @@ import { keepToBranch } from "../workspace/tracking/branch.ts";
 import { removeWorktree } from "../workspace/worktree.ts";
 import { endAbruptly } from "./at-rest.ts";
 import { claim } from "./claim.ts";
-import type { Steered } from "./control/request.ts";
+import type { Steered } from "./control/requests.ts";
 import { serveRequest } from "./control/requests.ts";
 import { ControlServer } from "./control/server.ts";
 import { live } from "./live.ts";

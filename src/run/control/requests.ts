@@ -2,11 +2,19 @@ import * as z from "zod";
 import { answerApproval } from "../../phases/approvals/approvals.ts";
 import { Answering } from "../../schema/answering.ts";
 import { MAIN_THREAD } from "../../schema/events/conversation.ts";
+import type { Journal } from "../../store/journal.ts";
 import { UsageError } from "../../util/errors.ts";
-import { request, type Steered } from "./request.ts";
+import type { RpcMethod } from "../../util/json-rpc.ts";
+import { validate } from "../../util/validate.ts";
+
+/** What a request acts on: a live run, or the journal of one that has no process. */
+export interface Steered {
+  journal: Journal;
+  pause(reason: string, handover: boolean): void;
+}
 
 /** What any surface can ask of a run. Each is served whether or not the run has a process. */
-const REQUESTS = {
+export const REQUESTS = {
   say: request(z.object({ text: z.string() }), say),
   answer: request(Answering, ({ journal }, answering) => answerApproval(journal, answering)),
   compact: request(z.object({}), ({ journal }) => journal.record({ type: "compaction.requested" })),
@@ -17,14 +25,19 @@ const REQUESTS = {
 };
 
 export type Method = keyof typeof REQUESTS;
-export type Params<Name extends Method> = z.input<(typeof REQUESTS)[Name]["schema"]>;
+export type Params<Name extends Method> = z.input<(typeof REQUESTS)[Name]["params"]>;
 
-export function serveRequest(run: Steered, method: string, params: unknown): void {
-  if (!Object.hasOwn(REQUESTS, method))
-    throw new UsageError(
-      `The run's process does not know "${method}". Pause it, and resume it to upgrade it.`,
-    );
-  REQUESTS[method as Method].handle(run, params);
+/** Serves a request that comes from this process, and so needs no socket. */
+export function serveRequest<Name extends Method>(run: Steered, name: Name, params: Params<Name>): void {
+  const method: RpcMethod<Steered> = REQUESTS[name];
+  method.serve(validate(method.params, params), run);
+}
+
+function request<Schema extends z.ZodType>(
+  params: Schema,
+  serve: (run: Steered, params: z.output<Schema>) => void,
+): RpcMethod<Steered, Schema, void> {
+  return { params, serve: (given, run) => void serve(run, given) };
 }
 
 function say({ journal }: Steered, { text }: { text: string }): void {

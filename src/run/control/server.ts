@@ -4,9 +4,10 @@ import { createServer, type Socket } from "node:net";
 import * as z from "zod";
 import type { Audience } from "../../phases/approvals/audience.ts";
 import { messageOf } from "../../util/errors.ts";
-import type { Steered } from "./request.ts";
-import { serveRequest } from "./requests.ts";
-import { atAddress, Call, onLine, writeLine } from "./wire.ts";
+import { type RpcMethod, request, respond } from "../../util/json-rpc.ts";
+import type { Steered } from "./requests.ts";
+import { REQUESTS } from "./requests.ts";
+import { atAddress, onLine, writeLine } from "./socket.ts";
 
 /** A watcher this far behind misses streamed text. It loses nothing: the whole reply is in the journal. */
 const MAX_UNSENT_BYTES = 256 * 1024;
@@ -43,7 +44,7 @@ export class ControlServer {
   stream(text: string): void {
     for (const socket of this.#watchers) {
       if (socket.writableLength < MAX_UNSENT_BYTES)
-        writeLine(socket, { type: "text", text, after: this.run.journal.state.seq });
+        writeLine(socket, request("text", { text, after: this.run.journal.state.seq }));
     }
   }
 
@@ -56,14 +57,13 @@ export class ControlServer {
   #accept(socket: Socket): void {
     this.#connections.add(socket);
     socket.on("close", () => this.#connections.delete(socket));
-    onLine(socket, Call, ({ method, params }) => {
-      try {
-        if (method === "watch") this.#watch(socket, Watch.parse(params).answers);
-        else serveRequest(this.run, method, params);
-        writeLine(socket, { type: "accepted" });
-      } catch (error) {
-        writeLine(socket, { type: "refused", reason: messageOf(error) });
-      }
+    const watch: RpcMethod<Steered, typeof Watch> = {
+      params: Watch,
+      serve: ({ answers }) => this.#watch(socket, answers),
+    };
+    onLine(socket, async (line) => {
+      const response = await respond(line, { ...REQUESTS, watch }, this.run);
+      if (response) writeLine(socket, response);
     });
   }
 

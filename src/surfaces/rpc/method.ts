@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import type { RpcMethod } from "../../util/json-rpc.ts";
 import type { Subscriptions } from "./subscriptions.ts";
 
 /** What a method knows of whoever called it. */
@@ -10,14 +11,12 @@ export interface Caller {
   answered: Promise<void>;
 }
 
-export interface Method<Params extends z.ZodType = z.ZodType, Result extends z.ZodType = z.ZodType> {
+export interface Method<Params extends z.ZodType = z.ZodType, Result extends z.ZodType = z.ZodType>
+  extends RpcMethod<Caller, Params, z.output<Result>> {
   description: string;
-  params: Params;
   result: Result;
   /** Such calls on one run are served in the order in which they came. */
   inOrder?: true;
-  /** Throws a `UsageError` to refuse. */
-  serve(params: z.output<Params>, caller: Caller): z.output<Result> | Promise<z.output<Result>>;
 }
 
 /** Infers the types of `serve` from the schemas. */

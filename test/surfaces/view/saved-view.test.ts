@@ -55,7 +55,7 @@ test.for([[[]], [["--detach"]]])(
     lengthen(folder, 5_000_000);
     expect((await w.cli("resume", ...flags)).exitCode).toBe(0);
     await until(() => existsSync(folder.file("view.json")));
-    const { view } = JSON.parse(readFileSync(folder.file("view.json"), "utf8")).checkpoint;
+    const { value: view } = JSON.parse(readFileSync(folder.file("view.json"), "utf8")).checkpoint;
     expect(view.run).toMatchObject({ seq: eventsOf(folder).length, ending: { outcome: "done" } });
   },
 );
