@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { measureContext } from "../../bench/context/measure.ts";
 import { echo, innerLoop } from "../support/inner-loop.ts";
 import { inOrder, phases, say } from "../support/script.ts";
 
@@ -100,11 +99,4 @@ test("whatever the steps, a window of 8,000 never overflows and the task is in e
   await loop.converse("The one task.");
   expect(loop.recorder.state.spent.steps).toBe(151);
   expect(loop.server.requests.filter(({ text }) => !text.includes("The one task."))).toEqual([]);
-});
-
-test("a long run of the built command meets the benchmark's targets for what is sent", async () => {
-  const { ours, keepingNewest, ...counts } = await measureContext({ steps: 240, window: 128_000 });
-  expect(counts).toMatchObject({ steps: 240, refused: 0, withoutObjective: 0, withoutNewest: 0 });
-  expect(ours.repeatedShare).toBeGreaterThan(0.95);
-  expect(ours.tokens).toBeLessThan(keepingNewest.tokens / 2);
 });

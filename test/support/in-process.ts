@@ -11,7 +11,7 @@ const current = new AsyncLocalStorage();
 
 /**
  * The world of world.ts, but `cli` runs the source in the test's own process, so it can follow a simulated clock.
- * The sandbox is off, unless `sandbox` is set or the test writes the user's settings.
+ * The user's settings turn the sandbox off, unless `sandbox` is set.
  * Use `spawn` for a command that is killed, detached or a server.
  * Commands share the process's folder and environment, so only one world may be at work at a time.
  */
