@@ -3,10 +3,10 @@ import { excerpt } from "../process/excerpt.ts";
 import type { ToolCall } from "../schema/events/conversation.ts";
 import { LOWEST_DENSITY, type Thread } from "../schema/events/thread.ts";
 import type { Recorder } from "../schema/fold/state.ts";
-import { threadOf } from "../schema/fold/threads.ts";
 import { formatCount } from "../util/format.ts";
 import type { Agent, Purpose } from "./agent.ts";
 import { type Answer, request } from "./request.ts";
+import { nextPrompt } from "./retry.ts";
 
 const MAX_SETBACKS = 8;
 const CUT_OFF_BYTES = 1500;
@@ -21,7 +21,7 @@ export async function ask(
   signal: AbortSignal,
 ): Promise<ToolCall[]> {
   const { recorder } = agent.toolbox;
-  const thread = threadOf(recorder.state, agent.thread);
+  const { thread, without, keep } = nextPrompt(agent);
   if (thread.setbacks >= MAX_SETBACKS) {
     throw new Error(
       `${model.name} has had no room for the prompt or its reply ${MAX_SETBACKS} times in a row. Give it a larger context window or a lower --effort, or resume with another --model.`,
@@ -30,12 +30,13 @@ export async function ask(
   const answer = await request(
     agent,
     model,
-    { purpose, messages: thread.messages, tokens: thread.tokens },
+    { purpose, messages: thread.messages, tokens: thread.tokens, without },
     signal,
   );
   if (!answer) return [];
 
-  const { usage, cost, cutOff } = answer;
+  keep();
+  const { charge, cutOff } = answer;
   const kept = cutOff
     ? { text: excerpt(answer.text, CUT_OFF_BYTES), calls: [] }
     : {
@@ -43,7 +44,7 @@ export async function ask(
         calls: withOwnIds(answer.calls, thread, recorder.state.seq),
         reasoning: answer.reasoning,
       };
-  recorder.record({ type: "reply.received", thread: agent.thread, ...kept, cut_off: cutOff, usage, cost });
+  recorder.record({ type: "reply.received", thread: agent.thread, ...kept, cut_off: cutOff, ...charge });
   if (model.mayTruncate) warnOfTruncation(recorder, thread, answer);
   return kept.calls;
 }
@@ -58,7 +59,11 @@ function withOwnIds(calls: ToolCall[], { messages }: Thread, seq: number): ToolC
   });
 }
 
-function warnOfTruncation(recorder: Recorder, { estimate, density }: Thread, { usage }: Answer): void {
+function warnOfTruncation(
+  recorder: Recorder,
+  { estimate, density }: Thread,
+  { charge: { usage } }: Answer,
+): void {
   const isKnown = density === LOWEST_DENSITY;
   if (isKnown || estimate < SMALLEST_TRUNCATED || usage.input >= estimate * LOWEST_DENSITY) return;
   recorder.record({

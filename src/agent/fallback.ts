@@ -1,24 +1,27 @@
 import type { Model } from "../model/model.ts";
-import { healthOf, type ModelHealth } from "../schema/fold/models.ts";
+import { FALLBACK_MS, healthOf, type ModelHealth } from "../schema/fold/models.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import type { Agent } from "./agent.ts";
 
 /** An outage that has lasted this long, or is sure to, hands the work to the next model. */
 const LONG_OUTAGE_MS = 60_000;
-/** How long a fallback works before the model that it replaced is tried again. Each change loses the cache. */
-const FALLBACK_MS = 10 * 60_000;
 
-/** The model to ask next, and the time from which it may be asked. */
-export function nextModel(state: RunState, main: Model, now: number): { model: Model; at: number } {
+/** The model to ask next, and the time from which it may be asked. Undefined if all have been given up on. */
+export function nextModel(
+  state: RunState,
+  main: Model,
+  now: number,
+): { model: Model; at: number } | undefined {
   const candidates = [state.progress.escalated ? main.escalation : undefined, main, main.fallback]
     .filter((model) => model !== undefined)
     .map((model) => ({ model, health: healthOf(state, model.name) }))
-    .filter(({ model, health }) => model === main || !health.refused)
+    .filter(({ health }) => !health.givenUp)
     .map(({ model, health }) => ({
       model,
       at: health.outage ? Date.parse(health.outage.retryAt) : now,
       suspended: isSuspended(health, now),
     }));
+  if (candidates.length === 0) return undefined;
   return (
     candidates.find(({ suspended }) => !suspended) ??
     candidates.reduce((best, one) => (one.at < best.at ? one : best))
@@ -28,18 +31,21 @@ export function nextModel(state: RunState, main: Model, now: number): { model: M
 /** Puts the model to ask next on the record, with its window as far as we know it. */
 export function takeModel({ model: main, toolbox: { recorder } }: Agent): Model {
   const { state } = recorder;
-  const { model } = nextModel(state, main, Date.now());
-  const { name } = model;
+  const model = nextModel(state, main, Date.now())?.model ?? main;
+  const { name, priceNote } = model;
   const window = Math.min(model.window.tokens, healthOf(state, name).window ?? Number.POSITIVE_INFINITY);
   const before = state.model;
-  if (before?.name !== name || before.window !== window) {
+  const isNews = priceNote !== undefined && !state.priceNotes.includes(priceNote);
+  if (isNews || before?.name !== name || before.window !== window) {
     recorder.record({
       type: "model.chosen",
       name,
       window,
       replaces: before?.name === name ? undefined : before?.name,
+      price_note: priceNote,
     });
   }
+  if (isNews) recorder.record({ type: "run.warned", message: priceNote });
   return model;
 }
 

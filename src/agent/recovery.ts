@@ -1,53 +1,61 @@
 import type { Failure, Model, ModelFailure } from "../model/model.ts";
+import type { EventOf } from "../schema/events/event.ts";
 import { healthOf } from "../schema/fold/models.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { threadOf } from "../schema/fold/threads.ts";
-import type { Agent } from "./agent.ts";
+import type { Agent, Purpose } from "./agent.ts";
 import { windowAfterOverflow } from "./context/size.ts";
 import { nextModel } from "./fallback.ts";
+import { AS_IT_IS, nextRetry } from "./retry.ts";
 import { Outage } from "./worker.ts";
 
 const MAX_BACKOFF_SECONDS = 120;
 /** A provider that keeps naming a time and then missing it is believed this many times. */
 const TRUSTED_RESETS = 5;
 const TRIES_FOR_A_NEW_SERVER = 3;
+/** After so many failures, an outage that the request may be causing gets a round of changed requests. */
+const FAILURES_BETWEEN_ROUNDS = 4;
+/** The waits before a refusal is believed. A bad key or an empty account must still fail within a minute. */
+const WAIT_SECONDS = { fatal: [1, 3, 9, 27], refused: [20] };
+const LONGEST_QUOTA_SECONDS = 55;
+
+type Decision = Pick<EventOf<"request.failed">, "retry" | "retry_at" | "window" | "gave_up">;
+
+interface Failed {
+  state: RunState;
+  thread: string;
+  model: Model;
+  purpose: Purpose;
+}
 
 /**
- * Records a failed request, and acts on it. Returns if the next can be made now, after a compaction or with
- * another model; throws an `Outage` if the run must wait, and a plain error if it needs a person.
+ * Records a failed request, and acts on it. Returns if the next can be made now: changed, after a compaction or
+ * with another model. Throws an `Outage` if the run must wait, and a plain error if it needs a person.
  */
-export function recover(agent: Agent, model: Model, error: ModelFailure): void {
+export function recover(agent: Agent, model: Model, purpose: Purpose, error: ModelFailure): void {
   const { thread } = agent;
   const { recorder } = agent.toolbox;
-  const failure = judge(recorder.state, thread, error.failure);
-  const { kind } = failure;
+  const failure = reclassify(recorder.state, thread, error.failure);
   const reason = error.message;
   // Another subagent's failure has changed the model meanwhile, and this one must not count against the new.
   if (recorder.state.model?.name !== model.name) {
     recorder.record({ type: "request.failed", thread, kind: "interrupted", reason, charged: false });
     return;
   }
-  recorder.record({
-    type: "request.failed",
-    thread,
-    kind,
-    reason,
-    ...consequences(recorder.state, thread, failure),
-  });
+  const decision = decide({ state: recorder.state, thread, model, purpose }, failure);
+  const charged = "billed" in failure && failure.billed === true;
+  recorder.record({ type: "request.failed", thread, kind: failure.kind, reason, charged, ...decision });
+  if (!decision.retry_at && !decision.gave_up) return;
 
-  if (kind === "overflow" || kind === "stale-reasoning") return;
-  if (model === agent.model) {
-    const { answered, outage } = healthOf(recorder.state);
-    if (kind === "fatal") throw error;
-    if (!answered && (outage?.failures ?? 0) >= TRIES_FOR_A_NEW_SERVER) {
-      throw new Error(`${reason} It has never answered this run: check that it is running, and its address.`);
-    }
-  } else if (kind === "fatal") {
-    recorder.record({ type: "run.warned", message: `${reason} The run goes on without that model.` });
-  }
-
+  const { answered, accepted, outage } = healthOf(recorder.state);
+  if (model === agent.model && !answered && (outage?.failures ?? 0) >= TRIES_FOR_A_NEW_SERVER)
+    throw new Error(`${reason} It has never answered this run: check that it is running, and its address.`);
   const now = Date.now();
   const next = nextModel(recorder.state, agent.model, now);
+  // A mistake in the set-up is best heard of at once, and not hidden behind the fallback.
+  if (!next || (decision.gave_up && model === agent.model && accepted === 0)) throw error;
+  if (decision.gave_up)
+    recorder.record({ type: "run.warned", message: `${reason} The run goes on without that model.` });
   if (next.model !== model && next.at <= now) return;
   recorder.record({ type: "run.waiting", reason, until: new Date(Math.max(next.at, now)).toISOString() });
   throw new Outage(reason);
@@ -62,23 +70,49 @@ export function backoffSeconds(failures: number, asked: number | undefined): num
 }
 
 /** Dropping the reasoning cannot fix a request that holds none. */
-function judge(state: RunState, thread: string, failure: Failure): Failure {
+function reclassify(state: RunState, thread: string, failure: Failure): Failure {
   if (failure.kind !== "stale-reasoning") return failure;
   const holdsAny = threadOf(state, thread).messages.some(
     (message) => message.role === "assistant" && message.reasoning,
   );
-  return holdsAny ? failure : { kind: "fatal" };
+  return holdsAny ? failure : { kind: "refused", suspect: { named: [] } };
 }
 
-function consequences(
-  state: RunState,
-  thread: string,
-  failure: Failure,
-): { charged: boolean; retry_at?: string; window?: number } {
-  if (failure.kind === "overflow")
-    return { charged: false, window: windowAfterOverflow(state, thread, failure.window) };
-  if (failure.kind !== "outage" && failure.kind !== "unreachable") return { charged: false };
-  const failures = (healthOf(state).outage?.failures ?? 0) + 1;
-  const seconds = backoffSeconds(failures, failure.kind === "outage" ? failure.retrySeconds : undefined);
-  return { charged: failure.billed === true, retry_at: new Date(Date.now() + seconds * 1000).toISOString() };
+function decide({ state, thread, model, purpose }: Failed, failure: Failure): Decision {
+  const { accepted, outage, refusals } = healthOf(state);
+  const { retries = [], waits = 0 } = refusals[thread] ?? {};
+  const failures = (outage?.failures ?? 0) + 1;
+  const waitOrGiveUp = (seconds: number | undefined): Decision =>
+    seconds === undefined
+      ? { gave_up: true }
+      : { retry_at: new Date(Date.now() + seconds * 1000).toISOString() };
+
+  switch (failure.kind) {
+    case "overflow":
+      return { window: windowAfterOverflow(state, thread, failure.window) };
+    case "stale-reasoning":
+      return {};
+    case "unreachable":
+      return waitOrGiveUp(backoffSeconds(failures, undefined));
+    case "outage": {
+      const isDue = purpose !== "compact" && (retries.length > 0 || failures % FAILURES_BETWEEN_ROUNDS === 0);
+      const retry = isDue && failure.suspect && nextRetry(state, thread, model, failure.suspect, []);
+      // The round counts as one failure, and then the usual request is made again.
+      return retry ? { retry } : waitOrGiveUp(backoffSeconds(failures, failure.retrySeconds));
+    }
+    case "refused": {
+      // A compaction can do without the model's summary.
+      if (purpose === "compact") return {};
+      const retry = nextRetry(state, thread, model, failure.suspect, [AS_IT_IS]);
+      return retry ? { retry } : waitOrGiveUp(accepted > 0 ? WAIT_SECONDS.refused[waits] : undefined);
+    }
+    case "fatal": {
+      const usual = accepted > 0 || failure.isQuota ? WAIT_SECONDS.fatal[waits] : undefined;
+      const { retrySeconds: asked = 0 } = failure;
+      if (usual === undefined || asked <= usual || asked > LONGEST_QUOTA_SECONDS) return waitOrGiveUp(usual);
+      // The time that it names is waited for, for as long as the whole stays within the minute.
+      const waited = outage ? (Date.now() - Date.parse(outage.since)) / 1000 : 0;
+      return waitOrGiveUp(waits === 0 || waited + asked <= LONGEST_QUOTA_SECONDS ? asked : undefined);
+    }
+  }
 }

@@ -1,6 +1,9 @@
-import { type Model, ModelFailure, type Reply } from "../model/model.ts";
+import { type Model, ModelFailure, type Price, type Reply } from "../model/model.ts";
+import type { Charge } from "../schema/events/charge.ts";
 import type { Message, Usage } from "../schema/events/conversation.ts";
+import type { OptionalPart } from "../schema/events/retry.ts";
 import { tokensOf } from "../schema/events/tokens.ts";
+import { healthOf } from "../schema/fold/models.ts";
 import { threadOf } from "../schema/fold/threads.ts";
 import { messageOf } from "../util/errors.ts";
 import type { Agent, Purpose } from "./agent.ts";
@@ -12,19 +15,21 @@ export interface Prompt {
   /** Its size, which is what the run is charged for if the provider does not count. */
   tokens: number;
   maxTokens?: number;
+  /** To leave out this once, beside what the server is known to refuse. */
+  without?: OptionalPart[];
 }
 
-export type Answer = Omit<Reply, "usage" | "cost"> & { usage: Usage; cost: number | null };
+export type Answer = Omit<Reply, "usage" | "cost"> & { charge: Charge };
 
 /** Makes one attempt, on the record. Undefined if it failed, and the next need not wait. */
 export async function request(
   agent: Agent,
   model: Model,
-  { purpose, messages, tokens, maxTokens }: Prompt,
+  { purpose, messages, tokens, maxTokens, without = [] }: Prompt,
   signal: AbortSignal,
 ): Promise<Answer | undefined> {
   const { thread, specs: tools, onText } = agent;
-  const { recorder } = agent.toolbox;
+  const { recorder, outputs } = agent.toolbox;
   const { system } = threadOf(recorder.state, thread);
   const estimate: Usage = {
     input: tokens,
@@ -34,10 +39,9 @@ export async function request(
     reasoning: 0,
     estimated: true,
   };
-  const costOf = (usage: Usage): number | null => model.price?.of(usage) ?? null;
 
   signal.throwIfAborted();
-  recorder.record({ type: "request.started", thread, usage: estimate, cost: costOf(estimate) });
+  recorder.record({ type: "request.started", thread, ...chargeAt(model.price, estimate) });
   try {
     const run = recorder.state.id;
     const reply = await model.complete({
@@ -47,15 +51,21 @@ export async function request(
       run,
       phase: agent.purpose ?? purpose,
       maxTokens,
+      without: [...healthOf(recorder.state).without, ...without],
+      loadImage: (image) => outputs.image(image),
       signal,
       onText,
     });
     const usage = reply.usage ?? { ...estimate, output: tokensOf([{ role: "assistant", ...reply }]) };
     const reported = model.price?.source === "settings" ? undefined : reply.cost;
-    return { ...reply, usage, cost: reported ?? costOf(usage) };
+    const charge =
+      reported === undefined
+        ? chargeAt(model.price?.unreported ?? model.price, usage)
+        : { usage, cost: reported };
+    return { ...reply, charge };
   } catch (error) {
     if (error instanceof ModelFailure) {
-      recover(agent, model, error);
+      recover(agent, model, purpose, error);
       return undefined;
     }
     recorder.record({
@@ -67,4 +77,12 @@ export async function request(
     });
     throw error;
   }
+}
+
+function chargeAt(price: Price | undefined, usage: Usage): Charge {
+  return {
+    usage,
+    cost: price?.of(usage) ?? null,
+    ...(price?.source === "assumed" && { cost_estimated: true }),
+  };
 }

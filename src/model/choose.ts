@@ -1,10 +1,11 @@
+import type { OptionalPart } from "../schema/events/retry.ts";
 import type { ModelFileSettings, Wire } from "../schema/settings/model.ts";
 import type { Settings } from "../schema/settings/schema.ts";
 import { userSettings } from "../store/settings/load.ts";
 import { credentialsOf } from "./credentials.ts";
 import { type Endpoint, locate } from "./endpoint.ts";
 import type { Model } from "./model.ts";
-import { givenPrice, listing, REPORTED_PRICE } from "./price.ts";
+import { givenPrice, listing } from "./price.ts";
 import type { Complete } from "./wires/wire.ts";
 
 const ASSUMED_WINDOW = 128_000;
@@ -28,18 +29,32 @@ export async function chooseModel(settings: Settings, workspace?: string): Promi
 }
 
 export async function modelAt(endpoint: Endpoint, { prices = {} }: ModelFileSettings): Promise<Model> {
-  const { name, wire, dialect, preset } = endpoint;
+  const { name, wire, dialect } = endpoint;
   const connection = { ...endpoint, credentials: credentialsOf(endpoint) };
   const listed = await listing(endpoint);
   const given = Object.hasOwn(prices, name) ? prices[name] : undefined;
   return {
     name,
     window: {
-      tokens: endpoint.window ?? listed?.window ?? ASSUMED_WINDOW,
-      source: endpoint.window ? "settings" : listed?.window ? "price list" : "assumed",
+      tokens: endpoint.window ?? listed.window ?? ASSUMED_WINDOW,
+      source: endpoint.window ? "settings" : listed.window ? "price list" : "assumed",
     },
-    price: given ? givenPrice(given) : (listed?.price ?? (preset?.reportsCost ? REPORTED_PRICE : undefined)),
+    ...(given ? { price: givenPrice(given) } : { price: listed.price, priceNote: listed.priceNote }),
+    optionalFields: optionalFieldsOf(endpoint),
     mayTruncate: dialect.mayTruncate === true,
     complete: async (request) => (await WIRES[wire]())(connection, request),
   };
+}
+
+function optionalFieldsOf({ wire, dialect, effort }: Endpoint): OptionalPart[] {
+  const isAnthropic = wire === "anthropic";
+  const fields: (OptionalPart | false | undefined)[] = [
+    isAnthropic && "replies-over-32k",
+    isAnthropic && "replies-over-8k",
+    wire === "chat" && dialect.askForUsage && "usage",
+    (isAnthropic || dialect.takesCacheKey || dialect.needsCacheMarks) && "caching",
+    (effort !== undefined || wire === "responses") && "effort",
+    wire === "chat" && "system-role",
+  ];
+  return fields.filter((field) => typeof field === "string");
 }

@@ -1,7 +1,6 @@
-import { join } from "node:path";
 import { UsageError } from "../util/errors.ts";
-import { configFolder } from "../util/folders.ts";
 import type { Model } from "./model.ts";
+import { howToPrice } from "./price.ts";
 
 export const DEFAULT_COST = 20;
 
@@ -15,11 +14,6 @@ export function costLimit(model: Model, asked: number | undefined, stored?: numb
   const unpriced = [model, model.fallback, model.escalation].find((one) => one && !one.price);
   if (!unpriced) return chosen;
   throw new UsageError(
-    `A cost limit needs a price, and that of ${unpriced.name} is not known. Limit --max-tokens in its place, or ${howToPrice(unpriced)}`,
+    `A cost limit needs a price, and that of ${unpriced.name} is not known. Limit --max-tokens in its place, or ${howToPrice(unpriced.name)}`,
   );
-}
-
-export function howToPrice({ name }: Model): string {
-  const file = join(configFolder(), "settings.yaml");
-  return `give it in ${file}, in dollars for a million tokens:\nprices:\n  ${JSON.stringify(name)}: { input: 3, cached: 0.3, output: 15 }`;
 }

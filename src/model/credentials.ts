@@ -4,6 +4,8 @@ import { type Endpoint, neededVariables } from "./endpoint.ts";
 
 const SHORTEST_SECRET = 8;
 
+export type Connection = Endpoint & { credentials: Record<string, string> };
+
 /** The key and the user's own headers. Throws a `UsageError` if a variable is missing or cannot be sent. */
 export function credentialsOf(endpoint: Endpoint): Record<string, string> {
   const missing = neededVariables(endpoint).find((name) => secretIn(name) === "");

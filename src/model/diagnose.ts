@@ -1,11 +1,12 @@
 import type { IncomingHttpHeaders } from "node:http";
+import type { OptionalPart } from "../schema/events/retry.ts";
 import { oneLine } from "../util/format.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { type Failure, ModelFailure } from "./model.ts";
 import { secondsToReset } from "./reset-time.ts";
 
 /** What a server sent in place of a reply. An error in mid-stream has the status 200. */
-export interface Refusal {
+export interface ErrorResponse {
   status: number;
   headers: IncomingHttpHeaders;
   text: string;
@@ -21,10 +22,10 @@ interface Mistake {
 
 // Providers disagree on the shape of an error, and gateways nest one in another, so these read the whole text.
 const OVERFLOW =
-  /context_length_exceeded|exceed_context_size|maximum context length|context (window|size|limit)|(prompt|input) is too long|input tokens exceed|exceeds the maximum number of tokens|request too large/i;
+  /context_length_exceeded|exceed_context_size|n_ctx|max(imum)?[ _](context|prompt|model)[ _]len|context (window|size|limit)|(prompt|input) is too long|input tokens exceed|exceeds the maximum number of tokens|request too large/i;
 const WINDOW = [
   /n_ctx\W+(\d+)/,
-  /maximum context length (?:is|of) (\d+)/i,
+  /maximum (?:context|prompt|model) length (?:is|of) (\d+)/i,
   /(\d+) maximum/,
   /configured limit of (\d+)/i,
   /tokens allowed \((\d+)\)/,
@@ -35,6 +36,23 @@ const STALE_REASONING =
 const NO_CREDIT =
   /insufficient_quota|credit_balance_exhausted|organization_usage_limit_exceeded|_spend_limit_exceeded|credit balance is too low/;
 
+/** A server that refuses a field nearly always names it. */
+const MENTIONS: Record<OptionalPart, RegExp> = {
+  reasoning: /reasoning(?![ _.]effort)|extra_content|encrypted_content|signature/i,
+  images: /image|vision|multi-?modal/i,
+  "repeated-roles": /alternat|\broles?\b/i,
+  "system-role": /system.{0,3}(role|message|prompt|instruction)/i,
+  usage: /stream_options|include_usage/,
+  caching: /cache_(control|key)/,
+  effort: /effort|thinking|output_config|\breasoning\b|encrypted.content/i,
+  "replies-over-32k": /max_tokens/,
+  "replies-over-8k": /max_tokens/,
+};
+/** These are about the server's load or ours, never about what the request holds. */
+const BUSY = [408, 409, 425, 429, 503, 529];
+/** A server that asks for a longer wait than this knows that it is down. */
+const SHORT_WAIT_SECONDS = 5;
+
 const MISTAKES: Mistake[] = [
   {
     statuses: [402],
@@ -42,10 +60,9 @@ const MISTAKES: Mistake[] = [
     fix: () => "Add credit or raise the account's limit, or resume with another --model.",
   },
   {
-    statuses: [401, 403],
+    statuses: [401],
     words: /API_KEY_INVALID|invalid_api_key|authentication_error/,
-    fix: ({ keyVariable }) =>
-      keyVariable ? `Check the key in ${keyVariable}.` : "Give the provider a key_variable in your settings.",
+    fix: checkKey,
   },
   { statuses: [407], fix: () => "Give the proxy its user and password in HTTPS_PROXY or HTTP_PROXY." },
   { words: /v1\\?\/responses/, fix: () => "Use --wire responses." },
@@ -65,10 +82,12 @@ const MISTAKES: Mistake[] = [
 ];
 
 /** What a refusal means for the run, with the provider's words and, where a person is needed, the fix. */
-export function diagnose(refusal: Refusal, endpoint: Endpoint): ModelFailure {
-  const { headers, text } = refusal;
-  const status = refusal.status < 300 ? statusWithin(text) : refusal.status;
-  const said = `${endpoint.name} answered${status ? ` ${status}` : ""}: ${oneLine(wordsOf(text), 400) || "(nothing)"}`;
+export function diagnose(response: ErrorResponse, endpoint: Endpoint): ModelFailure {
+  const { headers, text } = response;
+  const billed = response.status < 300;
+  const status = billed ? statusWithin(text) : response.status;
+  const words = wordsOf(text);
+  const said = `${endpoint.name} answered${status ? ` ${status}` : ""}: ${oneLine(words, 400) || "(nothing)"}`;
   const failed = (failure: Failure, fix = ""): ModelFailure =>
     new ModelFailure(fix ? `${said.replace(/[^.!?]$/, "$&.")} ${fix}` : said, failure);
 
@@ -78,10 +97,11 @@ export function diagnose(refusal: Refusal, endpoint: Endpoint): ModelFailure {
   }
   if (status === 400 && STALE_REASONING.test(text)) return failed({ kind: "stale-reasoning" });
 
-  const retrySeconds = secondsToReset(refusal);
-  const outage = failed({ kind: "outage", retrySeconds, billed: refusal.status < 300 });
-  const isLimit = retrySeconds !== undefined && (status === 429 || /usage.limit/i.test(text));
-  if (headers["x-should-retry"] === "true" || (isLimit && !NO_CREDIT.test(text))) return outage;
+  const retrySeconds = secondsToReset(response);
+  const isLimit =
+    /in.flight/i.test(text) || (retrySeconds !== undefined && (status === 429 || /usage.limit/i.test(text)));
+  if (headers["x-should-retry"] === "true" || (isLimit && !NO_CREDIT.test(text)))
+    return failed({ kind: "outage", retrySeconds, billed });
 
   // A server in trouble says all sorts of things, such as that it has no such model.
   const isBelieved = (status ?? 0) < 500;
@@ -89,15 +109,43 @@ export function diagnose(refusal: Refusal, endpoint: Endpoint): ModelFailure {
     ({ statuses, words, evenAs500 }) =>
       statuses?.includes(status ?? 0) || ((isBelieved || evenAs500) && words?.test(text)),
   );
-  if (mistake) return failed({ kind: "fatal" }, mistake.fix(endpoint));
-  const passes = status === undefined || status >= 500 || [408, 409, 425, 429].includes(status);
-  return passes && headers["x-should-retry"] !== "false" ? outage : failed({ kind: "fatal" });
+  const suspect = { named: partsNamedIn(`${words} ${/"param":\s*"[^"]*"/.exec(text) ?? ""}`) };
+  // OpenRouter answers 404 when the model has no route that takes an image.
+  const isAboutImage = status === 404 && suspect.named.includes("images");
+  if (mistake && !isAboutImage)
+    return failed(
+      { kind: "fatal", isQuota: status === 429 || retrySeconds !== undefined, retrySeconds },
+      mistake.fix(endpoint),
+    );
+
+  const isBusy = BUSY.includes(status ?? 0);
+  const passes = isBusy || status === undefined || status >= 500;
+  if (!passes || headers["x-should-retry"] === "false") {
+    // Moderation answers 403 too.
+    return failed({ kind: "refused", billed, suspect }, status === 403 ? checkKey(endpoint) : "");
+  }
+  const isDown = isBusy || (retrySeconds ?? 0) > SHORT_WAIT_SECONDS;
+  return failed({ kind: "outage", retrySeconds, billed, ...(!isDown && { suspect }) });
+}
+
+function checkKey({ keyVariable }: Endpoint): string {
+  return keyVariable
+    ? `Check the key in ${keyVariable}.`
+    : "Give the provider a key_variable in your settings.";
+}
+
+function partsNamedIn(words: string): OptionalPart[] {
+  return (Object.keys(MENTIONS) as OptionalPart[]).filter((part) => MENTIONS[part].test(words));
 }
 
 /** The status that an error sent with 200 would have had. */
 function statusWithin(text: string): number | undefined {
-  const code = /"(?:code|status)":\s*"?([45]\d\d)\b/.exec(text)?.[1];
-  return code ? Number(code) : /invalid_request_error|invalid_prompt/.test(text) ? 400 : undefined;
+  const code = /"(?:code|status|status_code)":\s*"?([45]\d\d)\b/.exec(text)?.[1];
+  if (code) return Number(code);
+  if (/rate_limit|overloaded/.test(text)) return /rate_limit/.test(text) ? 429 : 529;
+  return /"(?:code|type)":\s*"(invalid_\w+|\w+_policy(_violation)?|content_filter)"/.test(text)
+    ? 400
+    : undefined;
 }
 
 /** The most telling sentence of an error's body. */

@@ -4,7 +4,15 @@ import type { Settings } from "../schema/settings/schema.ts";
 import { UsageError } from "../util/errors.ts";
 import { HEADER_VARIABLE, PRESET_KEYS } from "../util/key-variables.ts";
 import { suggest } from "../util/suggest.ts";
-import { type Dialect, PLAIN_DIALECT, PRESETS, type Preset } from "./presets.ts";
+import {
+  BUDGETED_CLAUDE,
+  CLAUDE,
+  type Dialect,
+  PLAIN_DIALECT,
+  PRESETS,
+  type Preset,
+  UNTHINKING_CLAUDE,
+} from "./presets.ts";
 
 /** Where one model is, and how it is spoken to. */
 export interface Endpoint {
@@ -21,7 +29,8 @@ export interface Endpoint {
   /** As the settings give them, with the names of variables still in them. */
   headers: Record<string, string>;
   body: Record<string, unknown>;
-  effort: Effort | undefined;
+  /** As the user chose it. `default` asks a model that reasons only when asked to do so, at no particular level. */
+  effort: Effort | "default" | undefined;
   window: number | undefined;
   idleSeconds: number;
 }
@@ -77,21 +86,31 @@ function endpointOf(name: string, settings: Settings, files: ModelFileSettings):
   const server = named ?? presetAt(baseUrl);
   const preset = server ?? Object.values(PRESETS).find(({ family }) => family?.test(id));
   const isHosted = server !== undefined && !server.local;
+  const wire = settings.wire ?? spec.wire ?? named?.wire ?? "chat";
+  const claude = CLAUDE.test(id) &&
+    !preset?.local && { needsCacheMarks: true, signsPrefix: !BUDGETED_CLAUDE.test(id) };
   return {
     name,
     id,
     baseUrl,
-    wire: settings.wire ?? spec.wire ?? named?.wire ?? "chat",
-    dialect: { ...PLAIN_DIALECT, mayTruncate: !preset, ...preset?.dialect },
+    wire,
+    dialect: { ...PLAIN_DIALECT, mayTruncate: !preset, ...preset?.dialect, ...claude },
     preset,
     keyVariable: settings.base_url ? PRESET_KEYS.openai : (spec.key_variable ?? named?.keyVariable),
     keyRequired: spec.key_variable !== undefined || (named !== undefined && !named.local),
     headers: spec.headers ?? {},
     body: spec.body ?? {},
-    effort: settings.effort,
+    effort: settings.effort ?? (reasonsOnRequest(id, wire, preset) ? "default" : undefined),
     window: settings.context_window ?? spec.context_window,
     idleSeconds: settings.idle_timeout ?? (isHosted ? HOSTED_IDLE_SECONDS : LOCAL_IDLE_SECONDS),
   };
+}
+
+/** Other models that can reason do so unasked. OpenAI's refuse it beside tools on the chat wire. */
+function reasonsOnRequest(id: string, wire: Wire, preset: Preset | undefined): boolean {
+  if (CLAUDE.test(id))
+    return !UNTHINKING_CLAUDE.test(id) && (wire === "anthropic" || !!preset?.translatesEffort);
+  return /(^|\/)gpt-[5-9](?!.*-(pro|chat))/.test(id) && (wire === "responses" || !!preset?.translatesEffort);
 }
 
 function providerOf(

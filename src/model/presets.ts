@@ -13,13 +13,17 @@ export interface Dialect {
   askForUsage: boolean;
   /** Whether it takes a key by which to route a run's requests to the same cache. */
   takesCacheKey?: boolean;
-  /** On the chat wire, the models that cache only up to a marked message. */
-  breakpointsFor?: RegExp;
+  /** On the chat wire, it caches only up to a marked message. */
+  needsCacheMarks?: boolean;
+  /** It refuses its own reasoning once anything before that has changed. */
+  signsPrefix?: boolean;
+  /** Its models take no images. */
+  textOnly?: boolean;
   /** What it demands on an assistant message, and on its first call, that came without its reasoning. */
   blankReasoning?: Record<string, unknown>;
   blankSignature?: unknown;
-  /** It refuses a user's message straight after a tool result. */
-  noUserAfterTool?: boolean;
+  /** It refuses a user's message straight after another, or after a tool result. */
+  rolesAlternate?: boolean;
   /** It may drop old messages that do not fit, without saying so. */
   mayTruncate?: boolean;
 }
@@ -36,6 +40,8 @@ export interface Preset {
   reportsCost?: boolean;
   /** Its own models, which keep its dialect behind a gateway. */
   family?: RegExp;
+  /** It can be asked for reasoning in the same way, whichever model it serves. */
+  translatesEffort?: boolean;
   dialect?: Partial<Dialect>;
 }
 
@@ -45,6 +51,12 @@ export const PLAIN_DIALECT: Dialect = {
   effortFields: (effort) => ({ reasoning_effort: effort }),
   askForUsage: true,
 };
+
+/** Gateways put their own words around the name, as in `us.anthropic.claude-…`. */
+export const CLAUDE = /(^|[/.:])claude-/;
+/** Those from before adaptive thinking, which take a budget of tokens. The oldest cannot think at all. */
+export const BUDGETED_CLAUDE = /claude-(3|(haiku|sonnet|opus)-4([-.][015])?([-@]\d{8}.*)?$)/;
+export const UNTHINKING_CLAUDE = /claude-3(?![-.]7)/;
 
 export const PRESETS: Record<keyof typeof PRESET_KEYS, Preset> = {
   openai: {
@@ -68,6 +80,7 @@ export const PRESETS: Record<keyof typeof PRESET_KEYS, Preset> = {
     priceList: "deepseek",
     family: /^deepseek-(chat|reasoner|flash|v\d+-(pro|flash))$/,
     dialect: {
+      textOnly: true,
       blankReasoning: { reasoning_content: "" },
       effortFields: (effort) =>
         effort === "none" ? { thinking: { type: "disabled" } } : { reasoning_effort: effort },
@@ -78,7 +91,8 @@ export const PRESETS: Record<keyof typeof PRESET_KEYS, Preset> = {
     keyVariable: PRESET_KEYS.openrouter,
     priceList: "openrouter",
     reportsCost: true,
-    dialect: { effortFields: (effort) => ({ reasoning: { effort } }), breakpointsFor: /^~?anthropic\// },
+    translatesEffort: true,
+    dialect: { effortFields: (effort) => ({ reasoning: { effort } }) },
   },
   gemini: {
     baseUrl: "https://generativelanguage.googleapis.com/v1beta/openai",
@@ -93,7 +107,7 @@ export const PRESETS: Record<keyof typeof PRESET_KEYS, Preset> = {
     keyVariable: PRESET_KEYS.mistral,
     priceList: "mistral",
     family: /^(mistral|ministral|magistral|devstral|codestral)-[\w-]*(latest|\d{4})$/,
-    dialect: { callIds: /^[a-zA-Z0-9]{9}$/, noUserAfterTool: true, askForUsage: false },
+    dialect: { callIds: /^[a-zA-Z0-9]{9}$/, rolesAlternate: true, askForUsage: false, takesCacheKey: true },
   },
   ollama: {
     baseUrl: "http://localhost:11434/v1",

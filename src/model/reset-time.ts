@@ -19,7 +19,9 @@ export function secondsToReset({
     Number.parseFloat(header("retry-after-ms") ?? "") / 1000,
     secondsIn(header("retry-after")),
     secondsIn(
-      inText(/(?:retryDelay|resets_in_seconds|resets_at|X-RateLimit-Reset)\\?":\s*\\?"?([\w.:+-]+)/i),
+      inText(
+        /(?:retryDelay|Retry-After|resets_in_seconds|resets_at|X-RateLimit-Reset)\\?":\s*\\?"?([\w.:+-]+)/i,
+      ),
     ),
     secondsIn(inText(/(?:try again|retry|resets?) (?:in|after) ((?:[\d.]+ ?[a-z]+,? ?(?:and )?){1,4})/i)),
     secondsIn(inText(/regain access on ([\d-]+ at [\d:]+ UTC)/)?.replace(" at", "")),

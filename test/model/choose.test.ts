@@ -30,7 +30,7 @@ test("with a base URL the name is sent as typed, with OpenAI's variable and no n
   );
 });
 
-test("a stand-in shares the main model's server only if it names no provider", () => {
+test("a fallback shares the main model's server only if it names no provider", () => {
   const settings = { model: "small", base_url: OWN, wire: "responses", context_window: 8000 };
   const { fallback, escalation } = locate(
     { ...settings, fallback_model: "deepseek/x", escalate_model: "org/large" },
@@ -110,10 +110,36 @@ test.for([
   [{ model: "gpt-oss-20b", base_url: OWN }, undefined],
   [{ model: "x", base_url: "https://unlisted.invalid/v1" }, undefined],
   [{ model: "ollama/gpt-5" }, undefined],
-  [{ model: "openai/newcomer" }, undefined],
+  [{ model: "openai/newcomer" }, "assumed"],
+  [{ model: "newcomer", base_url: "https://api.groq.com/openai/v1" }, "assumed"],
+  [{ model: "anthropic/claude-sonnet-4-5", base_url: OWN }, "price list"],
 ])("the price of %j comes from %s", async ([settings, source]) => {
   useSettings({});
   expect((await chooseModel(settings)).price?.source).toBe(source);
+});
+
+test.for([
+  ["anthropic/claude-Newcomer-9", "anthropic/claude-opus-4-1"],
+  ["openai/newcomer", "openai/o1-pro"],
+])(
+  "%s, which is not listed, costs what %s does, and the user is told how to set its price",
+  async ([model, dearest]) => {
+    useSettings({});
+    const [{ price, priceNote }, listed] = await Promise.all(
+      [model, dearest].map((model) => chooseModel({ model })),
+    );
+    expect(price.of(USAGE)).toBe(listed.price.of(USAGE));
+    expect([priceNote, listed.priceNote]).toEqual([
+      expect.stringMatching(/estimated.*settings.yaml.*prices:/s),
+      undefined,
+    ]);
+  },
+);
+
+test("a server elsewhere whose provider is unknown comes with a warning that no cost limit applies", async () => {
+  useSettings({});
+  const { priceNote } = await chooseModel({ model: "x", base_url: "https://unlisted.invalid/v1" });
+  expect(priceNote).toContain("no cost limit applies");
 });
 
 test("a run gets 20 dollars where the price is known, and a chosen limit needs every model's price", () => {

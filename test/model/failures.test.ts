@@ -66,6 +66,11 @@ test.for([
     { status: 429, body: [{ error: GEMINI_LIMIT }] },
     41,
   ],
+  [
+    "OpenRouter's 402 for requests in flight",
+    error(402, { metadata: { reason: "in_flight_budget_exhausted", headers: { "Retry-After": "120" } } }),
+    120,
+  ],
   ["a number too large for any date", error(429, {}, { "retry-after-ms": "1e300" }), 31 * 86_400],
 ])("the time to wait is read from %s", async ([, answer, seconds]) => {
   const { kind, retrySeconds } = await failureOf(answer);
@@ -142,14 +147,47 @@ test.for([
     error(500, { message: "tools param requires --jinja flag" }),
     "Start the server again",
   ],
-  ["a 500 with x-should-retry: false", error(500, {}, { "x-should-retry": "false" }), "500"],
-  ["a flat error", { status: 400, body: { object: "error", message: "Bad sampling" } }, "400: Bad sampling"],
   ["an event larger than any reply", { events: ["x".repeat(9e6)] }, "8 MB an event"],
 ])("%s needs a person", async ([, answer, words]) => {
   expect(await failureOf(answer)).toMatchObject({ kind: "fatal", message: expect.stringContaining(words) });
 });
 
 test.for([
+  ["a 500 with x-should-retry: false", error(500, {}, { "x-should-retry": "false" }), "500"],
+  ["a flat error", { status: 400, body: { object: "error", message: "Bad sampling" } }, "400: Bad sampling"],
+  ["a moderator's 403", error(403, { message: "Flagged" }), "Flagged"],
+  [
+    "an error of policy in mid-stream",
+    {
+      events: [{ type: "response.failed", response: { error: { code: "bio_policy", message: "Flagged" } } }],
+    },
+    "Flagged",
+    "openai/x",
+  ],
+  [
+    "Anthropic's stop reason for a refusal",
+    {
+      events: [
+        { type: "message_delta", delta: { stop_reason: "refusal", stop_details: { category: "cyber" } } },
+      ],
+    },
+    "declined to reply: cyber.",
+    "anthropic/x",
+  ],
+])("%s concerns only that request", async ([, answer, words, model]) => {
+  expect(await failureOf(answer, model)).toMatchObject({
+    kind: "refused",
+    message: expect.stringContaining(words),
+  });
+});
+
+test.for([
+  [
+    "a maximum prompt length",
+    error(400, { message: "This model's maximum prompt length is 131072" }),
+    131_072,
+  ],
+  ["the name of llama.cpp's setting", error(400, { message: "n_keep: 5000 >= n_ctx: 4096" }), 4096],
   ["its code alone", error(400, { code: "context_length_exceeded" }), undefined],
   [
     "a configured limit",

@@ -41,7 +41,10 @@ describe.for(Object.keys(MODELS))("%s", (provider) => {
   test("accepts any history that another model left", async () => {
     const loop = await loopOf(provider, []);
     const text = fc.oneof(fc.constantFrom("", " ", "\ud83d"), fc.string({ unit: "binary", maxLength: 8 }));
-    const json = fc.oneof(fc.json({ maxDepth: 1 }), fc.constantFrom("", '{"a":', '{"constructor":{}}'));
+    const json = fc.oneof(
+      fc.json({ maxDepth: 1 }),
+      fc.constantFrom("", '{"\\udc00":"\\ud83d \\ud83d\\ude00 \\\\ud83d"}', '{"a":', '{"constructor":{}}'),
+    );
     const step = fc.record({
       text,
       said: fc.option(text),
@@ -177,6 +180,16 @@ test.for([
   ["openai", "high", { reasoning: { effort: "high" }, store: false, prompt_cache_key: "r1" }],
   ["anthropic", "max", { thinking: { type: "adaptive" }, output_config: { effort: "max" } }],
   ["anthropic", "low", { thinking: { type: "enabled", budget_tokens: 2048 } }, "anthropic/claude-haiku-4-5"],
+  ["anthropic", undefined, { thinking: { type: "adaptive" }, max_tokens: 64_000 }],
+  [
+    "anthropic",
+    undefined,
+    { thinking: { type: "enabled", budget_tokens: 8192 } },
+    "anthropic/claude-haiku-4-5",
+  ],
+  ["openai", undefined, { reasoning: { effort: "medium" } }],
+  ["openrouter", undefined, { reasoning: { effort: "medium" } }],
+  ["mistral", "high", { reasoning_effort: "high", prompt_cache_key: "r1" }],
   ["deepseek", "none", { thinking: { type: "disabled" } }],
   ["openrouter", "low", { reasoning: { effort: "low" } }],
   ["gemini", "medium", { reasoning_effort: "medium" }],
@@ -188,6 +201,58 @@ test.for([
     expect(loop.server.requests[0].body).toMatchObject(fields);
   },
 );
+
+test("with the effort none, Claude is not sent the setting that some of its models refuse", async () => {
+  const loop = await loopOf("anthropic", [], {
+    settings: { effort: "none", model: "anthropic/claude-opus-5-5" },
+  });
+  await loop.converse();
+  const { thinking, output_config } = loop.server.requests[0].body;
+  expect([thinking, output_config]).toEqual([undefined, { effort: "low" }]);
+});
+
+test("Claude's signed thinking is replayed only while all before it is unchanged", async () => {
+  const steps = Array.from({ length: 12 }, (_, index) => ({
+    ...say(`Reply ${index}.`),
+    thinking: `Thought ${index}.`,
+  }));
+  const loop = await loopOf("anthropic", [steps[0], echo("word ", 100), say("Seen."), ...steps.slice(1)]);
+  for (let turn = 0; turn < 3; turn++) await loop.converse();
+  loop.recorder.record({
+    type: "context.masked",
+    thread: "main",
+    outputs: [loop.all("tool.finished")[0].output],
+  });
+  for (let turn = 0; turn < 2; turn++) await loop.converse();
+  expect(JSON.stringify(loop.server.requests.at(-1).body).match(/Thought \d/g)).toEqual([
+    "Thought 0",
+    "Thought 2",
+  ]);
+});
+
+test.for([
+  ["claude-sonnet-5", true],
+  ["bedrock/us.anthropic.claude-opus-5-v1", true],
+  ["qwen3", false],
+])("behind a gateway, %s gets marks to cache up to: %s", async ([model, isMarked]) => {
+  const files = { providers: (base_url) => ({ gateway: { base_url } }) };
+  const loop = await innerLoop({ script: inOrder([]), settings: { model: `gateway/${model}` }, files });
+  await loop.converse();
+  expect(JSON.stringify(loop.server.requests[0].body.messages.at(-1)).includes("cache_control")).toBe(
+    isMarked,
+  );
+});
+
+test.for([
+  [{ is_byok: true, cost_details: { upstream_inference_cost: 5 } }, 5.25],
+  [{ cost_details: { upstream_inference_cost: 5 } }, 5.25],
+  [{ is_byok: false, cost_details: { upstream_inference_cost: 0.25 } }, 0.25],
+  [{ cost_details: { upstream_inference_cost: null } }, 0.25],
+])("with OpenRouter's cost of 0.25 and %j, the run is charged %d", async ([more, cost]) => {
+  const loop = await loopOf("openrouter", [{ ...say("Done."), usage: { cost: 0.25, more } }]);
+  await loop.converse();
+  expect(loop.recorder.state.spent.cost).toBe(cost);
+});
 
 test("OpenAI's refusal of tools with reasoning on the chat wire names the other wire", async () => {
   const loop = await loopOf("openai", [], { settings: { wire: "chat", effort: "high" }, mayRefuse: true });

@@ -141,6 +141,21 @@ test("the cost limit is passed by one reply at most, and the ending shows the sh
   expect((await w.status()).spent).toMatchObject({ steps: 3, cost: 1.5, cached_share: 0.8 });
 });
 
+test("a hosted model that is not listed has a cost limit, and banner, status and report say that its cost is estimated", async () => {
+  const script = ({ messages }) => ({
+    ...bash(`echo ${messages.length}`),
+    usage: { input: 1000, output: 100_000 },
+  });
+  const w = await presetWorld({ script });
+  const { exitCode, stdout } = await w.cli(...RUN_TINY, "--model", "anthropic/claude-newcomer-9");
+  expect([exitCode, (await w.status()).spent]).toMatchObject([3, { steps: 3, estimated: true }]);
+  for (const text of [stdout, (await w.cli("status")).stdout, (await w.cli("report")).stdout])
+    expect([text, text]).toEqual([
+      expect.stringMatching(/is estimated at.*settings\.yaml/),
+      expect.stringMatching(/about \\?\$22/),
+    ]);
+});
+
 test("a cost limit with no price starts no run, and says how to give one", async () => {
   const w = await world();
   const { exitCode, stderr } = await w.cli(...RUN_TINY, "--max-cost", "5");

@@ -15,9 +15,13 @@ const WIRES = { "/v1/chat/completions": chat, "/v1/responses": responses, "/v1/m
  * `script(request)` gives an answer: `{ text, calls, thinking, finish, usage }`, an error
  * `{ status, body, headers }`, a stream that stops halfway `{ cut: true }` or falls silent there
  * `{ stall: true }`, silence `{ hang: true }`, a stream of its own `{ events }`, or `{ respond(response) }`.
- * `usage` is false for none, or any of `{ input, output, cached, written, reasoning, cost }`.
+ * `usage` is false for none, or any of `{ input, output, cached, written, reasoning, cost }`, and in `more` any other
+ * fields of the chat wire. `models(request)` gives the entries of its list of models.
  */
-export async function scriptedServer(script, { window = 128_000, provider = "plain", remember = true } = {}) {
+export async function scriptedServer(
+  script,
+  { window = 128_000, provider = "plain", remember = true, checksSeals = true, models } = {},
+) {
   const requests = [];
   const refusals = [];
   /** By the id of a reply's first call: the reasoning that must come back with it. */
@@ -26,6 +30,8 @@ export async function scriptedServer(script, { window = 128_000, provider = "pla
 
   const server = createServer(async (incoming, response) => {
     const raw = Buffer.concat(await incoming.toArray().catch(() => [])).toString();
+    if (models && /\/models(\?|$)/.test(incoming.url))
+      return sendError(response, { status: 200, body: { data: await models(incoming) } });
     if (raw === "") return response.writeHead(404).end();
     const refuse = (error) => {
       refusals.push(JSON.stringify(error.body));
@@ -38,7 +44,7 @@ export async function scriptedServer(script, { window = 128_000, provider = "pla
     const tokens = Math.ceil(raw.length / 4);
     if (tokens > window)
       return refuse(overflowOf(wire === anthropic ? "anthropic" : provider, window, tokens));
-    const message = refuseHistory(request) ?? wire.refuse(request, { provider, thoughts });
+    const message = refuseHistory(request) ?? wire.refuse(request, { provider, thoughts, checksSeals });
     if (message) {
       const status = { mistral: 422, llamacpp: 500 }[provider] ?? 400;
       return refuse({ status, body: { type: "error", error: { type: "invalid_request_error", message } } });

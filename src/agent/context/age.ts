@@ -33,5 +33,5 @@ export function startOfUnseen(messages: readonly Message[]): number {
 export function maskable(messages: readonly Message[]): ResultMessage[] {
   return messages
     .filter((message) => message.role === "tool")
-    .filter(({ text }) => text.length > WORTH_MASKING_CHARACTERS);
+    .filter(({ text, images }) => images || text.length > WORTH_MASKING_CHARACTERS);
 }

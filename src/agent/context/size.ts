@@ -16,7 +16,7 @@ const RESULT_SHARE = 0.1;
 const MAX_RESULT_BYTES = 24_000;
 const MIN_RESULT_BYTES = 400;
 const OVERFLOW_STEP = 0.8;
-const SMALLEST_GUESSED_WINDOW = 4000;
+export const SMALLEST_GUESSED_WINDOW = 4000;
 
 /** The size in tokens that a prompt should stay under. */
 export function workingSize({ model, settings }: RunState): number {

@@ -5,13 +5,13 @@ import type { Thread } from "../../schema/events/thread.ts";
 import { bytesFor, tokensOf } from "../../schema/events/tokens.ts";
 import { healthOf } from "../../schema/fold/models.ts";
 import { threadOf } from "../../schema/fold/threads.ts";
-import { oneLine } from "../../util/format.ts";
 import type { Agent } from "../agent.ts";
 import { takeModel } from "../fallback.ts";
 import summarizePrompt from "../prompts/summarize.md";
 import { type Prompt, request } from "../request.ts";
-import { fill, paragraphs } from "../template.ts";
+import { fill } from "../template.ts";
 import type { Turn } from "../worker.ts";
+import { summaryFromJournal } from "./rewrites.ts";
 
 /** The second failure in a row is not waited out. */
 const TRIES = 2;
@@ -34,7 +34,7 @@ export async function summarize(agent: Agent, wanted: Wanted, turn: Turn): Promi
     throw error;
   });
   const thread = threadOf(agent.toolbox.recorder.state, agent.thread);
-  return written ? excerpt(written, wanted.bytes) : fromJournal(thread, wanted.bytes);
+  return written ? excerpt(written, wanted.bytes) : summaryFromJournal(thread, wanted.bytes);
 }
 
 async function askForSummary(agent: Agent, wanted: Wanted, turn: Turn): Promise<string> {
@@ -45,8 +45,8 @@ async function askForSummary(agent: Agent, wanted: Wanted, turn: Turn): Promise<
 
   const answer = await request(agent, model, prompt, turn.signal);
   if (!answer) return "";
-  const { text, calls, usage, cost } = answer;
-  recorder.record({ type: "summary.received", thread: agent.thread, text, usage, cost });
+  const { text, calls, charge } = answer;
+  recorder.record({ type: "summary.received", thread: agent.thread, text, ...charge });
   // What comes with a call is a word about the call.
   return calls.length > 0 ? "" : text.trim();
 }
@@ -66,26 +66,4 @@ function promptFor(thread: Thread, window: number, { masked, bytes }: Wanted): P
       return { purpose: "compact" as const, messages, tokens, maxTokens };
     })
     .find(({ maxTokens }) => bytesFor(maxTokens) >= bytes);
-}
-
-/** The last summary, then as many of the newest things said and done as fit. */
-function fromJournal({ summary, messages }: Thread, bytes: number): string {
-  const results = new Map(
-    messages.flatMap((message) => (message.role === "tool" ? [[message.call, message]] : [])),
-  );
-  const lines = messages.flatMap((message) => {
-    if (message.role !== "assistant") return [];
-    const calls = message.calls.map(({ id, name, arguments: json }) => {
-      const result = results.get(id);
-      return `- ${name} ${oneLine(json)}: ${result?.ok ? "ok" : `failed: ${oneLine(result?.text ?? "", 80)}`}`;
-    });
-    return message.text.trim() ? [`- You said: ${oneLine(message.text, 200)}`, ...calls] : calls;
-  });
-  const earlier = excerpt(summary, bytes / 2);
-  let room = bytes - Buffer.byteLength(earlier);
-  const tooOld = lines.findLastIndex((line) => {
-    room -= Buffer.byteLength(line) + 1;
-    return room < 0;
-  });
-  return paragraphs(earlier, lines.slice(tooOld + 1).join("\n"));
 }

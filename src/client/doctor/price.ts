@@ -1,5 +1,5 @@
-import { howToPrice } from "../../model/cost-limit.ts";
 import type { Model } from "../../model/model.ts";
+import { howToPrice } from "../../model/price.ts";
 import type { Usage } from "../../schema/events/conversation.ts";
 import { formatDollars } from "../../util/format.ts";
 import type { Finding } from "./probe.ts";
@@ -14,9 +14,10 @@ export function priceFinding(model: Model): Finding {
     return {
       name: "price",
       status: "warning",
-      detail: `Not known, so no cost limit applies. To have one, ${howToPrice(model)}`,
+      detail: `Not known, so no cost limit applies. To have one, ${howToPrice(model.name)}`,
     };
   }
+  if (model.priceNote) return { name: "price", status: "warning", detail: model.priceNote };
   if (price.source === "provider") return { name: "price", status: "ok", detail: "as each reply says" };
   const rate = (usage: Partial<Usage>): string =>
     formatDollars(((price.of({ ...NOTHING, ...usage }) ?? 0) * 1e6) / SAMPLE);

@@ -1,5 +1,6 @@
 import type { Endpoint } from "../../model/endpoint.ts";
-import { type Model, ModelFailure } from "../../model/model.ts";
+import { type Model, ModelFailure, type Reply } from "../../model/model.ts";
+import type { OptionalPart } from "../../schema/events/retry.ts";
 import { formatDuration, oneLine } from "../../util/format.ts";
 import type { Finding } from "./probe.ts";
 
@@ -24,11 +25,7 @@ export async function trialFinding(model: Model, { baseUrl, wire }: Endpoint): P
   const started = performance.now();
   const where = `${model.name} at ${baseUrl} (${wire} wire)`;
   try {
-    const { calls, text } = await model.complete({
-      ...TRIAL,
-      signal: new AbortController().signal,
-      onText() {},
-    });
+    const { calls, text } = await askWithout(model, []);
     const took = formatDuration((performance.now() - started) / 1000);
     if (calls.some(({ name }) => name === "echo")) {
       return { name: "model", status: "ok", detail: `${where} called a tool in ${took}` };
@@ -39,4 +36,17 @@ export async function trialFinding(model: Model, { baseUrl, wire }: Endpoint): P
     if (!(error instanceof ModelFailure)) throw error;
     return { name: "model", status: "problem", detail: error.message };
   }
+}
+
+/** Like a run, it leaves out an optional field that the server refuses by name. */
+function askWithout(model: Model, without: OptionalPart[]): Promise<Reply> {
+  return model
+    .complete({ ...TRIAL, without, signal: new AbortController().signal, onText() {} })
+    .catch((error) => {
+      const named =
+        error instanceof ModelFailure && "suspect" in error.failure ? error.failure.suspect?.named : [];
+      const part = named?.find((part) => model.optionalFields.includes(part) && !without.includes(part));
+      if (!part) throw error;
+      return askWithout(model, [...without, part]);
+    });
 }

@@ -2,21 +2,33 @@ import type { IncomingMessage } from "node:http";
 import { text as textOf } from "node:stream/consumers";
 import { build } from "../../util/build.ts";
 import { codeOf, messageOf } from "../../util/errors.ts";
-import { withoutCredentials } from "../credentials.ts";
+import { type Connection, withoutCredentials } from "../credentials.ts";
 import { diagnose } from "../diagnose.ts";
 import { type Failure, ModelFailure, type ModelRequest } from "../model.ts";
-import type { PartialReply } from "../wires/partial-reply.ts";
-import type { Connection } from "../wires/wire.ts";
-import type { Body } from "./body.ts";
-import { post } from "./post.ts";
+import { send } from "./send.ts";
 import { SilenceWatch } from "./silence.ts";
 
 /** How long to wait, after the end of a reply, for usage that may never come. */
 const USAGE_SECONDS = 5;
 const MAX_EVENT_BYTES = 8e6;
+const TAIL_BYTES = 512;
 const MAX_STREAM_BYTES = 128e6;
 /** An SDK adds its own provider's ambient key and ids, which must not reach another. Only these are kept. */
 const SDK_HEADERS = ["content-type", "anthropic-version"];
+
+/** The SDK swallows this line, which some servers send in place of a finish reason. */
+const END_MARK = /\ndata: ?\[DONE\]/;
+
+/** What gathers a stream's events into a reply. */
+export interface Receiver {
+  take(event: unknown): void;
+  /** The server has said that the stream is over. */
+  takeEndMark?(): void;
+  /** The provider has said why the reply ended, so only its usage can still come. */
+  hasEnded(): boolean;
+  /** It is not worth listening to any longer. */
+  isRunaway(): boolean;
+}
 
 /** What an SDK's client is made with: it builds the request and parses the stream, and we do the rest. */
 export interface ClientOptions {
@@ -34,31 +46,27 @@ export class Exchange {
   readonly #watch: SilenceWatch;
   #response: IncomingMessage | undefined;
   #eventBytes = 0;
+  #hasEndMark = false;
 
   constructor(
     private readonly connection: Connection,
     private readonly request: ModelRequest,
-    private readonly partial: PartialReply,
+    private readonly receiver: Receiver,
   ) {
     this.#watch = new SilenceWatch(connection.idleSeconds, (reason) =>
       this.#failed.abort(this.#lost(`${reason} (see --idle-timeout)`, true)),
     );
   }
 
-  /** Gives each event to `take`, which adds it to the partial, until the stream ends or the partial is too long. */
-  async read(
-    body: Pick<Body<object>, "pieces">,
-    open: (options: ClientOptions) => Promise<AsyncIterable<unknown>>,
-    take: (event: unknown) => void,
-  ): Promise<void> {
+  /** Gives each event to the receiver, until the stream ends or the reply runs away. */
+  async read(open: (options: ClientOptions) => Promise<AsyncIterable<unknown>>): Promise<void> {
+    const { receiver } = this;
     const fetch: ClientOptions["fetch"] = (url, init) =>
-      this.#fetch(new URL(String(url)), init?.headers as Headers, body.pieces(String(init?.body))).catch(
-        (error) => {
-          // The SDKs would replace the error with a vaguer one.
-          this.#failed.abort(this.#explain(error));
-          throw error;
-        },
-      );
+      this.#fetch(new URL(String(url)), new Headers(init?.headers), String(init?.body)).catch((error) => {
+        // The SDKs would replace the error with a vaguer one.
+        this.#failed.abort(this.#explain(error));
+        throw error;
+      });
     // Not `AbortSignal.any`, which keeps each request's objects until a full collection.
     const { signal } = this.request;
     const abort = (): void => this.#failed.abort(signal.reason);
@@ -75,15 +83,18 @@ export class Exchange {
       for await (const event of await open(options)) {
         this.#watch.heardEvent();
         this.#eventBytes = 0;
-        take(event);
-        if (this.partial.isTooLong) return;
-        if (this.partial.end) this.#watch.shorten(USAGE_SECONDS);
+        receiver.take(event);
+        if (receiver.isRunaway()) return;
+        if (receiver.hasEnded()) this.#watch.shorten(USAGE_SECONDS);
       }
       // The SDKs end an aborted stream as if it were whole.
       this.#signal.throwIfAborted();
+      if (this.#hasEndMark) receiver.takeEndMark?.();
     } catch (error) {
+      // A server that leaves the connection open after its last line has still finished.
+      if (this.#hasEndMark && this.#signal.aborted) receiver.takeEndMark?.();
       // Whatever goes wrong after a reply's end costs only its usage.
-      if (this.partial.end && !signal.aborted) return;
+      if (receiver.hasEnded() && !signal.aborted) return;
       signal.throwIfAborted();
       this.#signal.throwIfAborted();
       throw this.#explain(error);
@@ -94,7 +105,7 @@ export class Exchange {
     }
   }
 
-  async #fetch(url: URL, offered: Headers, body: Buffer[]): Promise<Response> {
+  async #fetch(url: URL, offered: Headers, body: string): Promise<Response> {
     const fromSdk = [...offered].filter(([name]) => SDK_HEADERS.includes(name));
     const headers = {
       ...Object.fromEntries(fromSdk),
@@ -103,17 +114,17 @@ export class Exchange {
       "x-untildone-phase": this.request.phase,
       ...this.connection.credentials,
     };
-    const response = await post(url, { headers, body, signal: this.#signal });
+    const response = await send(url, { headers, body, signal: this.#signal });
     this.#response = response;
     this.#watch.heardByte();
     const status = response.statusCode ?? 0;
     if (status < 300 && !/json|html/.test(response.headers["content-type"] ?? ""))
-      return streamOf(this.#chunks(response));
+      return new Response(this.#chunks(response));
     const text = await textOf(this.#chunks(response));
     // A few servers stream under the wrong type, and a few send the whole reply at once.
-    if (status < 300 && /^(data|event):/m.test(text)) return streamOf([Buffer.from(text)]);
+    if (status < 300 && /^(data|event):/m.test(text)) return new Response(text);
     if (status < 300 && text.includes('"choices"'))
-      return streamOf([Buffer.from(`data: ${text.replace(/[\r\n]/g, "")}\n\n`)]);
+      return new Response(`data: ${text.replace(/[\r\n]/g, "")}\n\n`);
     if (status >= 300 || text.includes('"error"')) throw this.#refused(text, status, response.headers);
     // Such as a hotel's sign-in page, or a URL that lacks its /v1.
     throw this.#unreachable("what came is no stream of events", false);
@@ -121,6 +132,7 @@ export class Exchange {
 
   async *#chunks(response: IncomingMessage): AsyncGenerator<Uint8Array> {
     let total = 0;
+    let tail = "";
     for await (const chunk of response as AsyncIterable<Buffer>) {
       this.#watch.heardByte();
       total += chunk.length;
@@ -131,6 +143,9 @@ export class Exchange {
           kind: "fatal",
         });
       }
+      tail = (tail + chunk.subarray(-TAIL_BYTES).toString("latin1")).slice(-TAIL_BYTES);
+      this.#hasEndMark ||= END_MARK.test(tail);
+      if (this.#hasEndMark) this.#watch.shorten(USAGE_SECONDS);
       yield chunk;
     }
   }
@@ -150,7 +165,7 @@ export class Exchange {
 
   #lost(why: string, billed: boolean): ModelFailure {
     if (!this.#response) return this.#unreachable(why, billed);
-    return this.#failure(`broke off its reply: ${why}.`, { kind: "outage", billed });
+    return this.#failure(`broke off its reply: ${why}.`, { kind: "outage", billed, suspect: { named: [] } });
   }
 
   #unreachable(why: string, billed: boolean): ModelFailure {
@@ -163,12 +178,4 @@ export class Exchange {
   #failure(what: string, failure: Failure): ModelFailure {
     return new ModelFailure(`${this.connection.name} ${what}`, failure);
   }
-}
-
-/** All that an SDK reads of a response. A real one would load Node's `fetch`, which takes as long as Node's own start. */
-function streamOf(chunks: AsyncIterable<Uint8Array> | Uint8Array[]): Response {
-  async function* body(): AsyncGenerator<Uint8Array> {
-    yield* chunks;
-  }
-  return { ok: true, status: 200, headers: new Map(), body: body() } as unknown as Response;
 }

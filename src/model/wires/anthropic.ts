@@ -1,14 +1,12 @@
 import Anthropic from "@anthropic-ai/sdk";
-import type { Message } from "../../schema/events/conversation.ts";
-import type { Effort } from "../../schema/settings/model.ts";
 import type { Endpoint } from "../endpoint.ts";
-import { Body } from "../http/body.ts";
 import { Exchange } from "../http/exchange.ts";
 import type { ModelRequest } from "../model.ts";
+import { BUDGETED_CLAUDE } from "../presets.ts";
 import { AnthropicReply } from "./anthropic-reply.ts";
-import { translator, wellFormed } from "./history.ts";
+import { type Image, type Sendable, toolsOf, translator, wellFormed } from "./history.ts";
 import { PartialReply, type Placed, weave } from "./partial-reply.ts";
-import type { Complete } from "./wire.ts";
+import { allows, type Complete } from "./wire.ts";
 
 type Block = Anthropic.ContentBlockParam;
 type Fields = Anthropic.MessageCreateParamsStreaming;
@@ -18,12 +16,20 @@ interface Turn {
   content: Block[];
 }
 
-/** The API demands a limit, and every current model allows this one. */
-const REPLY_TOKENS = 32_000;
+/** The API demands a limit. This one leaves room for thinking at high effort. */
+const REPLY_TOKENS = 64_000;
+/** What a budget for thinking leaves for the reply itself, at least. */
+const ANSWER_TOKENS = 4000;
 const BREAKPOINT = { cache_control: { type: "ephemeral" } } as const;
-/** Models from before adaptive thinking, which take a budget of tokens. */
-const BUDGETED = /^claude-(3|(haiku|sonnet|opus)-4(-[015])?(-\d{8})?$)/;
-const BUDGETS = { minimal: 1024, low: 2048, medium: 8192, high: 16_384, xhigh: 24_000, max: 28_000 };
+const BUDGETS = {
+  minimal: 1024,
+  low: 2048,
+  medium: 8192,
+  default: 8192,
+  high: 16_384,
+  xhigh: 24_000,
+  max: 28_000,
+};
 
 const translated = translator(
   (message): Turn => ({
@@ -34,46 +40,56 @@ const translated = translator(
 
 /** Anthropic's Messages API, which unlike its OpenAI-compatible one can cache the prompt. */
 export const completeAnthropic: Complete = async (connection, request) => {
-  const body = new Body(bodyOf(connection, request), "messages");
+  const body = bodyOf(connection, request);
   const baseURL = connection.baseUrl.replace(/\/v1$/, "");
   const partial = new PartialReply(connection, request);
   const reply = new AnthropicReply(partial);
-  await new Exchange(connection, request, partial).read(
-    body,
+  const receiver = partial.receiver((event) => reply.take(event));
+  await new Exchange(connection, request, receiver).read((options) =>
     // Not `messages.create`, which prints notices about old models over our own output.
-    (options) =>
-      new Anthropic({ ...options, baseURL, authToken: null }).post<AsyncIterable<unknown>>("/v1/messages", {
-        body: body.outline,
-        stream: true,
-      }),
-    (event) => reply.take(event),
+    new Anthropic({ ...options, baseURL, authToken: null }).post<AsyncIterable<unknown>>("/v1/messages", {
+      body,
+      stream: true,
+    }),
   );
   return reply.finish();
 };
 
 function bodyOf(endpoint: Endpoint, request: ModelRequest): Fields {
-  const { id, effort, body } = endpoint;
-  const thinking = effort && thinkingFor(id, effort);
-  const budget = thinking?.thinking?.type === "enabled" ? thinking.thinking.budget_tokens : 0;
+  const limit = !allows(request, "replies-over-8k")
+    ? 8192
+    : allows(request, "replies-over-32k")
+      ? REPLY_TOKENS
+      : 32_000;
+  const thinking = allows(request, "effort") ? thinkingFor(endpoint, limit) : {};
+  const budget = thinking.thinking?.type === "enabled" ? thinking.thinking.budget_tokens : 0;
+  const caches = allows(request, "caching");
+  const turns = turnsOf(translated(endpoint, request));
   return {
-    model: id,
+    model: endpoint.id,
     stream: true,
     ...thinking,
-    tools: request.tools.map(({ name, description, parameters }) => ({
+    tools: toolsOf(request).map(({ name, description, parameters }) => ({
       name,
       description,
       input_schema: { ...parameters, type: "object" },
     })),
-    system: [{ type: "text", text: wellFormed(request.system), ...BREAKPOINT }],
-    messages: withBreakpoints(turnsOf(translated(endpoint, request.messages))),
-    max_tokens: Math.min(REPLY_TOKENS, (request.maxTokens ?? REPLY_TOKENS) + budget),
-    ...body,
+    system: [{ type: "text", text: wellFormed(request.system), ...(caches && BREAKPOINT) }],
+    messages: caches ? withBreakpoints(turns) : turns,
+    max_tokens: Math.min(limit, (request.maxTokens ?? limit) + budget),
+    ...endpoint.body,
   };
 }
 
-function thinkingFor(id: string, effort: Effort): Pick<Fields, "thinking" | "output_config"> {
-  if (effort === "none") return { thinking: { type: "disabled" } };
-  if (BUDGETED.test(id)) return { thinking: { type: "enabled", budget_tokens: BUDGETS[effort] } };
+function thinkingFor({ id, effort }: Endpoint, limit: number): Pick<Fields, "thinking" | "output_config"> {
+  if (effort === undefined) return {};
+  if (BUDGETED_CLAUDE.test(id)) {
+    if (effort === "none") return {};
+    return { thinking: { type: "enabled", budget_tokens: Math.min(BUDGETS[effort], limit - ANSWER_TOKENS) } };
+  }
+  // Some models refuse `thinking: disabled`. Unasked, those think as little as they can, and the others not at all.
+  if (effort === "none") return { output_config: { effort: "low" } };
+  if (effort === "default") return { thinking: { type: "adaptive" } };
   return { thinking: { type: "adaptive" }, output_config: { effort: effort === "minimal" ? "low" : effort } };
 }
 
@@ -89,11 +105,13 @@ function turnsOf(messages: readonly Turn[]): Turn[] {
   return turns;
 }
 
-function blocksOf(message: Message): Block[] {
+function blocksOf(message: Sendable): Block[] {
   const { text } = message;
   if (message.role === "user") return [{ type: "text", text }];
   if (message.role === "tool") {
-    return [{ type: "tool_result", tool_use_id: message.call, content: text, is_error: !message.ok }];
+    const content =
+      message.images.length > 0 ? [{ type: "text" as const, text }, ...message.images.map(imageBlock)] : text;
+    return [{ type: "tool_result", tool_use_id: message.call, content, is_error: !message.ok }];
   }
   const calls = message.calls.map(
     ({ id, name, arguments: json }): Block => ({ type: "tool_use", id, name, input: JSON.parse(json) }),
@@ -105,6 +123,11 @@ function blocksOf(message: Message): Block[] {
     parts,
     thoughts.filter(({ at }) => at < parts.length),
   );
+}
+
+function imageBlock({ type, base64 }: Image): Anthropic.ImageBlockParam {
+  const media_type = type as Anthropic.Base64ImageSource["media_type"];
+  return { type: "image", source: { type: "base64", media_type, data: base64 } };
 }
 
 /**

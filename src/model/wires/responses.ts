@@ -1,14 +1,13 @@
 import OpenAI from "openai";
 import * as z from "zod";
-import type { Message } from "../../schema/events/conversation.ts";
 import { diagnose } from "../diagnose.ts";
 import type { Endpoint } from "../endpoint.ts";
-import { Body } from "../http/body.ts";
 import { Exchange } from "../http/exchange.ts";
 import type { ModelRequest } from "../model.ts";
-import { translator, wellFormed } from "./history.ts";
+import { joinArguments } from "./call-arguments.ts";
+import { dataUrlOf, type Sendable, toolsOf, translator, wellFormed } from "./history.ts";
 import { PartialReply, type Placed, weave } from "./partial-reply.ts";
-import { type Complete, maybe, Tokens } from "./wire.ts";
+import { allows, type Complete, maybe, Tokens } from "./wire.ts";
 
 type Item = OpenAI.Responses.ResponseInputItem;
 
@@ -25,12 +24,17 @@ const OutputItem = z.discriminatedUnion("type", [
     name: z.string(),
     arguments: z.string(),
   }),
-  z.object({ type: z.literal("message"), phase: maybe(z.enum(["commentary", "final_answer"])) }),
-  z.looseObject({ type: z.literal("reasoning") }),
+  z.object({
+    type: z.literal("message"),
+    phase: maybe(z.enum(["commentary", "final_answer"])),
+    content: maybe(z.array(z.object({ text: maybe(z.string()) }))),
+  }),
+  z.looseObject({ type: z.literal("reasoning"), content: z.array(z.unknown()).nullish() }),
 ]);
 
 const Ended = z.object({
   error: z.unknown().optional(),
+  output: maybe(z.array(maybe(OutputItem))),
   incomplete_details: maybe(z.object({ reason: z.string() })),
   usage: maybe(
     z.object({
@@ -56,9 +60,11 @@ const translated = translator(toWire);
 
 /** OpenAI's Responses API. Nothing is stored there: the journal holds the reasoning, encrypted. */
 export const completeResponses: Complete = async (connection, request) => {
-  const body = new Body(bodyOf(connection, request), "input");
+  const body = bodyOf(connection, request);
   const partial = new PartialReply(connection, request);
   const reasoning: ResponsesReasoning = { items: [] };
+
+  let hasItems = false;
 
   const take = (raw: unknown): void => {
     const { type = "", delta, item, response } = Event.safeParse(raw).data ?? {};
@@ -66,15 +72,18 @@ export const completeResponses: Complete = async (connection, request) => {
       throw diagnose({ status: 200, headers: {}, text: JSON.stringify(response?.error ?? raw) }, connection);
     }
     if (type === "response.output_text.delta" || type === "response.refusal.delta") partial.say(delta);
-    else partial.counted(delta);
-    if (type === "response.output_item.done" && item) takeItem(item, partial, reasoning);
-    if (response && (type === "response.completed" || type === "response.incomplete"))
-      takeEnd(response, partial);
+    else if (delta) partial.counted(type.includes("reasoning") ? "reasoning" : "arguments", delta);
+    if (type === "response.output_item.done" && item) {
+      hasItems = true;
+      takeItem(item, partial, reasoning);
+    }
+    if (!response || (type !== "response.completed" && type !== "response.incomplete")) return;
+    // Some gateways give the items only here.
+    if (!hasItems) for (const item of response.output ?? []) if (item) takeItem(item, partial, reasoning);
+    takeEnd(response, partial);
   };
-  await new Exchange(connection, request, partial).read(
-    body,
-    (options) => new OpenAI({ ...options, baseURL: connection.baseUrl }).responses.create(body.outline),
-    take,
+  await new Exchange(connection, request, partial.receiver(take)).read((options) =>
+    new OpenAI({ ...options, baseURL: connection.baseUrl }).responses.create(body),
   );
   return partial.finish(reasoning.items.length > 0 || reasoning.phase ? reasoning : undefined);
 };
@@ -85,16 +94,20 @@ function takeItem(
   reasoning: ResponsesReasoning,
 ): void {
   if (item.type === "function_call")
-    partial.calls.push({ id: item.call_id, name: item.name, arguments: item.arguments });
-  else if (item.type === "message") reasoning.phase = item.phase;
+    partial.calls.push({ id: item.call_id, name: item.name, arguments: joinArguments([item.arguments]) });
+  else if (item.type === "message") {
+    reasoning.phase = item.phase;
+    if (partial.text === "") partial.say(item.content?.map(({ text }) => text).join(""));
+  }
   // With only an id, the item would be looked for in a store that we do not use.
-  else if (item.encrypted_content || item.content) {
+  else if (item.encrypted_content || item.content?.length) {
     const { status, ...replayed } = item;
     reasoning.items.push({ at: partial.parts, item: replayed as unknown as Item });
   }
 }
 
 function takeEnd({ usage, incomplete_details }: z.infer<typeof Ended>, partial: PartialReply): void {
+  if (incomplete_details?.reason === "content_filter") throw partial.declined("content_filter");
   partial.end = incomplete_details ? "cut off" : "whole";
   partial.count({
     input: usage?.input_tokens,
@@ -111,24 +124,29 @@ function bodyOf(endpoint: Endpoint, request: ModelRequest): OpenAI.Responses.Res
     model: id,
     stream: true,
     store: false,
-    ...(!WITHOUT_REASONING.test(id) && {
-      include: ["reasoning.encrypted_content"],
-      ...(effort && { reasoning: { effort } }),
-    }),
-    ...(dialect.takesCacheKey && { prompt_cache_key: request.run }),
+    ...(!WITHOUT_REASONING.test(id) &&
+      allows(request, "effort") && {
+        include: ["reasoning.encrypted_content"],
+        ...(effort && { reasoning: { effort: effort === "default" ? "medium" : effort } }),
+      }),
+    ...(dialect.takesCacheKey && allows(request, "caching") && { prompt_cache_key: request.run }),
     // Strict, the default here, would make every optional argument required.
-    tools: request.tools.map((tool) => ({ type: "function", ...tool, strict: false })),
+    tools: toolsOf(request).map((tool) => ({ type: "function", ...tool, strict: false })),
     instructions: wellFormed(request.system),
-    input: translated(endpoint, request.messages).flat(),
+    input: translated(endpoint, request).flat(),
     max_output_tokens: request.maxTokens,
     ...body,
   };
 }
 
-function toWire(message: Message): Item[] {
+function toWire(message: Sendable): Item[] {
   if (message.role === "user") return [{ role: "user", content: message.text }];
-  if (message.role === "tool")
-    return [{ type: "function_call_output", call_id: message.call, output: message.text }];
+  if (message.role === "tool") {
+    const { call, text, images } = message;
+    const parts = images.map((image) => ({ type: "input_image" as const, image_url: dataUrlOf(image) }));
+    const output = parts.length > 0 ? [{ type: "input_text" as const, text }, ...parts] : text;
+    return [{ type: "function_call_output", call_id: call, output }];
+  }
   const { items = [], phase } = (message.reasoning?.data ?? {}) as Partial<ResponsesReasoning>;
   const text: Item[] = message.text ? [{ role: "assistant", content: message.text, phase }] : [];
   const calls = message.calls.map(

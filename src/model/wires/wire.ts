@@ -1,8 +1,7 @@
 import * as z from "zod";
-import type { Endpoint } from "../endpoint.ts";
+import type { OptionalPart } from "../../schema/events/retry.ts";
+import type { Connection } from "../credentials.ts";
 import type { ModelRequest, Reply } from "../model.ts";
-
-export type Connection = Endpoint & { credentials: Record<string, string> };
 
 /** A wire: one request in a provider's own form, and its reply in ours. */
 export type Complete = (connection: Connection, request: ModelRequest) => Promise<Reply>;
@@ -10,6 +9,11 @@ export type Complete = (connection: Connection, request: ModelRequest) => Promis
 /** A field that servers leave out, set to null or fill with something else, all to mean nothing. */
 export function maybe<Schema extends z.ZodType>(schema: Schema) {
   return schema.optional().catch(undefined);
+}
+
+/** Whether a request may have this optional part. */
+export function allows({ without }: ModelRequest, part: OptionalPart): boolean {
+  return !without?.includes(part);
 }
 
 export const Tokens = maybe(z.number().nonnegative());

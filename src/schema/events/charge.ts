@@ -4,6 +4,7 @@ import type { Usage } from "./conversation.ts";
 export interface Charge {
   usage: Usage;
   cost: number | null;
+  cost_estimated?: boolean;
 }
 
 export const NO_CHARGE: Charge = {

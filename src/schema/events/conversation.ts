@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { event } from "./envelope.ts";
+import { OptionalPart, Retry } from "./retry.ts";
 
 export const MAIN_THREAD = "main";
 
@@ -24,11 +25,21 @@ export type Usage = z.infer<typeof Usage>;
 export const Reasoning = z.object({ by: z.string(), data: z.unknown() });
 export type Reasoning = z.infer<typeof Reasoning>;
 
+/** A picture in a tool's result. `file` is its name among the run's stored outputs. */
+export const StoredImage = z.object({ file: z.string(), type: z.string(), bytes: z.number() });
+export type StoredImage = z.infer<typeof StoredImage>;
+
 /** The conversation in our own form, which any wire can send. */
-export type Message =
-  | { role: "user"; text: string }
-  | { role: "assistant"; text: string; calls: ToolCall[]; reasoning?: Reasoning }
-  | ResultMessage;
+export type Message = { role: "user"; text: string } | ReplyMessage | ResultMessage;
+
+export interface ReplyMessage {
+  role: "assistant";
+  text: string;
+  calls: ToolCall[];
+  reasoning?: Reasoning;
+  /** What came before it has changed since, so a signature over that no longer holds. */
+  prefixChanged?: true;
+}
 
 export interface ResultMessage {
   role: "tool";
@@ -37,6 +48,7 @@ export interface ResultMessage {
   ok: boolean;
   text: string;
   output: string;
+  images?: StoredImage[];
   masked?: true;
 }
 
@@ -45,12 +57,30 @@ export const MessageKind = z.enum(["last-step", "hook-objection"]);
 export type MessageKind = z.infer<typeof MessageKind>;
 
 const thread = z.string();
-const charge = { usage: Usage, cost: z.number().nullable() };
+const charge = {
+  usage: Usage,
+  cost: z.number().nullable(),
+  /** The model's price is not listed, so the cost is at an assumed one. */
+  cost_estimated: z.boolean().optional(),
+};
 
 export const conversationEvents = () =>
   [
     /** The requests that follow go to this model. */
-    event("model.chosen", { name: z.string(), window: z.number(), replaces: z.string().optional() }),
+    event("model.chosen", {
+      name: z.string(),
+      window: z.number(),
+      replaces: z.string().optional(),
+      /** Where its price is assumed or unknown: that, and how to set the real one. */
+      price_note: z.string().optional(),
+    }),
+    /** A changed request worked where the usual one was refused. Later ones to this model go the same way. */
+    event("model.adapted", {
+      without: z.array(OptionalPart),
+      /** Our estimate of a prompt that seems to have been too large, and the window that we now assume. */
+      too_large: z.number().optional(),
+      window: z.number().optional(),
+    }),
     event("thread.opened", { thread, system: z.string(), tool_tokens: z.number() }),
     event("message.added", {
       thread,
@@ -62,11 +92,23 @@ export const conversationEvents = () =>
     event("request.started", { thread, ...charge }),
     event("request.failed", {
       thread,
-      kind: z.enum(["outage", "unreachable", "overflow", "stale-reasoning", "fatal", "interrupted"]),
+      kind: z.enum([
+        "outage",
+        "unreachable",
+        "overflow",
+        "stale-reasoning",
+        "refused",
+        "fatal",
+        "interrupted",
+      ]),
       reason: z.string(),
       charged: z.boolean(),
       /** After an outage, when this model may be asked again. */
       retry_at: z.string().optional(),
+      /** The request is made again at once, in this way. */
+      retry: Retry.optional(),
+      /** After a refusal: nothing is left to try with this model. */
+      gave_up: z.boolean().optional(),
       /** After an overflow, the window that it taught us. */
       window: z.number().optional(),
     }),
@@ -79,6 +121,8 @@ export const conversationEvents = () =>
       cut_off: z.boolean(),
       ...charge,
     }),
+    /** The newest reply and its results leave the thread, and the model is told `note`. */
+    event("reply.dropped", { thread, note: z.string() }),
     event("summary.received", { thread, text: z.string(), ...charge }),
     event("context.masked", { thread, outputs: z.array(z.string()) }),
     /** The thread becomes `opening`, then its last `kept` messages. `summary` is the part that the next builds on. */

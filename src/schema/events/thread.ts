@@ -52,6 +52,9 @@ export const EMPTY_THREAD: Thread = {
 /** No text is this thin: a count below it means that the server left some of the prompt out. */
 export const LOWEST_DENSITY = 0.45;
 const HIGHEST_DENSITY = 3;
+/** Providers limit how many images a request holds, and its size in bytes. */
+const MAX_IMAGES = 20;
+const MAX_IMAGE_BYTES = 12e6;
 
 export function receive(thread: Thread, text: string): Thread {
   return { ...thread, inbox: [...thread.inbox, { role: "user", text }] };
@@ -81,7 +84,10 @@ export function recount(thread: Thread, { input, estimated }: Usage): Thread {
 
 /** Calls that ran side by side end in any order, and some models match results to calls by place alone. */
 export function answer(thread: Thread, result: ResultMessage): Thread {
-  const grown = { ...append(thread, [result]), open: thread.open.filter(({ id }) => id !== result.call) };
+  const grown = {
+    ...append(withRoomForImages(thread, result), [result]),
+    open: thread.open.filter(({ id }) => id !== result.call),
+  };
   const at = grown.messages.findLastIndex(({ role }) => role !== "tool");
   const asked = grown.messages[at];
   if (grown.open.length > 0 || asked?.role !== "assistant" || asked.calls.length < 2) return grown;
@@ -89,6 +95,21 @@ export function answer(thread: Thread, result: ResultMessage): Thread {
     asked.calls.findIndex(({ id }) => message.role === "tool" && id === message.call);
   const results = grown.messages.slice(at + 1).sort((one, other) => place(one) - place(other));
   return { ...grown, messages: [...grown.messages.slice(0, at + 1), ...results] };
+}
+
+/** All the older images go at once, since each such change costs the provider's cache. */
+function withRoomForImages(thread: Thread, result: ResultMessage): Thread {
+  if (!result.images) return thread;
+  const images = [...thread.messages, result].flatMap(
+    (message) => (message.role === "tool" && message.images) || [],
+  );
+  const bytes = images.reduce((sum, image) => sum + image.bytes, 0);
+  if (images.length <= MAX_IMAGES && bytes <= MAX_IMAGE_BYTES) return thread;
+  const messages = editResults(
+    thread.messages,
+    ({ images, ...rest }) => images && { ...rest, text: `${rest.text}\n[Old image, no longer shown.]` },
+  );
+  return { ...rewrite(thread, messages), grown: thread.grown };
 }
 
 export function amendCall(thread: Thread, id: string, known: Partial<OpenCall>): Thread {
@@ -110,11 +131,35 @@ export function rewrite(thread: Thread, messages: Message[]): Thread {
 /** The messages with these results replaced by a pointer to their stored text. */
 export function mask(messages: readonly Message[], outputs: readonly string[]): Message[] {
   const hidden = new Set(outputs);
+  return editResults(messages, ({ images, ...result }) =>
+    hidden.has(result.output)
+      ? { ...result, text: `[old result, stored as output:${result.output}]`, masked: true }
+      : undefined,
+  );
+}
+
+/** `edit` gives a new result, or undefined to leave it as it is. */
+function editResults(
+  messages: readonly Message[],
+  edit: (result: ResultMessage) => ResultMessage | undefined,
+): Message[] {
+  const edited = messages.map((message) => (message.role === "tool" && edit(message)) || message);
+  const first = edited.findIndex((message, index) => message !== messages[index]);
+  return first < 0 ? edited : [...edited.slice(0, first), ...afterChangedPrefix(edited.slice(first))];
+}
+
+export function afterChangedPrefix(messages: readonly Message[]): Message[] {
   return messages.map((message) =>
-    message.role === "tool" && hidden.has(message.output)
-      ? { ...message, text: `[old result, stored as output:${message.output}]`, masked: true }
+    message.role === "assistant" && message.reasoning && !message.prefixChanged
+      ? { ...message, prefixChanged: true }
       : message,
   );
+}
+
+/** What the user said after that reply stays. */
+export function withoutLastReply(messages: readonly Message[]): Message[] {
+  const last = messages.findLastIndex(({ role }) => role === "assistant");
+  return messages.filter(({ role }, index) => index < last || role === "user");
 }
 
 export function withoutReasoning(messages: readonly Message[]): Message[] {

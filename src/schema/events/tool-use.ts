@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { StoredImage } from "./conversation.ts";
 import { event } from "./envelope.ts";
 
 const call = { thread: z.string(), call: z.string() };
@@ -29,6 +30,7 @@ export const toolEvents = () =>
       ok: z.boolean(),
       text: z.string(),
       output: z.string(),
+      images: z.array(StoredImage).optional(),
       /** A pause or a kill cut the call short. */
       interrupted: z.literal(true).optional(),
     }),

@@ -26,7 +26,10 @@ export function foldSpend(state: SpendState, event: RunEvent): Partial<SpendStat
     case "request.started":
       return {
         spent,
-        inFlight: { ...state.inFlight, [event.thread]: { usage: event.usage, cost: event.cost } },
+        inFlight: {
+          ...state.inFlight,
+          [event.thread]: { usage: event.usage, cost: event.cost, cost_estimated: event.cost_estimated },
+        },
       };
     case "request.failed": {
       const lost = event.charged ? state.inFlight[event.thread] : undefined;
@@ -45,7 +48,7 @@ export function foldSpend(state: SpendState, event: RunEvent): Partial<SpendStat
   }
 }
 
-function charge(spent: Spent, { usage, cost }: Charge): Spent {
+function charge(spent: Spent, { usage, cost, cost_estimated = false }: Charge): Spent {
   const [input_tokens, cached_tokens] = [
     spent.input_tokens + usage.input,
     spent.cached_tokens + usage.cached,
@@ -58,7 +61,10 @@ function charge(spent: Spent, { usage, cost }: Charge): Spent {
     cached_share: Math.round((1000 * cached_tokens) / Math.max(input_tokens, 1)) / 1000,
     // A cost that leaves out a request with no price is no exact figure either.
     estimated:
-      spent.estimated || usage.estimated || (spent.tokens > 0 && (cost === null) !== (spent.cost === null)),
+      spent.estimated ||
+      usage.estimated ||
+      cost_estimated ||
+      (spent.tokens > 0 && (cost === null) !== (spent.cost === null)),
     cost: cost === null ? spent.cost : (spent.cost ?? 0) + cost,
   };
 }

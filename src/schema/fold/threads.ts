@@ -1,7 +1,8 @@
 import { MAIN_THREAD } from "../events/conversation.ts";
-import type { EventOf, RunEvent } from "../events/event.ts";
+import type { EventOf, NewEvent, RunEvent } from "../events/event.ts";
 import { REVIEW_THREAD } from "../events/review.ts";
 import {
+  afterChangedPrefix,
   amendCall,
   answer,
   append,
@@ -12,6 +13,7 @@ import {
   recount,
   rewrite,
   type Thread,
+  withoutLastReply,
   withoutReasoning,
 } from "../events/thread.ts";
 import { tokensIn } from "../events/tokens.ts";
@@ -27,9 +29,12 @@ export interface ThreadsState extends ModelsState {
 
 export const NO_THREADS: ThreadsState = { ...NO_MODELS, threads: {}, said: [] };
 
+/** An event that changes what a thread already holds. */
+export type Rewrite = NewEvent<EventOf<"context.masked" | "context.replaced" | "reply.dropped">>;
+
 const MAX_SAID = 100;
 const CUT_OFF =
-  "Your reply was cut off at the limit on its length, so no tool call in it was run. Go on in smaller steps: think less, and write a large file in several parts.";
+  "Your reply was cut off because it was too long or kept repeating itself, so no tool call in it was run. Go on in smaller steps: think less, and write a large file in several parts.";
 
 export function threadOf(state: ThreadsState, name: string = MAIN_THREAD): Thread {
   return state.threads[name] ?? EMPTY_THREAD;
@@ -47,7 +52,8 @@ export function finalReply({ messages }: Thread): string | undefined {
 }
 
 export function foldThreads(state: ThreadsState, event: RunEvent): Partial<ThreadsState> | undefined {
-  const models = foldModels(state, event);
+  const name = ("thread" in event && event.thread) || MAIN_THREAD;
+  const models = foldModels(state, event, threadOf(state, name).estimate);
   if (event.type === "run.resumed") {
     const idle = Object.entries(state.threads).map(([name, thread]) => [
       name,
@@ -59,7 +65,6 @@ export function foldThreads(state: ThreadsState, event: RunEvent): Partial<Threa
     const { [REVIEW_THREAD]: _, ...threads } = state.threads;
     return { threads };
   }
-  const name = ("thread" in event && event.thread) || MAIN_THREAD;
   const thread = foldThread(threadOf(state, name), event);
   if (!thread) return models;
   const said = saidIn(event);
@@ -81,7 +86,7 @@ function foldThread(thread: Thread, event: RunEvent): Thread | undefined {
   switch (event.type) {
     case "thread.opened": {
       const fixedEstimate = tokensIn(event.system) + event.tool_tokens;
-      return rewrite({ ...thread, system: event.system, fixedEstimate }, thread.messages);
+      return rewrite({ ...thread, system: event.system, fixedEstimate }, afterChangedPrefix(thread.messages));
     }
     case "plan.started":
     case "round.started":
@@ -106,20 +111,31 @@ function foldThread(thread: Thread, event: RunEvent): Thread | undefined {
     case "file.writing":
       return amendCall(thread, event.call, { writing: { path: event.path, hash: event.hash } });
     case "tool.finished": {
-      const { call, name, ok, text, output } = event;
-      return answer(thread, { role: "tool", call, name, ok, text, output });
+      const { call, name, ok, text, output, images } = event;
+      return answer(thread, { role: "tool", call, name, ok, text, output, ...(images && { images }) });
     }
+    case "context.masked":
+    case "context.replaced":
+    case "reply.dropped":
+      return afterRewrite(thread, event);
+    default:
+      return undefined;
+  }
+}
+
+export function afterRewrite(thread: Thread, event: Rewrite): Thread {
+  switch (event.type) {
     case "context.masked":
       return rewrite(thread, mask(thread.messages, event.outputs));
     case "context.replaced": {
       const kept = thread.messages.slice(thread.messages.length - event.kept);
       return rewrite({ ...thread, summary: event.summary ?? "" }, [
         { role: "user", text: event.opening },
-        ...kept,
+        ...afterChangedPrefix(kept),
       ]);
     }
-    default:
-      return undefined;
+    case "reply.dropped":
+      return rewrite(thread, [...withoutLastReply(thread.messages), { role: "user", text: event.note }]);
   }
 }
 

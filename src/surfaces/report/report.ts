@@ -26,7 +26,7 @@ export interface OpenQuestion {
 /** All that a report says, as `report --json` prints it. */
 export interface Report
   extends Stored,
-    Pick<RunState, "kind" | "started" | "spent" | "budget" | "flaky" | "refusals">,
+    Pick<RunState, "kind" | "started" | "spent" | "budget" | "priceNotes" | "flaky" | "refusals">,
     Pick<Tally, "models" | "resumes" | "edits" | "series" | "rollbacks" | "commits" | "warnings" | "phases"> {
   run: string;
   status: Status;
@@ -71,7 +71,17 @@ export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
     status,
     ...standing(run, status),
     objective: goal?.objective ?? run.said[0] ?? "",
-    ...{ started, updated: run.time, models, resumes, edits, spent, budget, phases },
+    ...{
+      started,
+      updated: run.time,
+      models,
+      resumes,
+      edits,
+      spent,
+      budget,
+      priceNotes: run.priceNotes,
+      phases,
+    },
     checks: checks.map(({ name, run: command, by, hidden = false }) => ({
       name,
       command: hidden ? null : command,

@@ -124,7 +124,7 @@ function refusals({ refusals, refused_calls, run }: Report): Block[] {
   ];
 }
 
-function spending({ phases, spent, budget }: Report): Block[] {
+function spending({ phases, spent, budget, priceNotes }: Report): Block[] {
   const cells = (share: Share): string[] => [
     formatDuration(share.seconds),
     share.tokens > 0 ? formatCount(share.tokens) : "–",
@@ -146,6 +146,7 @@ function spending({ phases, spent, budget }: Report): Block[] {
   return [
     ...table(["Phase", ...figures], [...rows, total], { figures }),
     note(notes.filter(Boolean).join(" ")),
+    ...priceNotes.map((text) => note(text)),
   ];
 }
 

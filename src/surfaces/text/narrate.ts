@@ -143,7 +143,7 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
 }
 
 function termsLines(
-  { id, goal, settings, budget, spent, worktree, workspace }: RunState,
+  { id, goal, settings, budget, spent, worktree, workspace, priceNotes }: RunState,
   how: string,
 ): Line[] {
   if (!goal) return [];
@@ -170,6 +170,7 @@ function termsLines(
       : field("Model", [settings.model, settings.base_url].filter(Boolean).join(" at ")),
     ...(settings.mode ? [field("Mode", settings.mode)] : []),
     ...(worktree ? [field("Branch", `${worktree.branch}, in ${workspace}`)] : []),
+    ...priceNotes.map((note) => field("Price", note, "warning")),
     field("Budget", budgetText(budget, how ? spent : undefined)),
     line(""),
   ];

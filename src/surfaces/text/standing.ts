@@ -17,6 +17,7 @@ export function standingLines(observed: Observed): Line[] {
     ...(plan.length > 0 ? [field("Plan", planText(plan))] : []),
     ...refusalLines(state),
     field("Spent", spentText(state.spent)),
+    ...state.priceNotes.map((note) => field("Price", note, "warning")),
     field("Budget", budgetText(state.budget)),
   ];
 }

@@ -31,7 +31,7 @@ export const anthropic = {
     }),
   }),
 
-  refuse({ body, headers }, { thoughts }) {
+  refuse({ body, headers }, { thoughts, checksSeals }) {
     if (!headers["anthropic-version"]) return "anthropic-version: header is required";
     if (!(body.max_tokens > (body.thinking?.budget_tokens ?? 0)))
       return "max_tokens must be greater than the thinking budget";
@@ -45,7 +45,10 @@ export const anthropic = {
       return "At most 4 blocks may have cache_control";
     if (ofType(blocks, "text").some(({ text }) => text.trim() === ""))
       return "text content blocks must be non-empty";
-    if (ofType(blocks, "thinking").some(({ thinking, signature }) => signature !== sealed(thinking)))
+    if (
+      checksSeals &&
+      ofType(blocks, "thinking").some(({ thinking, signature }) => signature !== sealed(thinking))
+    )
       return "Invalid `signature` in `thinking` block";
     for (const { content } of body.messages) {
       const thinking = thoughts.get(ofType(blocksOf(content), "tool_use")[0]?.id);
@@ -80,7 +83,9 @@ export const anthropic = {
       output_tokens: output,
       output_tokens_details: { thinking_tokens: reasoning },
     };
-    const stop_reason = finish === "length" ? "max_tokens" : calls.length > 0 ? "tool_use" : "end_turn";
+    const stop_reason =
+      { length: "max_tokens", content_filter: "refusal" }[finish] ??
+      (calls.length > 0 ? "tool_use" : "end_turn");
     return {
       middle: [
         {

@@ -1,19 +1,23 @@
 import { halves, parsed, sealed, textOf } from "./history.ts";
 import { CHAT_PROVIDERS } from "./providers.ts";
 
+const isSystem = ({ role }) => role === "system" || role === "developer";
+
 export const chat = {
-  read: ({ messages: [system, ...rest] }) => ({
-    system: textOf(system.content),
-    messages: rest.map(({ role, content, tool_calls = [], tool_call_id }) => ({
-      role,
-      text: textOf(content),
-      call: tool_call_id,
-      calls: tool_calls.map(({ id, function: call }) => ({
-        id,
-        name: call.name,
-        args: parsed(call.arguments),
+  read: ({ messages }) => ({
+    system: isSystem(messages[0]) ? textOf(messages[0].content) : "",
+    messages: messages
+      .slice(isSystem(messages[0]) ? 1 : 0)
+      .map(({ role, content, tool_calls = [], tool_call_id }) => ({
+        role,
+        text: textOf(content),
+        call: tool_call_id,
+        calls: tool_calls.map(({ id, function: call }) => ({
+          id,
+          name: call.name,
+          args: parsed(call.arguments),
+        })),
       })),
-    })),
   }),
 
   refuse({ body }, { provider, thoughts }) {
@@ -62,10 +66,17 @@ export const chat = {
 };
 
 function usageOf(usage, habits) {
-  const { input, output, cached, written, reasoning, cost } = usage;
+  const { input, output, cached, written, reasoning, cost, more } = usage;
   const details = habits.usage?.(usage) ?? {
     prompt_tokens_details: { cached_tokens: cached, cache_write_tokens: written },
     completion_tokens_details: { reasoning_tokens: reasoning },
   };
-  return { prompt_tokens: input, completion_tokens: output, total_tokens: input + output, cost, ...details };
+  return {
+    prompt_tokens: input,
+    completion_tokens: output,
+    total_tokens: input + output,
+    cost,
+    ...details,
+    ...more,
+  };
 }

@@ -1,6 +1,6 @@
 /** What every provider refuses, whatever the wire. */
-export function refuseHistory({ messages, text }) {
-  if (/\p{Surrogate}/u.test(text)) return "The body holds half of a surrogate pair";
+export function refuseHistory({ messages, body }) {
+  if (hasHalfAPair([body, messages])) return "The body holds half of a surrogate pair";
   const seen = new Set();
   let unanswered = [];
   for (const { role, text, call, calls } of [...messages, { role: "end", calls: [] }]) {
@@ -21,6 +21,11 @@ export function refuseHistory({ messages, text }) {
     unanswered = calls.map(({ id }) => id);
   }
   return messages.at(-1).role === "assistant" ? "The last message is the assistant's" : undefined;
+}
+
+function hasHalfAPair(value) {
+  if (typeof value === "string") return /\p{Surrogate}/u.test(value);
+  return typeof value === "object" && value !== null && Object.entries(value).flat().some(hasHalfAPair);
 }
 
 export function parsed(json) {

@@ -9,6 +9,7 @@ const MISTRAL_FIELDS = [
   "messages",
   "max_tokens",
   "reasoning_effort",
+  "prompt_cache_key",
 ];
 const MISTRAL_MESSAGE_FIELDS = ["role", "content", "tool_calls", "tool_call_id"];
 

@@ -63,11 +63,11 @@ export const responses = {
       ...halves(json).map((delta) => ({ type: "response.function_call_arguments.delta", delta })),
       done({ type: "function_call", id: `fc_${id}`, call_id: id, name, arguments: json }),
     ]);
-    const isCut = finish === "length";
+    const reason = { length: "max_output_tokens", content_filter: "content_filter" }[finish];
     const response = {
       id: "resp_1",
       error: null,
-      incomplete_details: isCut ? { reason: "max_output_tokens" } : null,
+      incomplete_details: reason ? { reason } : null,
       usage: usage ? usageOf(usage) : null,
     };
     return {
@@ -77,7 +77,7 @@ export const responses = {
         ...(said || []),
         ...called,
       ],
-      end: [{ type: isCut ? "response.incomplete" : "response.completed", response }],
+      end: [{ type: reason ? "response.incomplete" : "response.completed", response }],
     };
   },
 };
