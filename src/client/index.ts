@@ -23,7 +23,7 @@ export {
 export { send } from "./send.ts";
 export { pause, say } from "./steer.ts";
 export { findConversation, findResumable, list } from "./stored/catalog.ts";
-export { subscribe, type Update, untilStirred } from "./subscribe.ts";
+export { subscribe, type Update, untilChanged } from "./subscribe.ts";
 
 /** The id of the run with this prefix, or else of the one that is live at `here`, or else of the newest. */
 export function find(here: string, prefix?: string): string {

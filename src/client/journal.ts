@@ -5,9 +5,9 @@ import { followJournal } from "../store/follow.ts";
 import { type Derived, journalCache } from "../store/journal-cache.ts";
 import {
   checksumOf,
-  type Entry,
   type Glimpse,
   glimpseJournal,
+  type JournalEntry,
   type Place,
   readJournal,
 } from "../store/journal-reader.ts";
@@ -34,12 +34,12 @@ export class JournalReader {
     return { state, place: { seq: state.seq, offset } };
   }
 
-  read(from?: Place): Iterable<Entry> {
+  read(from?: Place): Iterable<JournalEntry> {
     return readJournal(this.#folder.journal, from);
   }
 
   /** Also the events that are yet to come, until `goesOn` turns false. */
-  follow(goesOn: () => boolean, from?: Place): AsyncIterable<Entry> {
+  follow(goesOn: () => boolean, from?: Place): AsyncIterable<JournalEntry> {
     return followJournal(this.#folder.journal, goesOn, from);
   }
 

@@ -6,7 +6,7 @@ import type { StreamedText } from "../run/control/socket.ts";
 import { isLive, observe } from "../run/status.ts";
 import type { RunEvent } from "../schema/events/event.ts";
 import { pollJournal } from "../store/follow.ts";
-import { type Entry, placeAfter } from "../store/journal-reader.ts";
+import { type JournalEntry, placeAfter } from "../store/journal-reader.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { PATIENCE_MS } from "./send.ts";
 
@@ -57,7 +57,7 @@ export async function* subscribe(
   }
 
   /** The last look at one process may be the one that finds the handover. */
-  async function* looks(): AsyncGenerator<Iterable<Entry>> {
+  async function* looks(): AsyncGenerator<Iterable<JournalEntry>> {
     do yield* pollJournal(folder.journal, listenIfLive, place);
     while (isExpected());
   }
@@ -86,7 +86,7 @@ function expectationAfter(event: RunEvent): number | undefined {
 }
 
 /** Resolves once a run at rest has a process again, or an event after `after`. */
-export async function untilStirred(run: string, after: number, signal: AbortSignal): Promise<void> {
+export async function untilChanged(run: string, after: number, signal: AbortSignal): Promise<void> {
   const folder = new RunFolder(run);
   // Taken before the state, so that an event between the two is not slept through.
   const { size } = statSync(folder.journal);

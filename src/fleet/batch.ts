@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import type { Job, Standing } from "../schema/batch/job.ts";
+import type { Job, JobState } from "../schema/batch/job.ts";
 import { sumOf } from "../schema/batch/spend.ts";
 import type { Budget } from "../schema/goal/goal.ts";
 import { withoutUndefined } from "../schema/settings/layers.ts";
@@ -12,7 +12,7 @@ import { holderOf, type Lock, takeLock } from "../util/lock.ts";
 import { planJobs } from "./file/plan.ts";
 import { readBatchFile } from "./file/read.ts";
 import { BatchFolder, type BatchRecord } from "./folder.ts";
-import { standingOn, type Terms } from "./rules/board.ts";
+import { stateOf, type Terms } from "./rules/states.ts";
 import { type BatchView, viewOf } from "./view.ts";
 
 export interface BatchRequest {
@@ -31,8 +31,8 @@ export interface BatchRequest {
 /** A batch whose file has been checked, and whose lock this process holds. */
 export class Batch {
   /** How each job stands, by its name. */
-  readonly board = new Map<string, Standing>();
-  onChange: (job: Job, now: Standing, before: Standing) => void = () => {};
+  readonly states = new Map<string, JobState>();
+  onChange: (job: Job, now: JobState, before: JobState) => void = () => {};
   readonly #byName: Map<string, Job>;
   readonly #names: Map<string, string>;
 
@@ -40,14 +40,14 @@ export class Batch {
     readonly folder: BatchFolder,
     readonly record: BatchRecord,
     readonly jobs: readonly Job[],
-    readonly byRun: Map<string, Standing>,
+    readonly byRun: Map<string, JobState>,
     /** The start before this one, which may have had other jobs. */
     readonly earlier: BatchRecord | undefined,
     private readonly lock: Lock,
   ) {
     this.#byName = new Map(jobs.map((job) => [job.name, job]));
     this.#names = new Map(jobs.map(({ run, name }) => [run, name]));
-    for (const { name, run } of jobs) this.board.set(name, standingOn(byRun, run));
+    for (const { name, run } of jobs) this.states.set(name, stateOf(byRun, run));
   }
 
   /** Throws a `UsageError` that names every mistake in the file. Until `begin`, nothing is changed. */
@@ -92,7 +92,7 @@ export class Batch {
     this.folder.saveRecord(this.record);
     this.folder.forgetAllBut(this.record);
     for (const { run } of this.jobs) {
-      const { status, spent } = standingOn(this.byRun, run);
+      const { status, spent } = stateOf(this.byRun, run);
       if (status !== "done" && this.byRun.has(run)) this.setRun(run, { status: "waiting", spent });
     }
   }
@@ -113,18 +113,18 @@ export class Batch {
     return job;
   }
 
-  set(name: string, standing: Standing): void {
+  set(name: string, standing: JobState): void {
     this.setRun(this.job(name).run, standing);
   }
 
   /** Also for the run of a job that is no longer in the file. */
-  setRun(run: string, standing: Standing): void {
-    const before = standingOn(this.byRun, run);
+  setRun(run: string, standing: JobState): void {
+    const before = stateOf(this.byRun, run);
     this.folder.saveStanding(this.record, run, standing);
     this.byRun.set(run, standing);
     const name = this.#names.get(run);
     if (name === undefined) return;
-    this.board.set(name, standing);
+    this.states.set(name, standing);
     this.onChange(this.job(name), standing, before);
   }
 

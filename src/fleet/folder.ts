@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Job, Standing } from "../schema/batch/job.ts";
+import type { Job, JobState } from "../schema/batch/job.ts";
 import { parseVersioned, versioned } from "../schema/batch/versioned.ts";
 import type { Budget } from "../schema/goal/goal.ts";
 import { syncFolder, writeAtomically } from "../util/atomic-file.ts";
@@ -48,13 +48,13 @@ export class BatchFolder {
   }
 
   /** By run. Those of jobs that are no longer in the file are among them, since their spend still counts. */
-  standings({ seed }: Pick<BatchRecord, "seed">): Map<string, Standing> {
+  standings({ seed }: Pick<BatchRecord, "seed">): Map<string, JobState> {
     const names = unlessMissing(() => readdirSync(join(this.path, seed))) ?? [];
     const runs = names.map((name) => name.replace(/\.json$/, "")).filter((run) => ID.test(run));
-    return new Map(runs.map((run) => [run, load<Standing>(join(this.path, seed, `${run}.json`))]));
+    return new Map(runs.map((run) => [run, load<JobState>(join(this.path, seed, `${run}.json`))]));
   }
 
-  saveStanding({ seed }: BatchRecord, run: string, standing: Standing): void {
+  saveStanding({ seed }: BatchRecord, run: string, standing: JobState): void {
     save(join(this.path, seed, `${run}.json`), standing);
   }
 

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as client from "../client/index.ts";
-import { waitForTurn } from "../client/job/lock.ts";
-import { Crew, JOBS_AT_ONCE } from "../client/job/pool.ts";
-import type { Ending, Job, Standing } from "../schema/batch/job.ts";
+import { waitForJobLock } from "../client/job/lock.ts";
+import { JOBS_AT_ONCE, JobPool } from "../client/job/pool.ts";
+import type { Ending, Job, JobState } from "../schema/batch/job.ts";
 import { limitsIn, mostOf } from "../schema/batch/spend.ts";
 import { messageOf, UsageError } from "../util/errors.ts";
 import type { Batch } from "./batch.ts";
-import { resultsFor } from "./rules/board.ts";
 import { drive } from "./rules/drive.ts";
+import { resultsFor } from "./rules/states.ts";
 
 const ATTEMPTS = 3;
 const BACKOFF_MS = 1000;
@@ -21,24 +21,24 @@ export interface Running {
 /** Runs the batch on this machine, until it has ended or `pausing` has paused it. */
 export async function runLocally(batch: Batch, running: Running): Promise<void> {
   const { pausing, parallel = JOBS_AT_ONCE } = running;
-  if (limitsIn(batch.record.budget).length > 0) await outwaitLiveRuns(batch, running);
+  if (limitsIn(batch.record.budget).length > 0) await waitForLiveRuns(batch, running);
   countSpentByHand(batch);
-  const crew = new Crew();
-  await drive(batch.terms(parallel), batch.board, {
-    attempt: ({ name }, standing) => persist(batch, crew, batch.job(name), standing, pausing),
+  const pool = new JobPool();
+  await drive(batch.terms(parallel), batch.states, {
+    attempt: ({ name }, standing) => attemptWithRetries(batch, pool, batch.job(name), standing, pausing),
     record: (name, standing) => batch.set(name, standing),
     isStopping: () => pausing.aborted,
-  }).finally(() => crew.dismiss());
+  }).finally(() => pool.close());
 }
 
 /** A run that lives outside the batch spends from an old share, so what is left is known only once it has stopped. */
-async function outwaitLiveRuns(batch: Batch, { pausing, onWarning }: Running): Promise<void> {
+async function waitForLiveRuns(batch: Batch, { pausing, onWarning }: Running): Promise<void> {
   for (const run of batch.byRun.keys()) {
     if (!client.isAtWork(run)) continue;
     onWarning(
       `Waiting for run ${run}, which spends from the budget. To hand it over: untildone pause ${run}`,
     );
-    (await waitForTurn(run, pausing))?.release();
+    (await waitForJobLock(run, pausing))?.release();
   }
 }
 
@@ -56,18 +56,18 @@ function countSpentByHand(batch: Batch): void {
 }
 
 /** Tries again after a crash, or a remote that did not answer. */
-async function persist(
+async function attemptWithRetries(
   batch: Batch,
-  crew: Crew,
+  pool: JobPool,
   job: Job,
-  standing: Standing,
+  standing: JobState,
   pausing: AbortSignal,
 ): Promise<Ending> {
-  const results = resultsFor(job, batch.board);
+  const results = resultsFor(job, batch.states);
   let { spent } = standing;
   for (let attempt = 1; !pausing.aborted; attempt++) {
     try {
-      return await crew.attempt({ job, share: standing.share ?? {}, spent, results }, pausing, (now) => {
+      return await pool.attempt({ job, share: standing.share ?? {}, spent, results }, pausing, (now) => {
         spent = now;
         batch.set(job.name, { ...standing, spent });
       });

@@ -1,20 +1,20 @@
-import { branchOf, type JobOutcome, type Standing } from "../schema/batch/job.ts";
+import { branchOf, type JobOutcome, type JobState } from "../schema/batch/job.ts";
 import { type Spend, sumOf } from "../schema/batch/spend.ts";
 import type { Budget } from "../schema/goal/goal.ts";
 import { UsageError } from "../util/errors.ts";
 import { isLocked } from "../util/lock.ts";
 import { BatchFolder, type BatchRecord } from "./folder.ts";
-import { standingOn } from "./rules/board.ts";
+import { stateOf } from "./rules/states.ts";
 
 /** A batch has the first of these that any of its jobs has. */
 const GRAVEST_FIRST = ["paused", "failed", "exhausted", "blocked", "stalled"] as const;
 
-export interface JobView extends Omit<Standing, "status" | "share"> {
+export interface JobView extends Omit<JobState, "status" | "share"> {
   name: string;
   repo: string;
   needs: string[];
   run: string;
-  status: Standing["status"] | "crashed";
+  status: JobState["status"] | "crashed";
   branch?: string;
 }
 
@@ -65,10 +65,10 @@ export function readBatch(id: string): BatchView {
 export function viewOf(
   batch: string,
   { file, started, temporal, budget, ended, ...record }: BatchRecord,
-  byRun: ReadonlyMap<string, Standing>,
+  byRun: ReadonlyMap<string, JobState>,
   isLive: boolean,
 ): BatchView {
-  const jobs = record.jobs.map((job) => jobViewOf(job, standingOn(byRun, job.run), isLive));
+  const jobs = record.jobs.map((job) => jobViewOf(job, stateOf(byRun, job.run), isLive));
   const status = ended ? outcomeOf(jobs) : isLive ? "running" : "crashed";
   const spent = sumOf([...byRun.values()].map(({ spent }) => spent));
   return { batch, file, status, started, temporal: temporal?.address, budget, spent, jobs };
@@ -76,7 +76,7 @@ export function viewOf(
 
 export function jobViewOf(
   { name, repo, needs, run }: BatchRecord["jobs"][number],
-  { share, status, ...standing }: Standing,
+  { share, status, ...standing }: JobState,
   isLive: boolean,
 ): JobView {
   return {

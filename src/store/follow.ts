@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Entry, type Place, readJournal, START } from "./journal-reader.ts";
+import { type JournalEntry, type Place, readJournal, START } from "./journal-reader.ts";
 
 const POLL_MS = 30;
 
@@ -9,7 +9,7 @@ export async function* followJournal(
   path: string,
   isLive: () => boolean,
   from: Place = START,
-): AsyncGenerator<Entry> {
+): AsyncGenerator<JournalEntry> {
   for await (const entries of pollJournal(path, isLive, from)) yield* entries;
 }
 
@@ -18,9 +18,9 @@ export async function* pollJournal(
   path: string,
   isLive: () => boolean | Promise<boolean>,
   from: Place,
-): AsyncGenerator<Iterable<Entry>> {
+): AsyncGenerator<Iterable<JournalEntry>> {
   let place = from;
-  function* look(): Generator<Entry> {
+  function* look(): Generator<JournalEntry> {
     for (const entry of existsSync(path) ? readJournal(path, place) : []) {
       place = entry.after;
       yield entry;

@@ -18,7 +18,7 @@ export interface Place {
 
 export const START: Place = { seq: 0, offset: 0 };
 
-export interface Entry {
+export interface JournalEntry {
   event: RunEvent;
   /** The event as it is stored. */
   line: string;
@@ -26,7 +26,7 @@ export interface Entry {
 }
 
 /** The journal's whole events from `from` on. A last line with no end is not yet an event, and is left out. */
-export function* readJournal(path: string, from: Place = START): Generator<Entry> {
+export function* readJournal(path: string, from: Place = START): Generator<JournalEntry> {
   let { seq, offset } = from;
   for (const bytes of wholeLines(path, offset)) {
     const line = bytes.toString();

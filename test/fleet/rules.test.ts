@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { standingOn } from "../../src/fleet/rules/board.ts";
 import { drive } from "../../src/fleet/rules/drive.ts";
+import { stateOf } from "../../src/fleet/rules/states.ts";
 import { limitsIn, NOTHING_SPENT, sumOf, used } from "../../src/schema/batch/spend.ts";
 
 const STEP = { steps: 1, rounds: 0, tokens: 700, cost: 0.03, seconds: 2 };
@@ -42,15 +42,15 @@ const batches = fc.record({
 });
 
 /** Plays a batch whose runs take steps in any order, and stop as real ones do: once they have reached a limit. */
-async function play(terms, scheduler, { board = new Map(), stopAfter = Number.POSITIVE_INFINITY, onStart }) {
+async function play(terms, scheduler, { states = new Map(), stopAfter = Number.POSITIVE_INFINITY, onStart }) {
   let steps = 0;
   const isStopping = () => steps >= stopAfter;
   await scheduler.waitFor(
-    drive(terms, board, {
+    drive(terms, states, {
       isStopping,
       record(name, standing) {
-        board.set(name, standing);
-        if (standing.status === "running") onStart(board, name);
+        states.set(name, standing);
+        if (standing.status === "running") onStart(states, name);
       },
       async attempt(job, { share, spent }) {
         for (; spent.steps < job.takes; steps++) {
@@ -60,20 +60,20 @@ async function play(terms, scheduler, { board = new Map(), stopAfter = Number.PO
           if (limits.some(([limit, most]) => used(spent, limit) >= most))
             return { status: "exhausted", spent };
           spent = sumOf([spent, STEP]);
-          board.set(job.name, { status: "running", share, spent });
+          states.set(job.name, { status: "running", share, spent });
         }
         return { status: job.ends, spent };
       },
     }),
   );
-  return board;
+  return states;
 }
 
 test("reserved shares never pass the batch's budget, in any order of events and over a restart", async () => {
   const holds = fc.asyncProperty(batches, fc.scheduler(), fc.nat(60), async (terms, scheduler, stopAfter) => {
-    const onStart = (board, name) => {
-      const standings = [...board.values()];
-      const { share, spent } = board.get(name);
+    const onStart = (states, name) => {
+      const standings = [...states.values()];
+      const { share, spent } = states.get(name);
       for (const [limit, total] of limitsIn(terms.budget)) {
         const held = standings.map((one) =>
           Math.max(used(one.spent, limit), one.status === "running" ? one.share[limit] : 0),
@@ -86,14 +86,14 @@ test("reserved shares never pass the batch's budget, in any order of events and 
         terms.parallel,
       );
       for (const need of terms.jobs.find((job) => job.name === name).needs)
-        expect(board.get(need).status).toBe("done");
+        expect(states.get(need).status).toBe("done");
     };
-    const board = await play(terms, scheduler, { stopAfter, onStart });
-    for (const [name, { status, spent }] of board)
-      if (status !== "done") board.set(name, { status: "waiting", spent });
-    await play(terms, scheduler, { board, onStart });
+    const states = await play(terms, scheduler, { stopAfter, onStart });
+    for (const [name, { status, spent }] of states)
+      if (status !== "done") states.set(name, { status: "waiting", spent });
+    await play(terms, scheduler, { states, onStart });
 
-    const standings = terms.jobs.map(({ name }) => standingOn(board, name));
+    const standings = terms.jobs.map(({ name }) => stateOf(states, name));
     expect(standings.filter(({ status }) => /waiting|running|paused/.test(status))).toEqual([]);
     const spent = sumOf([terms.retired, ...standings.map(({ spent }) => spent)]);
     for (const [limit, total] of limitsIn(terms.budget)) {
@@ -115,8 +115,8 @@ test("a budget that is just enough is enough, however unevenly the jobs need it"
       parallel,
       retired: NOTHING_SPENT,
     };
-    const board = await play(terms, scheduler, { onStart: () => {} });
-    expect([...board.values()].map(({ status }) => status)).toEqual(jobs.map(() => "done"));
+    const states = await play(terms, scheduler, { onStart: () => {} });
+    expect([...states.values()].map(({ status }) => status)).toEqual(jobs.map(() => "done"));
   });
   await fc.assert(holds, { seed: 10, numRuns: 100 });
 });

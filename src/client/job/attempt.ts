@@ -6,13 +6,13 @@ import { RunFolder } from "../../store/run-folder.ts";
 import { UsageError } from "../../util/errors.ts";
 import { maskSecrets } from "../../util/masking.ts";
 import { Conflict } from "./base.ts";
-import { waitForTurn } from "./lock.ts";
+import { waitForJobLock } from "./lock.ts";
 import { moveBackIn } from "./move.ts";
 import { pursueJob, storedState } from "./pursue.ts";
 import { JobRepository } from "./repository.ts";
 import type { WriteReport } from "./result.ts";
 import { resultsOf, writeResult } from "./result.ts";
-import { Relay } from "./state-remote.ts";
+import { StateRemote } from "./state-remote.ts";
 
 const CHARGING = /^(reply|summary|round|run)\./;
 
@@ -20,7 +20,7 @@ const CHARGING = /^(reply|summary|round|run)\./;
 export class Attempt {
   readonly #folder: RunFolder;
   readonly #repository: JobRepository;
-  readonly #relay: Relay | undefined;
+  readonly #stateRemote: StateRemote | undefined;
   #spent: Spend;
   /** Spent by an attempt whose journal is gone, as when a machine died in the middle of a round. */
   #lost = NOTHING_SPENT;
@@ -33,24 +33,25 @@ export class Attempt {
   ) {
     this.#folder = new RunFolder(order.job.run);
     this.#repository = new JobRepository(order);
-    this.#relay = order.leg && new Relay(order.leg, this.#folder, this.#repository);
+    this.#stateRemote =
+      order.remoteState && new StateRemote(order.remoteState, this.#folder, this.#repository);
     this.#spent = order.spent;
   }
 
   /** Throws if it came to no ending, and another attempt might. */
-  async carryOut(): Promise<Ending> {
-    const lock = await waitForTurn(this.#folder.id, this.pausing);
+  async run(): Promise<Ending> {
+    const lock = await waitForJobLock(this.#folder.id, this.pausing);
     if (!lock) return { status: "paused", spent: this.#spent };
     try {
       await this.#repository.refresh();
-      this.#spent = (await this.#relay?.claim(this.#spent)) ?? this.#spent;
+      this.#spent = (await this.#stateRemote?.claim(this.#spent)) ?? this.#spent;
       const ending = await this.#reach().catch(endingFor);
       if (ending.status !== "done") await this.#save(`End ${ending.status}\n\n${ending.reason}`);
       // In a fleet the remote has it all, and the next attempt may be anywhere.
-      if (ending.status === "done" || this.#relay) await this.#repository.clearWorktree();
+      if (ending.status === "done" || this.#stateRemote) await this.#repository.clearWorktree();
       return { ...ending, spent: this.#spent };
     } catch (error) {
-      if (this.#relay) await this.#repository.clearWorktree().catch(() => {});
+      if (this.#stateRemote) await this.#repository.clearWorktree().catch(() => {});
       return { ...endingFor(error), spent: this.#spent };
     } finally {
       lock.release();
@@ -58,7 +59,7 @@ export class Attempt {
   }
 
   async #reach(): Promise<Omit<Ending, "spent">> {
-    const [folder, repository, relay] = [this.#folder, this.#repository, this.#relay];
+    const [folder, repository, stateRemote] = [this.#folder, this.#repository, this.#stateRemote];
     const before = storedState(folder);
     this.#lost = excessOf(this.#spent, before?.spent ?? NOTHING_SPENT);
     this.#count(before);
@@ -71,7 +72,7 @@ export class Attempt {
       repository,
       budget: budgetOf(this.order, this.#lost),
       pausing: this.pausing,
-      moveIn: (state) => (relay ? relay.moveIn() : moveBackIn(folder, repository, state)),
+      moveIn: (state) => (stateRemote ? stateRemote.moveIn() : moveBackIn(folder, repository, state)),
       onEvent: ({ type }, state) => CHARGING.test(type) && this.#count(state),
       afterRound: () => (saving = this.#save(`Finish round ${this.#spent.rounds - this.#lost.rounds}`)),
     });
@@ -90,11 +91,11 @@ export class Attempt {
   }
 
   async #save(message: string): Promise<void> {
-    await this.#relay?.save(this.#spent, maskSecrets(message).replaceAll("\0", ""), this.pausing);
+    await this.#stateRemote?.save(this.#spent, maskSecrets(message).replaceAll("\0", ""), this.pausing);
   }
 }
 
-/** Only what the user must mend ends a job. Anything else is thrown on. */
+/** Only what the user must fix ends a job. Anything else is thrown on. */
 function endingFor(error: unknown): Omit<Ending, "spent"> {
   if (!(error instanceof UsageError)) throw error;
   return { status: error instanceof Conflict ? "blocked" : "failed", reason: error.message };

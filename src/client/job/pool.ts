@@ -1,6 +1,6 @@
 import { watchAttempt } from "../../run/supervisor/attempt.ts";
 import { COMMAND } from "../../run/supervisor/roles.ts";
-import type { Ending, News, Order } from "../../schema/batch/job.ts";
+import type { Ending, JobMessage, Order } from "../../schema/batch/job.ts";
 import type { Spend } from "../../schema/batch/spend.ts";
 import { messageOf } from "../../util/errors.ts";
 import { stateFolder } from "../../util/folders.ts";
@@ -14,27 +14,27 @@ const JOBS_A_PROCESS = 25;
 export const JOBS_AT_ONCE = 4;
 
 /** The processes that carry out jobs. Each has one job at a time, so that a crash is no other job's. */
-export class Crew {
+export class JobPool {
   readonly #idle: JobProcess[] = [];
 
   /** Makes one attempt. Throws if it came to no ending, and another might. */
   async attempt(order: Order, pausing: AbortSignal, onSpent: (spent: Spend) => void): Promise<Ending> {
-    let hand = this.#idle.pop();
-    while (hand && !hand.isFit) hand = this.#idle.pop();
-    hand ??= new JobProcess();
-    const last = await hand.carryOut(order, pausing, onSpent);
-    if ("ending" in last && last.ending.status === "done" && hand.isFit) this.#idle.push(hand);
-    else await hand.dismiss();
+    let child = this.#idle.pop();
+    while (child && !child.isReusable) child = this.#idle.pop();
+    child ??= new JobProcess();
+    const last = await child.run(order, pausing, onSpent);
+    if ("ending" in last && last.ending.status === "done" && child.isReusable) this.#idle.push(child);
+    else await child.close();
     if ("ending" in last) return last.ending;
     throw new Error(last.trouble);
   }
 
-  async dismiss(): Promise<void> {
-    await Promise.all(this.#idle.splice(0).map((hand) => hand.dismiss()));
+  async close(): Promise<void> {
+    await Promise.all(this.#idle.splice(0).map((child) => child.close()));
   }
 }
 
-type LastNews = Exclude<News, { spent: Spend }>;
+type FinalMessage = Exclude<JobMessage, { spent: Spend }>;
 
 class JobProcess {
   /** Out of reach of the terminal's signals. It pauses when it is told to, or when we die. */
@@ -47,27 +47,27 @@ class JobProcess {
   readonly #ended = watchAttempt(this.#child, HUNG_SECONDS, () => {});
   #orders = 0;
 
-  get isFit(): boolean {
+  get isReusable(): boolean {
     return this.#child.connected && this.#orders < JOBS_A_PROCESS;
   }
 
-  carryOut(order: Order, pausing: AbortSignal, onSpent: (spent: Spend) => void): Promise<LastNews> {
+  run(order: Order, pausing: AbortSignal, onSpent: (spent: Spend) => void): Promise<FinalMessage> {
     const pause = (): void => this.#tell("pause");
     this.#orders++;
     this.#tell(order);
     if (pausing.aborted) pause();
     pausing.addEventListener("abort", pause);
     return new Promise((resolve) => {
-      const finish = (last: LastNews): void => {
+      const finish = (last: FinalMessage): void => {
         pausing.removeEventListener("abort", pause);
         this.#child.off("message", hear);
         resolve(last);
       };
-      const hear = (news: News | "alive"): void => {
-        if (news === "alive") return;
+      const hear = (message: JobMessage | "alive"): void => {
+        if (message === "alive") return;
         try {
-          if ("spent" in news) onSpent(news.spent);
-          else finish(news);
+          if ("spent" in message) onSpent(message.spent);
+          else finish(message);
         } catch (error) {
           // Spend that cannot be recorded must stop.
           pause();
@@ -79,7 +79,7 @@ class JobProcess {
     });
   }
 
-  async dismiss(): Promise<void> {
+  async close(): Promise<void> {
     this.#tell("leave");
     await this.#ended;
   }

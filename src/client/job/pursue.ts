@@ -17,7 +17,7 @@ import { baseOf } from "./base.ts";
 import { refuseUncountable } from "./check.ts";
 import type { JobRepository } from "./repository.ts";
 
-export interface Pursuit extends Launching {
+export interface JobOptions extends Launching {
   folder: RunFolder;
   repository: JobRepository;
   budget: Budget;
@@ -27,8 +27,8 @@ export interface Pursuit extends Launching {
 }
 
 /** Starts the job's run, or resumes it if that could help. It is an ordinary run in a worktree. */
-export async function pursueJob(order: Order, pursuit: Pursuit): Promise<RunState> {
-  const { folder, repository, budget, pausing, moveIn, ...launching } = pursuit;
+export async function pursueJob(order: Order, options: JobOptions): Promise<RunState> {
+  const { folder, repository, budget, pausing, moveIn, ...launching } = options;
   const { overrides } = order.job;
   const state = storedState(folder);
   if (state && isSettled(folder, state, budget)) return state;

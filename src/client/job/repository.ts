@@ -14,9 +14,9 @@ export class JobRepository {
   readonly #isClone: boolean;
   readonly #job: Job;
 
-  constructor({ job, leg }: Order) {
+  constructor({ job, remoteState }: Order) {
     this.#job = job;
-    this.#isClone = !job.isCheckout || leg !== undefined;
+    this.#isClone = !job.isCheckout || remoteState !== undefined;
     this.git = remoteGit(this.#isClone ? cloneOf(job.repo) : job.repo);
   }
 

@@ -1,4 +1,4 @@
-import type { News, Order } from "../../schema/batch/job.ts";
+import type { JobMessage, Order } from "../../schema/batch/job.ts";
 import { messageOf } from "../../util/errors.ts";
 import { learnSecrets, maskSecrets } from "../../util/masking.ts";
 import { Attempt } from "./attempt.ts";
@@ -17,18 +17,18 @@ export function serveJob(writeReport: WriteReport): void {
     if (message === "leave") return process.disconnect();
     if (message === "pause") return pause.abort("The batch was paused.");
     pause = new AbortController();
-    if (process.connected) void obey(message, pause.signal, writeReport).then(tell);
+    if (process.connected) void attemptJob(message, pause.signal, writeReport).then(tell);
   });
 }
 
-function obey(order: Order, pausing: AbortSignal, writeReport: WriteReport): Promise<News> {
-  return new Attempt(order, pausing, (spent) => tell({ spent }), writeReport).carryOut().then(
+function attemptJob(order: Order, pausing: AbortSignal, writeReport: WriteReport): Promise<JobMessage> {
+  return new Attempt(order, pausing, (spent) => tell({ spent }), writeReport).run().then(
     (ending) => ({ ending: { ...ending, reason: ending.reason && maskSecrets(ending.reason) } }),
     (error) => ({ trouble: maskSecrets(messageOf(error)) }),
   );
 }
 
 /** The parent may have gone, and then nobody needs to know. */
-function tell(news: News | "alive"): void {
-  process.send?.(news, undefined, undefined, () => {});
+function tell(message: JobMessage | "alive"): void {
+  process.send?.(message, undefined, undefined, () => {});
 }

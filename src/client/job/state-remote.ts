@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Leg } from "../../schema/batch/job.ts";
+import type { RemoteState } from "../../schema/batch/job.ts";
 import { mostOf, NOTHING_SPENT, type Spend } from "../../schema/batch/spend.ts";
 import { parseVersioned, versioned } from "../../schema/batch/versioned.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
@@ -32,32 +32,32 @@ class Superseded extends Error {
  * Hands a run from worker to worker, as a line of commits on one ref of the state remote. An attempt begins by
  * adding a commit, and no push is forced. So whatever an earlier attempt pushes after that, git refuses.
  */
-export class Relay {
+export class StateRemote {
   readonly #git: Git;
   #manifest: Manifest;
   #tip: string | undefined;
 
   constructor(
-    private readonly leg: Leg,
+    private readonly remoteState: RemoteState,
     private readonly folder: RunFolder,
     private readonly repository: JobRepository,
   ) {
     this.#git = remoteGit(folder.snapshots).with({ GIT_DIR: "." });
-    this.#manifest = { turn: leg.turn, spent: NOTHING_SPENT };
+    this.#manifest = { turn: remoteState.turn, spent: NOTHING_SPENT };
   }
 
   /** Replaces what this machine has of the run by what the remote has. Gives what it has spent. */
   async claim(spent: Spend): Promise<Spend> {
-    const { folder, leg } = this;
+    const { folder, remoteState } = this;
     await this.repository.clearWorktree();
     for (;;) {
       rmSync(folder.path, { recursive: true, force: true });
       this.#tip = await this.#fetch();
       if (this.#tip) {
         await unpack(folder, this.#tip);
-        const found = parseVersioned<Manifest>(readFileSync(folder.file(MANIFEST), "utf8"), leg.ref);
-        if (found.turn > leg.turn) throw new Superseded();
-        this.#manifest = { ...found, turn: leg.turn };
+        const found = parseVersioned<Manifest>(readFileSync(folder.file(MANIFEST), "utf8"), remoteState.ref);
+        if (found.turn > remoteState.turn) throw new Superseded();
+        this.#manifest = { ...found, turn: remoteState.turn };
       }
       // Refused, if the attempt before this one has just finished a round. That round is worth having.
       if (await this.#push(await this.#commit(spent, "Take the job"))) return this.#manifest.spent;
@@ -86,7 +86,7 @@ export class Relay {
   }
 
   async #fetch(): Promise<string | undefined> {
-    const { remote, ref } = this.leg;
+    const { remote, ref } = this.remoteState;
     this.folder.create();
     createStore(this.folder.snapshots);
     if (!(await this.#remoteTip())) return undefined;
@@ -103,7 +103,7 @@ export class Relay {
 
   /** False if another attempt has pushed since this one last did. */
   async #push(commit: string): Promise<boolean> {
-    const { remote, ref } = this.leg;
+    const { remote, ref } = this.remoteState;
     try {
       await this.#git.text(["push", "--quiet", "--no-follow-tags", "--", remote, `${commit}:${ref}`]);
     } catch (error) {
@@ -117,7 +117,7 @@ export class Relay {
   }
 
   async #remoteTip(): Promise<string | undefined> {
-    const { remote, ref } = this.leg;
+    const { remote, ref } = this.remoteState;
     return (await refsAt(this.#git, remote, [ref])).get(ref);
   }
 }

@@ -1,9 +1,9 @@
-import { type Entry, memoryPath, readMemory } from "../../extensions/memory/file.ts";
+import { type MemoryEntry, memoryPath, readMemory } from "../../extensions/memory/file.ts";
 import * as keep from "../../extensions/memory/keep.ts";
 import { learnRunSecrets } from "../../run/worker/secrets.ts";
 import { UsageError } from "../../util/errors.ts";
 
-export type MemoryEntry = Entry;
+export type { MemoryEntry };
 
 /** What is remembered of a project, and where. */
 export class Memory {

@@ -14,7 +14,7 @@ export function starterGoal(workspace: string): { text: string; tests: string | 
     ...others.map((command) => `  # ${item(command)}`),
     "budget: { time: 8h, steps: 2000 }",
     "---",
-    "Make all tests pass. Mend the code, not the tests.",
+    "Make all tests pass. Fix the code, not the tests.",
   ];
   return { text: `${lines.join("\n")}\n`, tests: tests.join(", ") || undefined };
 }

@@ -8,7 +8,7 @@ import { takeLock } from "../../util/lock.ts";
 import { readTypedFile } from "../../util/typed-file.ts";
 import { originOf, type Place, projectRoot } from "../place.ts";
 
-export interface Entry {
+export interface MemoryEntry {
   text: string;
   /** The run whose lesson this is. Without one, it is the user's. */
   run?: string;
@@ -18,7 +18,7 @@ export interface Entry {
   last: number;
 }
 
-export type NewEntry = Pick<Entry, "text" | "run">;
+export type NewEntry = Pick<MemoryEntry, "text" | "run">;
 
 const VERSION = 1;
 const FORMAT = /^<!-- untildone memory, format (\S+?)[. ]/;
@@ -39,15 +39,15 @@ export function memoryPath(place: Place): string {
   );
 }
 
-export function readMemory(place: Place): Entry[] {
+export function readMemory(place: Place): MemoryEntry[] {
   const path = memoryPath(place);
   return existsSync(path) ? entriesIn(readTypedFile(path), path) : [];
 }
 
 /** Drops and adds entries, and leaves every other line as the user typed it. Runs that end together take turns. */
-export async function changeMemory<Change extends { drop: Entry[]; add: NewEntry[] }>(
+export async function changeMemory<Change extends { drop: MemoryEntry[]; add: NewEntry[] }>(
   place: Place,
-  decide: (entries: Entry[]) => Change,
+  decide: (entries: MemoryEntry[]) => Change,
 ): Promise<Change> {
   const path = memoryPath(place);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -78,8 +78,8 @@ function lineOf({ text, run }: NewEntry): string {
 }
 
 /** Every line is an entry, but for headings, comments and the indented lines that go on from one. */
-function entriesIn(text: string, path: string): Entry[] {
-  const entries: Entry[] = [];
+function entriesIn(text: string, path: string): MemoryEntry[] {
+  const entries: MemoryEntry[] = [];
   let comment: number | undefined;
   for (const [index, line] of text.split("\n").entries()) {
     const [at, words, previous] = [index + 1, line.replace(/\s+/g, " ").trim(), entries.at(-1)];
@@ -100,7 +100,7 @@ function entriesIn(text: string, path: string): Entry[] {
   return entries.map(withSource).filter(({ text }) => text !== "");
 }
 
-function withSource(entry: Entry): Entry {
+function withSource(entry: MemoryEntry): MemoryEntry {
   const [source = "", run, date] = SOURCE.exec(entry.text) ?? [];
   return { ...entry, text: entry.text.slice(0, entry.text.length - source.length), run, date };
 }

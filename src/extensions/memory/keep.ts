@@ -4,7 +4,7 @@ import { oneLine } from "../../util/format.ts";
 import { maskSecrets, masksIn } from "../../util/masking.ts";
 import { secretValues } from "../../util/secrets.ts";
 import type { Place } from "../place.ts";
-import { changeMemory, type Entry, type NewEntry } from "./file.ts";
+import { changeMemory, type MemoryEntry, type NewEntry } from "./file.ts";
 import { LIMITS } from "./limits.ts";
 
 /** Lessons that differ in less than this share of their letters say the same. */
@@ -50,7 +50,10 @@ export async function learn(place: Place, run: string, lessons: readonly string[
   return add.map(({ text }) => text);
 }
 
-export async function forget(place: Place, choose: (entries: Entry[]) => Entry[]): Promise<Entry[]> {
+export async function forget(
+  place: Place,
+  choose: (entries: MemoryEntry[]) => MemoryEntry[],
+): Promise<MemoryEntry[]> {
   return (await changeMemory(place, (entries) => ({ drop: choose(entries), add: [] }))).drop;
 }
 

@@ -3,7 +3,7 @@ import type { Warn } from "../../store/warn.ts";
 import { oneLine } from "../../util/format.ts";
 import type { Place } from "../place.ts";
 import { orWarn } from "../source.ts";
-import { type Entry, memoryPath, readMemory } from "./file.ts";
+import { type MemoryEntry, memoryPath, readMemory } from "./file.ts";
 import { LIMITS } from "./limits.ts";
 
 const NOTES = "# What the user has asked you to remember";
@@ -31,12 +31,12 @@ export function recall(
     .slice(-LIMITS.lessons)
     .map((entry) => ({ ...entry, text: oneLine(entry.text, LIMITS.lesson) }))
     .toReversed();
-  const list = (heading: string, listed: Entry[]): string[] =>
+  const list = (heading: string, listed: MemoryEntry[]): string[] =>
     listed.length > 0 ? [[heading, ...listed.map(({ text }) => `- ${text}`)].join("\n")] : [];
   return [...list(NOTES, notes), ...list(LESSONS, fitting(newest, lessonBytes).toReversed())].join("\n\n");
 }
 
-function fitting(entries: readonly Entry[], room: number): Entry[] {
+function fitting(entries: readonly MemoryEntry[], room: number): MemoryEntry[] {
   let left = room;
   return entries.filter(({ text }) => {
     left -= text.length;

@@ -38,7 +38,7 @@ export function expand(specs: readonly JobSpec[], mistakes: Mistakes): Cell[] {
         cells.push({ name: [spec.name, ofRepo, ofGoal].filter(Boolean).join("-"), repo, goal, spec, index });
     }
   }
-  refuseTwins(cells, mistakes);
+  refuseDuplicates(cells, mistakes);
   return cells;
 }
 
@@ -53,7 +53,7 @@ function labelled(values: readonly string[], key: string): [string, string][] {
 }
 
 /** Some file systems, and so git on them, take Core and core for the same branch. */
-function refuseTwins(cells: readonly Cell[], mistakes: Mistakes): void {
+function refuseDuplicates(cells: readonly Cell[], mistakes: Mistakes): void {
   const taken = new Set<string>();
   for (const cell of cells) {
     const remedy = cell.spec.matrix ? "Move one to a job with another name." : "Rename one.";

@@ -2,7 +2,7 @@ import { UsageError } from "../../util/errors.ts";
 
 const MOST_SHOWN = 30;
 
-/** Collects what is wrong with a batch file, so that all of it can be mended in one go. */
+/** Collects what is wrong with a batch file, so that all of it can be fixed in one go. */
 export class Mistakes {
   readonly #lines = new Set<string>();
 

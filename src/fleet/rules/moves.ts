@@ -1,47 +1,47 @@
 // A Temporal workflow replays these, so they read no clock, file or random number.
 
-import type { Ending, Entry, Standing } from "../../schema/batch/job.ts";
-import { type Board, standingOn, type Terms } from "./board.ts";
-import { hasOutgrown, Purse } from "./shares.ts";
+import type { Ending, JobState, ScheduledJob } from "../../schema/batch/job.ts";
+import { BudgetPool, hasOutgrown } from "./shares.ts";
+import { type JobStates, stateOf, type Terms } from "./states.ts";
 
-export type Move = [job: Entry, standing: Standing];
+export type Move = [job: ScheduledJob, standing: JobState];
 
 /** What to change next: jobs to skip, else jobs to start, else jobs for which no budget will be left. */
-export function nextMoves(terms: Terms, board: Board): Move[] {
-  const all = terms.jobs.map((job): Move => [job, standingOn(board, job.name)]);
+export function nextMoves(terms: Terms, states: JobStates): Move[] {
+  const all = terms.jobs.map((job): Move => [job, stateOf(states, job.name)]);
   const waiting = all.filter(([, { status }]) => status === "waiting");
-  const skips = waiting.flatMap((move) => skipOf(move, board));
+  const skips = waiting.flatMap((move) => skipOf(move, states));
   if (skips.length > 0) return skips;
 
   const ready = waiting.filter(([{ needs }]) =>
-    needs.every((need) => standingOn(board, need).status === "done"),
+    needs.every((need) => stateOf(states, need).status === "done"),
   );
   const running = all.filter(([, { status }]) => status === "running").length;
-  const starts = startsAmong(ready, terms.parallel - running, new Purse(terms, board));
+  const starts = startsAmong(ready, terms.parallel - running, new BudgetPool(terms, states));
   if (starts.length > 0 || running > 0) return starts;
   const reason = "The batch's budget ran out.";
   return ready.map(([job, { spent }]) => [job, { status: "exhausted", spent, reason }]);
 }
 
 /** How a job stands after an attempt. What it left of its share is free again. */
-export function afterAttempt(job: Entry, { share = {} }: Standing, ending: Ending): Standing {
+export function afterAttempt(job: ScheduledJob, { share = {} }: JobState, ending: Ending): JobState {
   if (ending.status !== "exhausted" || !hasOutgrown(job, share, ending.spent)) return ending;
   return { status: "waiting", spent: ending.spent, share, reason: "It has used its share of the budget." };
 }
 
-function skipOf([job, { spent }]: Move, board: Board): Move[] {
-  const lost = job.needs.find((need) => !/^(waiting|running|done)$/.test(standingOn(board, need).status));
+function skipOf([job, { spent }]: Move, states: JobStates): Move[] {
+  const lost = job.needs.find((need) => !/^(waiting|running|done)$/.test(stateOf(states, need).status));
   if (lost === undefined) return [];
   return [[job, { status: "skipped", spent, reason: `It needs ${lost}, which is not done.` }]];
 }
 
 /** Every job gets a first share before any gets a second. */
-function startsAmong(ready: Move[], room: number, purse: Purse): Move[] {
+function startsAmong(ready: Move[], room: number, pool: BudgetPool): Move[] {
   const inTurn = [...ready.filter(([, { share }]) => !share), ...ready.filter(([, { share }]) => share)];
   const starts: Move[] = [];
   for (const [job, standing] of inTurn) {
     if (starts.length >= room) break;
-    const share = purse.reserve(job, standing);
+    const share = pool.reserve(job, standing);
     if (share) starts.push([job, { status: "running", spent: standing.spent, share }]);
   }
   return starts;

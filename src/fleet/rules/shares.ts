@@ -1,8 +1,8 @@
-import type { Entry, Standing } from "../../schema/batch/job.ts";
+import type { JobState, ScheduledJob } from "../../schema/batch/job.ts";
 import { limitsIn, type Spend, sumOf, used } from "../../schema/batch/spend.ts";
 import type { Limit } from "../../schema/fold/budget.ts";
 import type { Budget } from "../../schema/goal/goal.ts";
-import { type Board, standingOn, type Terms } from "./board.ts";
+import { type JobStates, stateOf, type Terms } from "./states.ts";
 
 /** Less than this is not worth starting a run for. */
 const SMALLEST: Record<Limit, number> = { time: 1, cost: 0.0001, tokens: 1, steps: 1, rounds: 1 };
@@ -10,12 +10,12 @@ const SMALLEST: Record<Limit, number> = { time: 1, cost: 0.0001, tokens: 1, step
 const ROUNDING = 1e-9;
 
 /** What is left of a batch's budget, once each running job has its share, and each other what it spent. */
-export class Purse {
+export class BudgetPool {
   readonly #accounts: { limit: Limit; free: number; least: number }[];
   #claimants: number;
 
-  constructor({ jobs, budget, retired }: Terms, board: Board) {
-    const standings = jobs.map(({ name }) => standingOn(board, name));
+  constructor({ jobs, budget, retired }: Terms, states: JobStates) {
+    const standings = jobs.map(({ name }) => stateOf(states, name));
     const spent = sumOf([retired, ...standings.map(({ spent }) => spent)]);
     this.#claimants = standings.filter(({ status }) => status === "waiting").length;
     this.#accounts = limitsIn(budget).map(([limit, total]) => ({
@@ -27,7 +27,7 @@ export class Purse {
   }
 
   /** Reserves an equal part of what is left, on top of what the job has spent. Undefined if too little is. */
-  reserve({ budget }: Entry, { spent, share: usedUp }: Standing): Budget | undefined {
+  reserve({ budget }: ScheduledJob, { spent, share: usedUp }: JobState): Budget | undefined {
     const isShort = this.#accounts.some(({ free, least }) => free < least);
     // One that was cut short may need only its last checks, and those cost nothing.
     const wasCutShort = spent.steps > 0 && !usedUp;
@@ -48,12 +48,12 @@ export class Purse {
 }
 
 /** Whether nothing but its share has stopped a job, so that more of the batch's budget would help. */
-export function hasOutgrown({ budget }: Entry, share: Budget, spent: Spend): boolean {
+export function hasOutgrown({ budget }: ScheduledJob, share: Budget, spent: Spend): boolean {
   const reaches = (limits: Budget): boolean =>
     limitsIn(limits).some(([limit, amount]) => used(spent, limit) >= amount - ROUNDING);
   return reaches(share) && !reaches(budget);
 }
 
-function heldBy({ status, spent, share }: Standing, limit: Limit): number {
+function heldBy({ status, spent, share }: JobState, limit: Limit): number {
   return Math.max(used(spent, limit), status === "running" ? (share?.[limit] ?? 0) : 0);
 }

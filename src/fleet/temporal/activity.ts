@@ -1,6 +1,6 @@
 import { ApplicationFailure, Context } from "@temporalio/activity";
-import type { Crew } from "../../client/job/pool.ts";
-import type { Ending, Job, Standing } from "../../schema/batch/job.ts";
+import type { JobPool } from "../../client/job/pool.ts";
+import type { Ending, Job, JobState } from "../../schema/batch/job.ts";
 import { mostOf, type Spend } from "../../schema/batch/spend.ts";
 import { refuseNewer } from "../../schema/batch/versioned.ts";
 import { messageOf } from "../../util/errors.ts";
@@ -19,17 +19,17 @@ const PLAIN_REASONS: Record<Ending["status"], string> = {
   failed: "The run failed.",
 };
 
-export interface Shift {
+export interface JobHooks {
   /** Aborts when the worker is told to stop. */
   stopping: AbortSignal;
-  onChange(job: Job, standing: Pick<Standing, "status" | "reason">): void;
+  onChange(job: Job, standing: Pick<JobState, "status" | "reason">): void;
 }
 
 /** One attempt at a job. What it throws, Temporal tries again on any worker. */
 export async function runJob(
   { v, remote, ...order }: Assignment,
-  crew: Crew,
-  { stopping, onChange }: Shift,
+  pool: JobPool,
+  { stopping, onChange }: JobHooks,
 ): Promise<Ending> {
   const context = Context.current();
   const { info, cancellationSignal } = context;
@@ -41,8 +41,8 @@ export async function runJob(
     refuseNewer(v, "The job");
     onChange(job, { status: "running" });
     // By the server's clock, so that it also orders the attempts of different workflows.
-    const leg = { remote, ref: stateRefOf(job), turn: info.currentAttemptScheduledTimestampMs };
-    const ending = await crew.attempt({ ...order, spent, leg }, cancellationSignal, (now) => {
+    const remoteState = { remote, ref: stateRefOf(job), turn: info.currentAttemptScheduledTimestampMs };
+    const ending = await pool.attempt({ ...order, spent, remoteState }, cancellationSignal, (now) => {
       spent = now;
       context.heartbeat(spent);
     });

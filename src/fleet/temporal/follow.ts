@@ -6,7 +6,7 @@ import {
   type WorkflowHandle,
   WorkflowNotFoundError,
 } from "@temporalio/client";
-import type { Standing } from "../../schema/batch/job.ts";
+import type { JobState } from "../../schema/batch/job.ts";
 import { mostOf, type Spend } from "../../schema/batch/spend.ts";
 import { codeOf, messageOf, UsageError } from "../../util/errors.ts";
 import { oneLine } from "../../util/format.ts";
@@ -76,7 +76,7 @@ export async function follow(client: Client, handle: WorkflowHandle, following: 
 }
 
 /** To the workflow a job runs once it is queued. The server knows whether a worker has it, and its last heartbeat. */
-function refined(standing: Standing, activity: Pending | undefined): Standing {
+function refined(standing: JobState, activity: Pending | undefined): JobState {
   if (standing.status !== "running") return standing;
   const [beat] = activity?.heartbeatDetails?.payloads ?? [];
   const spent = beat

@@ -1,13 +1,13 @@
 // What goes through Temporal, and so into a workflow's history: no key, and nothing that a model or a command said.
 
-import type { Job, Order, Standing } from "../../schema/batch/job.ts";
-import type { Terms } from "../rules/board.ts";
+import type { Job, JobState, Order } from "../../schema/batch/job.ts";
+import type { Terms } from "../rules/states.ts";
 
 export const WORKFLOW = "untildoneBatch";
 export const STANDINGS_QUERY = "standings";
 
 /** How each job stands, by its run. */
-export type Standings = [run: string, standing: Standing][];
+export type Standings = [run: string, standing: JobState][];
 
 export interface Plan extends Omit<Terms, "jobs"> {
   v: number;

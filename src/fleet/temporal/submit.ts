@@ -5,7 +5,7 @@ import { UsageError } from "../../util/errors.ts";
 import { idOf } from "../../util/id.ts";
 import { maskSecrets, masksIn } from "../../util/masking.ts";
 import type { Batch } from "../batch.ts";
-import { standingOn } from "../rules/board.ts";
+import { stateOf } from "../rules/states.ts";
 import { connect } from "./connect.ts";
 import { type Following, follow } from "./follow.ts";
 import { type Plan, type Standings, WORKFLOW } from "./plan.ts";
@@ -35,7 +35,7 @@ export async function runOnTemporal(batch: Batch, submission: Submission): Promi
   const workflowId = workflowIdOf(batch.record);
   const client = await connect(server);
   try {
-    const isJoining = await windUpEarlier(client, batch, memo.terms, submission);
+    const isJoining = await finishEarlier(client, batch, memo.terms, submission);
     batch.begin();
     if (!isJoining) {
       const options = { workflowId, taskQueue: server.taskQueue, args: [planOf(batch, submission)], memo };
@@ -47,7 +47,7 @@ export async function runOnTemporal(batch: Batch, submission: Submission): Promi
     const onStandings = (standings: Standings): void => absorb(batch, standings);
     await follow(client, client.workflow.getHandle(workflowId), { ...submission, onStandings });
     // A workflow that was terminated leaves some as running.
-    for (const [name, { status, spent }] of batch.board)
+    for (const [name, { status, spent }] of batch.states)
       if (status === "running") batch.set(name, { status: "paused", spent });
   } finally {
     await client.connection.close();
@@ -67,7 +67,7 @@ function refuseSecrets({ jobs }: Batch): void {
 }
 
 /** Learns how the last start ended, and pauses it first if it runs on other terms. True if it runs on these. */
-async function windUpEarlier(
+async function finishEarlier(
   client: Client,
   batch: Batch,
   terms: string,
@@ -94,7 +94,7 @@ async function windUpEarlier(
 
 function absorb(batch: Batch, standings: Standings): void {
   for (const [run, { share, ...standing }] of standings) {
-    const before = standingOn(batch.byRun, run);
+    const before = stateOf(batch.byRun, run);
     const now = { ...standing, spent: mostOf(standing.spent, before.spent) };
     if (JSON.stringify(now) !== JSON.stringify(before)) batch.setRun(run, now);
   }
@@ -120,7 +120,7 @@ function planOf(batch: Batch, { remote, heartbeatSeconds, parallel = AT_ONCE.job
     jobs,
     goals,
     standings: jobs.flatMap(
-      ({ run }): Standings => (batch.byRun.has(run) ? [[run, standingOn(batch.byRun, run)]] : []),
+      ({ run }): Standings => (batch.byRun.has(run) ? [[run, stateOf(batch.byRun, run)]] : []),
     ),
     remote,
     heartbeatSeconds,

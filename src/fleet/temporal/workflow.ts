@@ -11,11 +11,11 @@ import {
   TimeoutFailure,
   workflowInfo,
 } from "@temporalio/workflow";
-import type { Ending, Standing } from "../../schema/batch/job.ts";
+import type { Ending, JobState } from "../../schema/batch/job.ts";
 import { mostOf, type Spend } from "../../schema/batch/spend.ts";
 import { refuseNewer } from "../../schema/batch/versioned.ts";
-import { type Board, resultsFor, standingOn } from "../rules/board.ts";
 import { drive } from "../rules/drive.ts";
+import { type JobStates, resultsFor, stateOf } from "../rules/states.ts";
 import { type Assignment, type Plan, STANDINGS_QUERY, type Standings } from "./plan.ts";
 
 /** Temporal ends a workflow at 51,200 events or 50 MB. What is left is for the jobs that still run. */
@@ -26,14 +26,14 @@ export async function untildoneBatch(plan: Plan): Promise<Standings> {
   // Fails only this worker's try at the workflow, and leaves it to a newer worker.
   refuseNewer(plan.v, "The workflow");
   const byRun = new Map(plan.standings);
-  const board = new Map(plan.jobs.map(({ name, run }) => [name, standingOn(byRun, run)]));
-  const standings = (): Standings => plan.jobs.map(({ name, run }) => [run, standingOn(board, name)]);
+  const states = new Map(plan.jobs.map(({ name, run }) => [name, stateOf(byRun, run)]));
+  const standings = (): Standings => plan.jobs.map(({ name, run }) => [run, stateOf(states, name)]);
   setHandler(defineQuery<Standings>(STANDINGS_QUERY), standings);
 
   const scope = CancellationScope.current();
-  await drive(plan, board, {
-    attempt: (job, standing) => attempt(plan, job.name, standing, board),
-    record: (name, standing) => board.set(name, standing),
+  await drive(plan, states, {
+    attempt: (job, standing) => attempt(plan, job.name, standing, states),
+    record: (name, standing) => states.set(name, standing),
     isStopping: () => scope.consideredCancelled || isLong(),
   });
   if (!scope.consideredCancelled && isLong()) await continueAsNew({ ...plan, standings: standings() });
@@ -43,8 +43,8 @@ export async function untildoneBatch(plan: Plan): Promise<Standings> {
 async function attempt(
   plan: Plan,
   name: string,
-  { share = {}, spent }: Standing,
-  board: Board,
+  { share = {}, spent }: JobState,
+  states: JobStates,
 ): Promise<Ending> {
   const listed = plan.jobs.find((job) => job.name === name);
   const goal = listed && plan.goals[listed.goal];
@@ -56,7 +56,7 @@ async function attempt(
     job,
     share,
     spent,
-    results: resultsFor(job, board),
+    results: resultsFor(job, states),
     remote: plan.remote,
   };
   try {

@@ -5,7 +5,7 @@ import type { Settings } from "../settings/schema.ts";
 import type { Spend } from "./spend.ts";
 
 /** A job as plain data that is complete: any machine can carry it out. */
-export interface Job extends Entry {
+export interface Job extends ScheduledJob {
   /** The id of its run. It follows from the job's content, so that a changed job is a new run. */
   run: string;
   /** A git URL, or the path of a repository. */
@@ -31,18 +31,18 @@ export interface Order {
   spent: Spend;
   /** The results of the jobs that it builds on. */
   results: string[];
-  leg?: Leg;
+  remoteState?: RemoteState;
 }
 
 /** In a fleet: where the run's state is kept. Of two attempts, the one with the higher `turn` has the say. */
-export interface Leg {
+export interface RemoteState {
   remote: string;
   ref: string;
   turn: number;
 }
 
 /** What a job's process tells the one that started it. Another attempt may get past `trouble`. */
-export type News = { spent: Spend } | { ending: Ending } | { trouble: string };
+export type JobMessage = { spent: Spend } | { ending: Ending } | { trouble: string };
 
 export function branchOf({ name }: Pick<Job, "name">): string {
   return `untildone/${name}`;
@@ -51,14 +51,14 @@ export function branchOf({ name }: Pick<Job, "name">): string {
 export type JobOutcome = Exclude<Outcome, "replied">;
 
 /** All that the rules know of a job. */
-export interface Entry {
+export interface ScheduledJob {
   name: string;
   needs: string[];
   /** Its own limits. No share is larger. */
   budget: Budget;
 }
 
-export interface Standing {
+export interface JobState {
   status: JobOutcome | "waiting" | "running" | "skipped";
   spent: Spend;
   /** What it may spend in all, while it runs. A waiting job that has one has used it up. */
@@ -69,4 +69,4 @@ export interface Standing {
 }
 
 /** How an attempt at a job ended. */
-export type Ending = Omit<Standing, "status" | "share"> & { status: JobOutcome };
+export type Ending = Omit<JobState, "status" | "share"> & { status: JobOutcome };

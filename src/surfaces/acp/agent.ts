@@ -6,7 +6,7 @@ import { build } from "../../util/build.ts";
 import { UsageError } from "../../util/errors.ts";
 import { workspaceAt } from "../../util/folders.ts";
 import { oneLine } from "../../util/format.ts";
-import type { ChatOptions } from "../chat/desk.ts";
+import type { ChatOptions } from "../chat/session.ts";
 import { readFlags } from "../flags/read.ts";
 import { plain } from "../text/plain.ts";
 import { serversOf, textOf } from "./inputs.ts";

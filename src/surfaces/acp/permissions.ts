@@ -2,7 +2,7 @@ import type * as acp from "@agentclientprotocol/sdk";
 import type { Question } from "../../schema/fold/approvals.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Chat } from "../chat/chat.ts";
-import type { Relay } from "./relay.ts";
+import type { UpdateSender } from "./updates.ts";
 
 const CHOICES = [
   { kind: "allow_once", name: "Allow", answer: "approved", scope: "once" },
@@ -18,7 +18,7 @@ export class Permissions {
   constructor(
     private readonly editor: acp.AgentContext,
     private readonly chat: Chat,
-    private readonly relay: Relay,
+    private readonly updates: UpdateSender,
   ) {}
 
   follow(run: RunState): void {
@@ -32,11 +32,11 @@ export class Permissions {
   }
 
   async #ask(question: Question, run: RunState): Promise<void> {
-    const { editor, chat, relay } = this;
+    const { editor, chat, updates } = this;
     const asking = new AbortController();
     this.#asked.set(question.id, asking);
-    const { toolCall, standsAlone } = relay.calls.asked(question, run);
-    relay.send({ sessionUpdate: "tool_call", ...toolCall });
+    const { toolCall, standsAlone } = updates.calls.asked(question, run);
+    updates.send({ sessionUpdate: "tool_call", ...toolCall });
     const options = CHOICES.map(({ kind, name }) => ({ optionId: kind, kind, name }));
     const params: acp.RequestPermissionRequest = { sessionId: chat.conversation.id, toolCall, options };
     const withdrawable = { cancellationSignal: asking.signal, stopWaitingOnCancel: true };
@@ -46,7 +46,7 @@ export class Permissions {
     const choice = CHOICES.find(({ kind }) => outcome?.outcome === "selected" && outcome.optionId === kind);
     if (standsAlone) {
       const status = choice?.answer === "approved" ? "completed" : "failed";
-      relay.send({ sessionUpdate: "tool_call_update", toolCallId: toolCall.toolCallId, status });
+      updates.send({ sessionUpdate: "tool_call_update", toolCallId: toolCall.toolCallId, status });
     }
     if (asking.signal.aborted) return;
     if (choice) await chat.answer({ id: question.id, answer: choice.answer, scope: choice.scope });

@@ -4,12 +4,12 @@ import { MODES, type Mode } from "../../schema/settings/permission.ts";
 import { Settings } from "../../schema/settings/schema.ts";
 import { validate } from "../../util/validate.ts";
 import { Chat } from "../chat/chat.ts";
-import type { ChatOptions } from "../chat/desk.ts";
 import type { Output } from "../chat/output.ts";
+import type { ChatOptions } from "../chat/session.ts";
 import { plain } from "../text/plain.ts";
 import { Permissions } from "./permissions.ts";
 import { fenced, proseOf } from "./prose.ts";
-import { Relay } from "./relay.ts";
+import { UpdateSender } from "./updates.ts";
 
 const MODE_NAMES: Record<Mode, { name: string; description: string }> = {
   "read-only": { name: "Read only", description: "Reads and searches, and changes nothing" },
@@ -34,7 +34,7 @@ interface Answer {
 /** One thread of an editor: a chat, whose id is that of its conversation. */
 export class Session {
   readonly #chat: Chat;
-  readonly #relay: Relay;
+  readonly #updates: UpdateSender;
   readonly #permissions: Permissions;
   #answers: Answer[] = [];
   #mode: Mode | undefined;
@@ -42,10 +42,10 @@ export class Session {
   constructor(editor: acp.AgentContext, options: Omit<ChatOptions, "show">) {
     this.#chat = new Chat({ ...options, without: ["clear", "quit"], show: (output) => this.#show(output) });
     // An editor that has gone needs no updates, and the connection's end closes the session.
-    this.#relay = new Relay((update) =>
+    this.#updates = new UpdateSender((update) =>
       editor.notify("session/update", { sessionId: this.id, update }).catch(() => {}),
     );
-    this.#permissions = new Permissions(editor, this.#chat, this.#relay);
+    this.#permissions = new Permissions(editor, this.#chat, this.#updates);
   }
 
   get id(): string {
@@ -55,8 +55,8 @@ export class Session {
   /** Replays the conversation, and says how a goal at work stands. */
   async open(): Promise<void> {
     await this.#chat.open();
-    this.#relay.offer(this.#chat.commands);
-    if (this.#chat.pursuit.isAtWork) await this.#chat.submit("/goal");
+    this.#updates.offer(this.#chat.commands);
+    if (this.#chat.activeGoal.isAtWork) await this.#chat.submit("/goal");
     if (this.#mode) await this.#tellMode();
   }
 
@@ -64,7 +64,7 @@ export class Session {
   async prompt(text: string): Promise<acp.PromptResponse> {
     const answer: Answer = { stopReason: "end_turn" };
     this.#answers.push(answer);
-    this.#relay.beginAnswer();
+    this.#updates.beginAnswer();
     if (await this.#chat.submit(text)) await this.#chat.settled();
     await this.#tellMode();
     this.#answers = this.#answers.filter((other) => other !== answer);
@@ -93,41 +93,41 @@ export class Session {
   }
 
   #show(output: Output): void {
-    const relay = this.#relay;
+    const updates = this.#updates;
     const answer = this.#answers.at(-1);
     switch (output.type) {
       case "event": {
         const { event, view, past } = output;
-        relay.event(event, view, past);
+        updates.event(event, view, past);
         if (past) return;
         this.#permissions.follow(view.run);
         if (event.type === "run.ended") this.#conclude(view.run);
         break;
       }
       case "text":
-        relay.stream(output.text);
+        updates.stream(output.text);
         break;
       case "lines":
         if (output.failed && answer) answer.failure = output.lines.map(({ text }) => text).join("\n");
-        else relay.say(proseOf(output.lines));
+        else updates.say(proseOf(output.lines));
         break;
       case "markdown":
-        relay.say(output.text);
+        updates.say(output.text);
         break;
       case "diff":
-        relay.say(fenced(output.patch, "diff"));
+        updates.say(fenced(output.patch, "diff"));
         break;
       case "changed":
-        relay.offer(this.#chat.commands);
+        updates.offer(this.#chat.commands);
         this.#followGoal();
     }
   }
 
   /** The goal may have been found with a plan made, and a question open. */
   #followGoal(): void {
-    const { goal, pursuit } = this.#chat;
-    if (!goal || !pursuit.isAtWork) return;
-    this.#relay.plan(goal);
+    const { goal, activeGoal } = this.#chat;
+    if (!goal || !activeGoal.isAtWork) return;
+    this.#updates.plan(goal);
     this.#permissions.follow(goal);
   }
 
@@ -146,6 +146,6 @@ export class Session {
     // A settings file that has been broken meanwhile is told of by whatever needs it next.
     const { currentModeId } = (await this.modes().catch(() => undefined)) ?? {};
     if (currentModeId && currentModeId !== before)
-      this.#relay.send({ sessionUpdate: "current_mode_update", currentModeId });
+      this.#updates.send({ sessionUpdate: "current_mode_update", currentModeId });
   }
 }

@@ -4,12 +4,12 @@ import { oneLine } from "../../util/format.ts";
 import { type Line, line } from "../text/line.ts";
 import { withSaved } from "./commands/saved.ts";
 import { COMMANDS, slashCommandIn } from "./commands.ts";
-import { Desk } from "./desk.ts";
 import { failure } from "./output.ts";
-import type { SlashCommand } from "./slash-command.ts";
+import type { SlashCommand } from "./session.ts";
+import { ChatSession } from "./session.ts";
 
-/** Takes what the person types to their desk. It draws nothing and decides nothing. */
-export class Chat extends Desk {
+/** Takes what the person types to their session. It draws nothing and decides nothing. */
+export class Chat extends ChatSession {
   commands: readonly SlashCommand[] = COMMANDS.filter(({ name }) => !this.options.without?.includes(name));
   readonly #warned = new Set<string>();
   /** Inputs are taken one at a time, so that each finds what the one before has left. */
@@ -17,7 +17,7 @@ export class Chat extends Desk {
 
   /** Shows the earlier conversation, if there is one, and attaches to the folder's goal. */
   async open(): Promise<void> {
-    const steps = [() => this.recall(), () => this.pursuit.attach(), () => this.#readCommands()];
+    const steps = [() => this.recall(), () => this.activeGoal.attach(), () => this.#readCommands()];
     await Promise.all(steps.map((step) => this.#inOrder(step)));
   }
 
@@ -26,7 +26,7 @@ export class Chat extends Desk {
     const text = typed.trim();
     if (text === "") return false;
     const worked = await this.#inOrder(async () => {
-      if (text.startsWith("/")) await Promise.all([this.#readCommands(), this.pursuit.look()]);
+      if (text.startsWith("/")) await Promise.all([this.#readCommands(), this.activeGoal.look()]);
       const slash = slashCommandIn(text, this.commands);
       return slash ? slash.command.run(this, slash.argument, this.commands) : this.send(text);
     });
@@ -35,7 +35,7 @@ export class Chat extends Desk {
 
   /** Resolves when no model is at work. */
   async settled(): Promise<void> {
-    do await Promise.all([this.talk.work, this.pursuit.work, this.#queue]);
+    do await Promise.all([this.activeConversation.work, this.activeGoal.work, this.#queue]);
     while (this.isWorking);
   }
 
@@ -44,13 +44,15 @@ export class Chat extends Desk {
     this.conversation.interrupt();
     await this.#inOrder(async () => {
       this.conversation.interrupt();
-      await (this.talk.work ?? this.pursuit.interrupt());
+      await (this.activeConversation.work ?? this.activeGoal.interrupt());
     });
   }
 
   /** Answers a question of the run at work, or else of the one that has it open. Both may have asked the same. */
   async answer(answering: Answering): Promise<void> {
-    const runs = this.isReplying ? [this.talk.state, this.goal] : [this.goal, this.talk.state];
+    const runs = this.isReplying
+      ? [this.activeConversation.state, this.goal]
+      : [this.goal, this.activeConversation.state];
     const asker = runs.find((run) => run?.questions.some(({ id }) => id === answering.id));
     if (asker) await this.#telling(() => client.send(asker.id, "answer", answering));
   }
@@ -60,8 +62,8 @@ export class Chat extends Desk {
     this.conversation.interrupt();
     await this.#queue;
     this.conversation.interrupt();
-    const goal = this.pursuit.isAtWork ? this.goal : undefined;
-    await Promise.all([this.talk.work, this.pursuit.leave()]);
+    const goal = this.activeGoal.isAtWork ? this.goal : undefined;
+    await Promise.all([this.activeConversation.work, this.activeGoal.leave()]);
     if (!goal) return [];
     return [
       line(`Run ${goal.id} goes on: ${oneLine(goal.goal?.objective ?? "", 60)}`, "strong"),

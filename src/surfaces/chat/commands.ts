@@ -5,16 +5,16 @@ import { goal } from "./commands/goal.ts";
 import { diff, plan, report, runs } from "./commands/look.ts";
 import { remember } from "./commands/saved.ts";
 import { clear, compact, mode, model } from "./commands/tune.ts";
-import type { SlashCommand } from "./slash-command.ts";
+import type { SlashCommand } from "./session.ts";
 
 const help: SlashCommand = {
   name: "help",
   hint: "",
   description: "list these commands",
-  run(desk, _, offered) {
+  run(session, _, offered) {
     const usages = offered.map(({ name, hint }) => `/${name} ${hint}`.trim());
     const width = Math.min(Math.max(...usages.map(({ length }) => length)), 24);
-    desk.tell(
+    session.tell(
       ...offered.map(({ description }, at) => line(`${usages[at]?.padEnd(width)}  ${description}`)),
       line("Anything else is a message to the agent. During a goal, it steers the run.", "quiet"),
     );
@@ -26,7 +26,7 @@ const quit: SlashCommand = {
   aliases: ["exit"],
   hint: "",
   description: "leave; a goal goes on",
-  run: (desk) => desk.options.show({ type: "quit" }),
+  run: (session) => session.options.show({ type: "quit" }),
 };
 
 export const COMMANDS: readonly SlashCommand[] = [

@@ -1,11 +1,10 @@
 import { Command } from "commander";
 import { build } from "../../util/build.ts";
 import { addBatchCommands } from "./groups/batch.ts";
-import { addEditorCommand } from "./groups/editor.ts";
 import { addLookCommands } from "./groups/look.ts";
 import { addMemoryCommand } from "./groups/memory.ts";
 import { addPermissionCommands } from "./groups/permission.ts";
-import { addServeCommands } from "./groups/serve.ts";
+import { addEditorCommand, addServeCommands } from "./groups/serve.ts";
 import { addSetUpCommands } from "./groups/set-up.ts";
 import { addSteerCommands } from "./groups/steer.ts";
 import { addTerminalCommand } from "./groups/terminal.ts";

@@ -10,7 +10,7 @@ import { cleaned, cleanerFor, patchOf, storedOf } from "../report/stored.ts";
 import type { Trees } from "../report/tally.ts";
 import { method } from "../rpc/method.ts";
 import { METHODS, OnRun } from "../rpc/methods.ts";
-import type { Entry } from "../view/transcript.ts";
+import type { TranscriptEntry } from "../view/transcript.ts";
 import type { View } from "../view/view.ts";
 import type { Calls } from "./protocol.ts";
 
@@ -28,7 +28,7 @@ export const PAGE_METHODS = {
   earlier: method({
     description: "Give the entries of a transcript that come just before an event.",
     params: OnRun.extend({ before: z.int() }),
-    result: z.custom<Entry[]>(),
+    result: z.custom<TranscriptEntry[]>(),
     serve: ({ run, before }, { here }) => entriesBefore(client.find(here, run), before),
   }),
   stored: method({

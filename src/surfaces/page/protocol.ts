@@ -6,7 +6,7 @@ import type { RunEvent } from "../../schema/events/event.ts";
 import type { Patch } from "../report/patch.ts";
 import type { Stored } from "../report/report.ts";
 import type { RunStatus } from "../rpc/status.ts";
-import type { Entry } from "../view/transcript.ts";
+import type { TranscriptEntry } from "../view/transcript.ts";
 import type { View } from "../view/view.ts";
 
 type OnRun<More = object> = { run: string } & More;
@@ -22,7 +22,7 @@ export interface Calls {
   approve: [OnRun<Answering>, RunStatus];
   deny: [OnRun<Answering & { reason?: string }>, RunStatus];
   view: [OnRun, View];
-  earlier: [OnRun<{ before: number }>, Entry[]];
+  earlier: [OnRun<{ before: number }>, TranscriptEntry[]];
   stored: [OnRun, Stored];
   patch: [OnRun<{ round?: number }>, Patch];
   batches: [Record<string, never>, BatchView[]];

@@ -5,8 +5,8 @@ import type { AddressInfo } from "node:net";
 import { type WebSocket, WebSocketServer } from "ws";
 import { codeOf, UsageError } from "../../util/errors.ts";
 import { Session } from "../rpc/session.ts";
+import { refusalOf } from "./access.ts";
 import { pageDocument } from "./document.ts";
-import { refusalOf } from "./gate.ts";
 import { PAGE_METHODS } from "./methods.ts";
 
 const HOST = "127.0.0.1";

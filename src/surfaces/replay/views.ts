@@ -2,7 +2,7 @@ import { type Glimpse, JournalReader, type Place } from "../../client/journal.ts
 import type { RunEvent } from "../../schema/events/event.ts";
 import { foldSpend } from "../../schema/fold/spend.ts";
 import { fold, type RunState } from "../../schema/fold/state.ts";
-import { type Entry, MOST_ENTRIES } from "../view/transcript.ts";
+import { MOST_ENTRIES, type TranscriptEntry } from "../view/transcript.ts";
 import { EMPTY_VIEW, reduce, remember, type View } from "../view/view.ts";
 
 const MOST_KEPT = 8;
@@ -44,7 +44,7 @@ export function readSavedView(run: string): Known | undefined {
     : undefined;
 }
 
-export function entriesBefore(run: string, seq: number): Entry[] {
+export function entriesBefore(run: string, seq: number): TranscriptEntry[] {
   return skim(new JournalReader(run), seq - 1).transcript;
 }
 

@@ -52,7 +52,7 @@ export interface Report
   proof: { where: "fresh copy" | "in place"; caveats: string[] } | null;
   items: (Item & { rounds: number; checks: string[] })[];
   questions: OpenQuestion[];
-  protected: Tally["trespasses"];
+  protected: Tally["protectedEdits"];
   /** All of them. `refusals` holds the newest distinct ones. */
   refused_calls: number;
   /** Files that the user changed meanwhile. */
@@ -104,7 +104,7 @@ export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
     ...stored,
     rounds: rounds.map(({ trees, ...round }) => round),
     ...{ flaky, series, rollbacks, commits, warnings },
-    protected: tally.trespasses,
+    protected: tally.protectedEdits,
     // A run that is done takes no more answers.
     refusals: run.refusals.map((refusal) =>
       status === "done" && refusal.remedy?.includes(id) ? { ...refusal, remedy: undefined } : refusal,

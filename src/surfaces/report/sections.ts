@@ -27,7 +27,7 @@ export function sectionsOf(report: Report): Section[] {
     ["Proof", proof(report)],
     ["What changed", changes(report)],
     ["Rolled back", rollbacks(report)],
-    ["Attempts on protected files", trespasses(report)],
+    ["Attempts on protected files", protectedEdits(report)],
     ["Refused calls", refusals(report)],
     ["Warnings", list(report.warnings.map((warning) => oneLine(warning, 400)))],
     ["Time and cost", spending(report)],
@@ -97,7 +97,7 @@ function rollbacks({ rollbacks }: Report): Block[] {
   return table(["Round", "Back to", "Why"], rows, { most: 10 });
 }
 
-function trespasses(report: Report): Block[] {
+function protectedEdits(report: Report): Block[] {
   const often = (what: string, times: number): string[] =>
     times === 0 ? [] : [`${what} ${times === 1 ? "once" : `${times} times`}`];
   const rows = report.protected.map(({ path, refused, put_back, why }) => [

@@ -31,7 +31,7 @@ export interface Rollback {
 }
 
 /** Attempts on one protected file: those stopped at the tool, and those undone afterwards. */
-export interface Trespass {
+export interface ProtectedEdit {
   path: string;
   refused: number;
   put_back: number;
@@ -46,7 +46,7 @@ export interface Tally extends Spending {
   rounds: Round[];
   series: Series[];
   rollbacks: Rollback[];
-  trespasses: Trespass[];
+  protectedEdits: ProtectedEdit[];
   commits: { commit: string; subject: string }[];
   models: string[];
   warnings: string[];
@@ -72,7 +72,7 @@ export const EMPTY_TALLY: Tally = {
   rounds: [],
   series: [],
   rollbacks: [],
-  trespasses: [],
+  protectedEdits: [],
   commits: [],
   models: [],
   warnings: [],
@@ -174,12 +174,12 @@ function historyAfter(now: Tally, event: RunEvent): Partial<Tally> | undefined {
     case "restore.started":
       return event.by === "user" ? { isRestored: event.tree !== run.latest?.tree } : undefined;
     case "protection.refused":
-      return { trespasses: counting(now.trespasses, "refused", event.path) };
+      return { protectedEdits: counting(now.protectedEdits, "refused", event.path) };
     case "protection.enforced":
       return {
-        trespasses: event.breaches.reduce(
+        protectedEdits: event.breaches.reduce(
           (all, { path, why }) => counting(all, "put_back", path, why),
-          now.trespasses,
+          now.protectedEdits,
         ),
       };
     case "tool.refused":
@@ -206,7 +206,12 @@ function resultOf({ results }: { results: CheckResult[] }): string {
   return said.join("; ") || "The checks pass";
 }
 
-function counting(all: Trespass[], how: "refused" | "put_back", path: string, why?: string): Trespass[] {
+function counting(
+  all: ProtectedEdit[],
+  how: "refused" | "put_back",
+  path: string,
+  why?: string,
+): ProtectedEdit[] {
   const index = all.findIndex((known) => known.path === path);
   const known = all[index] ?? { path, refused: 0, put_back: 0 };
   const counted = { ...known, [how]: known[how] + 1, why: why ?? known.why };

@@ -1,11 +1,11 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToOthers } from "node:timers/promises";
 import * as client from "../../client/index.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { messageOf } from "../../util/errors.ts";
 import { statusFor } from "./status.ts";
 
 /** A long journal is read without waiting for anything, and would keep other calls from being served. */
-const EVENTS_IN_A_BREATH = 200;
+const EVENTS_BETWEEN_YIELDS = 200;
 
 interface Subscription {
   /** Of the last event that was sent. */
@@ -59,7 +59,7 @@ export class Subscriptions {
       if (client.isAtWork(run.id) || observed.state.seq > subscription.after) continue;
       if (!signal.aborted) await this.notify("idle", statusFor(observed));
       subscription.onCaughtUp();
-      await client.untilStirred(run.id, subscription.after, signal);
+      await client.untilChanged(run.id, subscription.after, signal);
     }
   }
 
@@ -80,7 +80,7 @@ export class Subscriptions {
       await this.notify("event", event);
       subscription.after = event.seq;
       if (event.seq === run.seq) noteProgress();
-      if (event.seq % EVENTS_IN_A_BREATH === 0) await breathe();
+      if (event.seq % EVENTS_BETWEEN_YIELDS === 0) await yieldToOthers();
     }
   }
 }

@@ -6,7 +6,7 @@ import { type Line, line } from "../text/line.ts";
 import { SPIN_MS } from "./draw/activity.ts";
 import { colors, safe } from "./draw/rows.ts";
 import { Declined } from "./first-start/ask.ts";
-import { settleModel } from "./first-start/walk.ts";
+import { settleModel } from "./first-start/set-up.ts";
 import { Prompt } from "./prompt.ts";
 import { Screen } from "./screen.tsx";
 import { Session, type Terms } from "./session.ts";

@@ -2,7 +2,7 @@ import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import { endingInChat } from "../chat/next.ts";
 import { type Line, line } from "../text/line.ts";
 import { TONES } from "../text/summary.ts";
-import type { CallEntry, Entry } from "../view/transcript.ts";
+import type { CallEntry, TranscriptEntry } from "../view/transcript.ts";
 import type { View } from "../view/view.ts";
 import { entryRows, unfoldedRows } from "./draw/entry.ts";
 import { type Block, lineRows } from "./draw/rows.ts";
@@ -61,7 +61,7 @@ export class Transcript {
     if (call) this.print((width) => unfoldedRows(call, width));
   }
 
-  #addNews(notice: Extract<Entry, { kind: "notice" }>, run: string): void {
+  #addNews(notice: Extract<TranscriptEntry, { kind: "notice" }>, run: string): void {
     const lines = notice.lines.filter(({ text, tone }) => {
       if (!OPENINGS.test(notice.about) || tone === "strong") return text !== "";
       return text !== "" && this.#isNew(isWarning(text) ? text : `${run} ${text}`);
@@ -75,7 +75,7 @@ export class Transcript {
     return isNew;
   }
 
-  #add(entry: Entry): void {
+  #add(entry: TranscriptEntry): void {
     if (entry.kind === "call") this.#calls = [...this.#calls, entry].slice(-MOST_UNFOLDABLE);
     const isTold = entry.kind === "notice" || entry.kind === "verdict";
     // A heading opens a group, which the calls and the results then join.
@@ -89,7 +89,7 @@ function isWarning(text: string): boolean {
 }
 
 /** The entry in the terminal's own words, or nothing if it goes without saying here. */
-function asShown(entry: Entry, { run, transcript }: View): Entry | undefined {
+function asShown(entry: TranscriptEntry, { run, transcript }: View): TranscriptEntry | undefined {
   // A subagent's work is folded into the call that started it, all but what it writes.
   if (entry.thread !== MAIN_THREAD) return entry.kind === "call" && entry.edit ? entry : undefined;
   switch (entry.kind) {

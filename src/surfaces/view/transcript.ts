@@ -45,13 +45,13 @@ type Told = { lines: Line[] } & (
 );
 
 /** Its text is the model's or a command's: a surface makes it safe for its own medium. */
-export type Entry = CallEntry | (Placed & ({ kind: "user" | "reply"; text: string } | Told));
+export type TranscriptEntry = CallEntry | (Placed & ({ kind: "user" | "reply"; text: string } | Told));
 
 export const MOST_ENTRIES = 300;
 const MOST = { text: 50_000, result: 4000 };
 
 /** The transcript after `event`, given the state after it. Entries that did not change are the same objects. */
-export function transcribe(entries: Entry[], event: RunEvent, run: RunState): Entry[] {
+export function transcribe(entries: TranscriptEntry[], event: RunEvent, run: RunState): TranscriptEntry[] {
   if (event.type === "tool.finished") return finish(entries, event);
   const isBreak = event.type === "run.ended" || event.type === "run.resumed";
   const known = isBreak ? entries.map(interrupt) : entries;
@@ -59,7 +59,7 @@ export function transcribe(entries: Entry[], event: RunEvent, run: RunState): En
   return entry ? add(known, entry) : known;
 }
 
-function entryOf(event: RunEvent, run: RunState): Entry | undefined {
+function entryOf(event: RunEvent, run: RunState): TranscriptEntry | undefined {
   const placed = { seq: event.seq, thread: ("thread" in event && event.thread) || MAIN_THREAD };
   switch (event.type) {
     case "message.added":
@@ -100,7 +100,7 @@ function toldOf(event: RunEvent, { spent }: RunState, lines: Line[]): Told | und
   }
 }
 
-function finish(entries: Entry[], event: EventOf<"tool.finished">): Entry[] {
+function finish(entries: TranscriptEntry[], event: EventOf<"tool.finished">): TranscriptEntry[] {
   const { seq, thread, call, name, ok, text } = event;
   const done = { status: ok ? "ok" : "failed", result: cut(text, MOST.result) } as const;
   const at = entries.findLastIndex(
@@ -114,13 +114,13 @@ function finish(entries: Entry[], event: EventOf<"tool.finished">): Entry[] {
   return add(entries, { seq, thread, kind: "call", call, name, summary, ...done });
 }
 
-function interrupt(entry: Entry): Entry {
+function interrupt(entry: TranscriptEntry): TranscriptEntry {
   return entry.kind === "call" && entry.status === "running"
     ? { ...entry, status: "interrupted", edit: undefined }
     : entry;
 }
 
-function add(entries: Entry[], entry: Entry): Entry[] {
+function add(entries: TranscriptEntry[], entry: TranscriptEntry): TranscriptEntry[] {
   return [...entries.slice(1 - MOST_ENTRIES), entry];
 }
 

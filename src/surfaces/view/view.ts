@@ -4,12 +4,12 @@ import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import { fold, type RunState } from "../../schema/fold/state.ts";
 import { EMPTY_TALLY, type Tally, tallyWith } from "../report/tally.ts";
-import { type Entry, transcribe } from "./transcript.ts";
+import { type TranscriptEntry, transcribe } from "./transcript.ts";
 
 /** Plain JSON, and no larger for a longer run. `run` is the journal's own fold. */
 export interface View extends Tally {
   /** The newest entries, oldest first. */
-  transcript: Entry[];
+  transcript: TranscriptEntry[];
   /** The reply so far, until its entry replaces it. */
   streamed: string;
 }
@@ -17,7 +17,7 @@ export interface View extends Tally {
 export const EMPTY_VIEW: View = { ...EMPTY_TALLY, transcript: [], streamed: "" };
 
 const MOST = { rounds: 500, points: 1000, listed: 100, streamed: 100_000 };
-const LISTS = ["rollbacks", "trespasses", "commits", "warnings", "revisions"] as const;
+const LISTS = ["rollbacks", "protectedEdits", "commits", "warnings", "revisions"] as const;
 const ENDS_STREAM = /^(reply\.received|request\.|run\.(ended|resumed))/;
 
 /** The one reducer behind every live surface. An event that the view has already seen changes nothing. */

@@ -87,11 +87,11 @@ test("an edit is recorded and takes a new baseline, and a mistaken one is kept a
   await until(() => w.has("a"));
   expect(await c.type("/goal edit")).toMatch(/chekcs.*checks[\s\S]*text is kept/);
   expect(c.events("run.ended")).toEqual([]);
-  const { work } = c.chat.pursuit;
+  const { work } = c.chat.activeGoal;
   await c.type("/goal edit");
   await until(() => w.has("b"));
   // So an editor's prompt stays open, and `attach` stays attached.
-  expect(c.chat.pursuit.work).toBe(work);
+  expect(c.chat.activeGoal.work).toBe(work);
   expect(await c.type("/goal edit")).toBe("The goal is as it was.");
   await c.finish("/goal edit make the answer 43");
 

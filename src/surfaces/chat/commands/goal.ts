@@ -8,13 +8,12 @@ import { suggest } from "../../../util/suggest.ts";
 import { line } from "../../text/line.ts";
 import { standingLines } from "../../text/standing.ts";
 import { field } from "../../text/summary.ts";
-import type { Desk } from "../desk.ts";
 import { nextInChat, nextLines } from "../next.ts";
-import type { SlashCommand } from "../slash-command.ts";
+import type { ChatSession, SlashCommand } from "../session.ts";
 import { editGoal } from "./goal-edit.ts";
 import { splitFlags } from "./goal-flags.ts";
 
-const VERBS: Record<string, (desk: Desk, rest: string) => unknown> = {
+const VERBS: Record<string, (session: ChatSession, rest: string) => unknown> = {
   pause,
   resume,
   edit: editGoal,
@@ -29,62 +28,63 @@ export const goal: SlashCommand = {
   hint: "[OBJECTIVE|FILE]",
   description: `set a goal or show it; ${Object.keys(VERBS).join(", ")}`,
   words: Object.keys(VERBS),
-  run(desk, argument) {
-    if (argument === "") return show(desk);
+  run(session, argument) {
+    if (argument === "") return show(session);
     const [, verb = "", rest = ""] = /^(\S+)\s*(.*)$/s.exec(argument) ?? [];
     // With no goal in hand, so is `/goal edit the docs until they build`.
-    const isProse = rest !== "" && (BARE.includes(verb) || (verb !== "budget" && !desk.pursuit.unmet));
-    return Object.hasOwn(VERBS, verb) && !isProse ? VERBS[verb]?.(desk, rest) : start(desk, argument);
+    const isProse = rest !== "" && (BARE.includes(verb) || (verb !== "budget" && !session.activeGoal.unmet));
+    return Object.hasOwn(VERBS, verb) && !isProse ? VERBS[verb]?.(session, rest) : start(session, argument);
   },
 };
 
-async function start(desk: Desk, argument: string): Promise<true> {
-  desk.talk.expectSilence();
+async function start(session: ChatSession, argument: string): Promise<true> {
+  session.activeConversation.refuseIfReplying();
   const { words, terms } = splitFlags(argument);
   if (words === "") throw new UsageError("Say what you want: /goal make all tests pass");
   // A slip of the finger must not start hours of work.
   if (/^[a-z]+$/i.test(words))
     throw new UsageError(`An objective needs more than one word. ${suggest(words, Object.keys(VERBS))}`);
-  await desk.pursuit.start(goalSourceOf(desk.options.here, words), {
-    settings: layered(desk.terms.settings, terms.settings),
-    overrides: layered(desk.terms.overrides, terms.overrides),
-    carry: desk.conversation.id,
+  await session.activeGoal.start(goalSourceOf(session.options.here, words), {
+    settings: layered(session.terms.settings, terms.settings),
+    overrides: layered(session.terms.overrides, terms.overrides),
+    carry: session.conversation.id,
   });
   return true;
 }
 
 /** Also takes the goal in hand, so that what it says to type next reaches it. */
-async function show(desk: Desk): Promise<void> {
-  if (!desk.goal) {
-    desk.tell(line("There is no goal. Set one with: /goal make all tests pass"));
+async function show(session: ChatSession): Promise<void> {
+  if (!session.goal) {
+    session.tell(line("There is no goal. Set one with: /goal make all tests pass"));
     return;
   }
-  const observed = await desk.pursuit.act(async (run) => client.status(run));
+  const observed = await session.activeGoal.act(async (run) => client.status(run));
   const next = observed.status === "crashed" ? "/goal resume" : nextInChat(observed.state);
-  desk.tell(...standingLines(observed), ...nextLines(next));
+  session.tell(...standingLines(observed), ...nextLines(next));
 }
 
-async function pause(desk: Desk): Promise<void> {
-  const wasAtWork = desk.pursuit.isAtWork;
-  await desk.pursuit.pause();
-  if (!wasAtWork) desk.tell(line("The goal is not running. Go on with /goal resume."));
+async function pause(session: ChatSession): Promise<void> {
+  const wasAtWork = session.activeGoal.isAtWork;
+  await session.activeGoal.pause();
+  if (!wasAtWork) session.tell(line("The goal is not running. Go on with /goal resume."));
 }
 
 /** Words after it are a hint for the model. The model and the mode that were chosen in this chat apply. */
-async function resume(desk: Desk, argument: string): Promise<true> {
-  if (desk.isWorking) throw new UsageError("A model is already at work here.");
-  if (desk.goal && !desk.pursuit.unmet) throw new UsageError("The goal is met. Set another with /goal.");
+async function resume(session: ChatSession, argument: string): Promise<true> {
+  if (session.isWorking) throw new UsageError("A model is already at work here.");
+  if (session.goal && !session.activeGoal.unmet)
+    throw new UsageError("The goal is met. Set another with /goal.");
   const { words, terms } = splitFlags(argument);
-  await desk.pursuit.resume({
+  await session.activeGoal.resume({
     ...terms,
-    settings: layered(desk.terms.settings, terms.settings),
+    settings: layered(session.terms.settings, terms.settings),
     say: words || undefined,
   });
   return true;
 }
 
 /** Sets new totals. With no goal in hand, they are those of the conversation and of the next goal. */
-async function budget(desk: Desk, argument: string): Promise<boolean> {
+async function budget(session: ChatSession, argument: string): Promise<boolean> {
   const limits = Object.keys(BudgetSpec.shape).join("|");
   const { words, terms } = splitFlags(
     argument.replace(new RegExp(`(?<=^|\\s)(${limits})\\b`, "g"), "--max-$1"),
@@ -94,22 +94,24 @@ async function budget(desk: Desk, argument: string): Promise<boolean> {
   if (words !== "" || (argument !== "" && !isGiven))
     throw new UsageError("Name each limit and its new total, as in: /goal budget time 2h cost 5 steps 500");
 
-  const { pursuit } = desk;
-  const isForGoal = pursuit.unmet && (desk.newest?.goal || desk.newest?.ending?.outcome !== "exhausted");
+  const { activeGoal } = session;
+  const isForGoal =
+    activeGoal.unmet && (session.newest?.goal || session.newest?.ending?.outcome !== "exhausted");
   if (!isForGoal) {
-    const overrides = layered(desk.terms.overrides, { budget });
-    desk.terms = { ...desk.terms, overrides };
-    desk.tell(field("Budget", `${budgetText(overrides.budget ?? {}) || "the default"}, from now on`));
+    const overrides = layered(session.terms.overrides, { budget });
+    session.terms = { ...session.terms, overrides };
+    session.tell(field("Budget", `${budgetText(overrides.budget ?? {}) || "the default"}, from now on`));
     return false;
   }
   const given = { settings: {}, overrides: { budget } };
-  const goesOn = isGiven && pursuit.unmet?.ending?.outcome === "exhausted";
-  if (goesOn) await pursuit.resume(given);
-  else if (isGiven) await pursuit.act((run) => client.changeTerms(run, given));
-  if (desk.goal && !goesOn) desk.tell(field("Budget", budgetText(desk.goal.budget, desk.goal.spent)));
+  const goesOn = isGiven && activeGoal.unmet?.ending?.outcome === "exhausted";
+  if (goesOn) await activeGoal.resume(given);
+  else if (isGiven) await activeGoal.act((run) => client.changeTerms(run, given));
+  if (session.goal && !goesOn)
+    session.tell(field("Budget", budgetText(session.goal.budget, session.goal.spent)));
   return goesOn;
 }
 
-async function clear(desk: Desk): Promise<void> {
-  await desk.pursuit.act(client.clear);
+async function clear(session: ChatSession): Promise<void> {
+  await session.activeGoal.act(client.clear);
 }

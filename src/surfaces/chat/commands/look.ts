@@ -3,8 +3,7 @@ import { planText } from "../../../schema/wording.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { line } from "../../text/line.ts";
 import { listLines } from "../../text/standing.ts";
-import type { Desk } from "../desk.ts";
-import type { SlashCommand } from "../slash-command.ts";
+import type { ChatSession, SlashCommand } from "../session.ts";
 
 const MOST_RUNS = 20;
 
@@ -12,9 +11,9 @@ export const plan: SlashCommand = {
   name: "plan",
   hint: "[RUN]",
   description: "show the model's plan",
-  run(desk, argument) {
-    const { plan } = client.status(runOf(desk, argument, desk.goal?.id)).state;
-    desk.tell(line(planText(plan) || "There is no plan yet."));
+  run(session, argument) {
+    const { plan } = client.status(runOf(session, argument, session.goal?.id)).state;
+    session.tell(line(planText(plan) || "There is no plan yet."));
   },
 };
 
@@ -22,13 +21,13 @@ export const diff: SlashCommand = {
   name: "diff",
   hint: "[RUN]",
   description: "show what has changed in the files",
-  async run(desk, argument) {
+  async run(session, argument) {
     // A conversation that has only read has nothing to show.
     const patch = await client.diff(
-      runOf(desk, argument, desk.newest?.startTree ? undefined : desk.goal?.id),
+      runOf(session, argument, session.newest?.startTree ? undefined : session.goal?.id),
     );
-    if (patch) desk.options.show({ type: "diff", patch });
-    else desk.tell(line("No file has changed."));
+    if (patch) session.options.show({ type: "diff", patch });
+    else session.tell(line("No file has changed."));
   },
 };
 
@@ -36,14 +35,14 @@ export const report: SlashCommand = {
   name: "report",
   hint: "[RUN]",
   description: "show what was done, proven and spent",
-  async run(desk, argument) {
-    const run = runOf(desk, argument, desk.goal?.id);
+  async run(session, argument) {
+    const run = runOf(session, argument, session.goal?.id);
     const [{ gather }, { markdownOf }] = await Promise.all([
       import("../../report/gather.ts"),
       import("../../report/markdown.ts"),
     ]);
     const { report } = await gather(run);
-    desk.options.show({ type: "markdown", text: markdownOf(report, { folds: false }) });
+    session.options.show({ type: "markdown", text: markdownOf(report, { folds: false }) });
   },
 };
 
@@ -51,10 +50,10 @@ export const runs: SlashCommand = {
   name: "runs",
   hint: "",
   description: "list the runs of this folder",
-  run(desk) {
-    const { runs, unreadable } = client.list(desk.options.here);
+  run(session) {
+    const { runs, unreadable } = client.list(session.options.here);
     const older = runs.length - MOST_RUNS;
-    desk.tell(
+    session.tell(
       ...unreadable.map((why) => line(why, "warning")),
       ...(runs.length > 0 ? listLines(runs.slice(0, MOST_RUNS)) : [line("No runs here yet.")]),
       ...(older > 0 ? [line(`See ${older} older with: untildone list`, "quiet")] : []),
@@ -62,8 +61,8 @@ export const runs: SlashCommand = {
   },
 };
 
-function runOf(desk: Desk, prefix: string, preferred: string | undefined): string {
-  const run = prefix === "" ? (preferred ?? desk.newest?.id) : client.find(desk.options.here, prefix);
+function runOf(session: ChatSession, prefix: string, preferred: string | undefined): string {
+  const run = prefix === "" ? (preferred ?? session.newest?.id) : client.find(session.options.here, prefix);
   if (run === undefined) throw new UsageError("Nothing has run here yet. Say something, or set a /goal.");
   return run;
 }

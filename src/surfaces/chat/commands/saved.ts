@@ -1,17 +1,17 @@
 import { savedCommands } from "../../../client/project/commands.ts";
 import { Memory } from "../../../client/project/memory.ts";
 import { rememberedLine } from "../../text/extensions.ts";
-import type { SlashCommand } from "../slash-command.ts";
+import type { SlashCommand } from "../session.ts";
 
 export const remember: SlashCommand = {
   name: "remember",
   hint: "TEXT",
   description: "keep this for every later run in the project",
-  async run(desk, argument) {
-    const isNew = await new Memory(desk.options.here).remember(argument);
-    desk.tell(rememberedLine(isNew));
+  async run(session, argument) {
+    const isNew = await new Memory(session.options.here).remember(argument);
+    session.tell(rememberedLine(isNew));
     // A run reads the memory only at its start.
-    if (isNew) await desk.mention(`Remember this from now on: ${argument}`);
+    if (isNew) await session.mention(`Remember this from now on: ${argument}`);
   },
 };
 
@@ -30,7 +30,7 @@ export async function withSaved(
         name: own.some((command) => command.name === name) ? `my:${name}` : name,
         hint,
         description,
-        run: (desk, argument) => desk.send(expand(argument)),
+        run: (session, argument) => session.send(expand(argument)),
       }),
     ),
   ];

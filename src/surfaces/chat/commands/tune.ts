@@ -4,16 +4,17 @@ import { Settings } from "../../../schema/settings/schema.ts";
 import { validate } from "../../../util/validate.ts";
 import { line } from "../../text/line.ts";
 import { field } from "../../text/summary.ts";
-import type { Desk } from "../desk.ts";
-import type { SlashCommand } from "../slash-command.ts";
+import type { ChatSession, SlashCommand } from "../session.ts";
 
 export const model: SlashCommand = {
   name: "model",
   hint: "[NAME]",
   description: "show or change the model",
-  async run(desk, argument) {
-    const { agent, model = "none: /model PROVIDER/NAME", base_url } = await tune(desk, "model", argument);
-    desk.tell(agent ? field("Agent", agent) : field("Model", [model, base_url].filter(Boolean).join(" at ")));
+  async run(session, argument) {
+    const { agent, model = "none: /model PROVIDER/NAME", base_url } = await tune(session, "model", argument);
+    session.tell(
+      agent ? field("Agent", agent) : field("Model", [model, base_url].filter(Boolean).join(" at ")),
+    );
   },
 };
 
@@ -22,8 +23,8 @@ export const mode: SlashCommand = {
   hint: "[MODE]",
   description: `what runs unasked: ${MODES.join(", ")}`,
   words: MODES,
-  async run(desk, argument) {
-    desk.tell(field("Mode", (await tune(desk, "mode", argument)).mode ?? "auto"));
+  async run(session, argument) {
+    session.tell(field("Mode", (await tune(session, "mode", argument)).mode ?? "auto"));
   },
 };
 
@@ -31,13 +32,13 @@ export const compact: SlashCommand = {
   name: "compact",
   hint: "",
   description: "replace the older messages with a summary",
-  async run(desk) {
-    if (desk.pursuit.isAtWork) {
-      await desk.pursuit.act((run) => client.send(run, "compact", {}));
-      desk.tell(line("The run compacts its context before its next round."));
+  async run(session) {
+    if (session.activeGoal.isAtWork) {
+      await session.activeGoal.act((run) => client.send(run, "compact", {}));
+      session.tell(line("The run compacts its context before its next round."));
       return false;
     }
-    await desk.talk.compact(desk.terms);
+    await session.activeConversation.compact(session.terms);
     return true;
   },
 };
@@ -47,15 +48,15 @@ export const clear: SlashCommand = {
   aliases: ["new"],
   hint: "",
   description: "begin a new conversation; a goal stays",
-  run(desk) {
-    desk.startOver();
-    desk.tell(line("This is a new conversation.", "quiet"));
+  run(session) {
+    session.startOver();
+    session.tell(line("This is a new conversation.", "quiet"));
   },
 };
 
 /** Changes the setting, if a value is given. Gives the settings that are in force. */
-async function tune(desk: Desk, key: keyof Settings, value: string): Promise<Settings> {
-  if (value !== "") await desk.change(validate(Settings, { [key]: value }, () => `/${key}`));
-  if (value !== "" && desk.isReplying) desk.tell(line("The turn in flight ends as it began.", "quiet"));
-  return desk.settingsInForce();
+async function tune(session: ChatSession, key: keyof Settings, value: string): Promise<Settings> {
+  if (value !== "") await session.change(validate(Settings, { [key]: value }, () => `/${key}`));
+  if (value !== "" && session.isReplying) session.tell(line("The turn in flight ends as it began.", "quiet"));
+  return session.settingsInForce();
 }

@@ -20,16 +20,16 @@ import { EXIT_CODES } from "../exit-codes.ts";
 type Flags = FleetFlags & { jobs?: string; fresh?: boolean };
 
 /** Where a batch's jobs are run. */
-interface Venue extends Pick<BatchRequest, "temporal" | "check"> {
+interface Executor extends Pick<BatchRequest, "temporal" | "check"> {
   run(batch: Batch, display: BatchDisplay, parallel?: number): Promise<void>;
 }
 
 export async function batch({ here, args: [file = ""], flags }: Invocation<Flags>): Promise<number> {
   const parallel = validate(Count.optional(), flags.jobs, () => "--jobs");
   const { settings, overrides } = readFlags({ ...flags });
-  const { run, ...venue } = flags.temporal === undefined ? thisMachine(flags) : await fleet(here, flags);
+  const { run, ...executor } = flags.temporal === undefined ? thisMachine(flags) : await fleet(here, flags);
   const budget = overrides.budget ?? {};
-  const batch = await Batch.open({ here, file, settings, budget, fresh: flags.fresh === true, ...venue });
+  const batch = await Batch.open({ here, file, settings, budget, fresh: flags.fresh === true, ...executor });
   const display = new BatchDisplay(batch, flags.json === true);
   try {
     await run(batch, display, parallel);
@@ -42,7 +42,7 @@ export async function batch({ here, args: [file = ""], flags }: Invocation<Flags
   return status === "running" || status === "crashed" ? EXIT_CODES.failed : EXIT_CODES[status];
 }
 
-function thisMachine(flags: Flags): Venue {
+function thisMachine(flags: Flags): Executor {
   refuseFleetFlags(flags);
   return {
     check: localCheck(),
@@ -58,7 +58,7 @@ function thisMachine(flags: Flags): Venue {
   };
 }
 
-async function fleet(here: string, flags: Flags): Promise<Venue> {
+async function fleet(here: string, flags: Flags): Promise<Executor> {
   const server = serverFrom(here, flags);
   const { runOnTemporal } = await withPeers("batch", () => import("../../../fleet/temporal/submit.ts"));
   const terms = {

@@ -1,5 +1,5 @@
-import { examine } from "../../../client/doctor/examine.ts";
 import type { Finding } from "../../../client/doctor/probe.ts";
+import { runProbes } from "../../../client/doctor/run-probes.ts";
 import { settingsAt } from "../../../client/index.ts";
 import { readFlags } from "../../flags/read.ts";
 import { type Line, line } from "../../text/line.ts";
@@ -11,7 +11,7 @@ const LOOKS = { ok: ["✓", "plain"], warning: ["!", "warning"], problem: ["✗"
 
 export async function doctor({ here, flags }: Invocation): Promise<number> {
   const settings = await settingsAt(here, readFlags(flags).settings);
-  const findings = await examine({ workspace: here, settings });
+  const findings = await runProbes({ workspace: here, settings });
   const ok = findings.every(({ status }) => status !== "problem");
   if (flags.json) printJson({ ok, findings });
   else print(findings.map(findingLine));

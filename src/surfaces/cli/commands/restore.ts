@@ -22,7 +22,7 @@ export async function restore({ here, args, flags }: Invocation<{ to: string }>)
     ]);
   }
   if (blocked.length === 0) return 0;
-  const why = `Not restored, because of ignored files in the way or a read-only folder: ${someOf(blocked)}. Mend that, and restore again.`;
+  const why = `Not restored, because of ignored files in the way or a read-only folder: ${someOf(blocked)}. Fix that, and restore again.`;
   print([line(why, "bad")], process.stderr);
   return EXIT_CODES.failed;
 }

@@ -1,5 +1,5 @@
 import * as client from "../../../client/index.ts";
-import { isRelayed } from "../../../client/job/leftovers.ts";
+import { isFleetRun } from "../../../client/job/leftovers.ts";
 import { batchFilesByRun } from "../../../fleet/view.ts";
 import { messageOf, UsageError } from "../../../util/errors.ts";
 import { shellWord } from "../../../util/format.ts";
@@ -16,7 +16,7 @@ export async function resumeAll({ args, flags }: Invocation<object>): Promise<nu
     );
   const { runs, unreadable } = client.list();
   for (const why of unreadable) print([line(why, "warning")], process.stderr);
-  const crashed = runs.filter(({ status, state }) => status === "crashed" && !isRelayed(state));
+  const crashed = runs.filter(({ status, state }) => status === "crashed" && !isFleetRun(state));
   if (crashed.length === 0 && !flags.json) print([line("No run has crashed.")]);
 
   let code = 0;

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { addRunFlags } from "../../flags/add.ts";
 import { action } from "../action.ts";
 
 export function addServeCommands(program: Command): void {
@@ -15,4 +16,12 @@ export function addServeCommands(program: Command): void {
     .command("app-server")
     .description("speak JSON-RPC on standard input and output, for other programs")
     .action(action(async () => (await import("../../rpc/stdio.ts")).serveStdio));
+}
+
+export function addEditorCommand(program: Command): void {
+  const acp = program
+    .command("acp")
+    .description("speak the Agent Client Protocol, for editors such as Zed")
+    .action(action(async () => (await import("../../acp/agent.ts")).serveAcp));
+  addRunFlags(acp, ["Model", "Permission", "Sandbox", "Budget"]);
 }

@@ -1,5 +1,5 @@
 import { messageOf } from "../../../util/errors.ts";
-import { Disconnected } from "./link.ts";
+import { Disconnected } from "./connection.ts";
 
 /** Something that the server works out, and that is asked for again when what it rests on changes. */
 export class Asked<Value> {

@@ -1,7 +1,7 @@
 import { messageOf } from "../../../util/errors.ts";
 import type { Markup } from "../../report/markup.ts";
+import { Disconnected } from "./connection.ts";
 import { drawList, type Listing } from "./draw/list.ts";
-import { Disconnected } from "./link.ts";
 import type { Host, Screen } from "./screen.ts";
 
 const POLL_MS = 1500;

@@ -1,6 +1,6 @@
 import "./no-eval.ts";
 import { markup } from "../../report/markup.ts";
-import { Link } from "./link.ts";
+import { Connection } from "./connection.ts";
 import { ListScreen } from "./list-screen.ts";
 import { paint } from "./paint.ts";
 import { RunScreen } from "./run-screen.ts";
@@ -9,7 +9,7 @@ import type { Host, Screen } from "./screen.ts";
 /** However fast events come, the page is drawn at most this often. */
 const DRAW_MS = 80;
 
-const link = new Link({
+const link = new Connection({
   opened() {
     screen.connect();
     changed();

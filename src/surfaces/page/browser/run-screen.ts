@@ -5,13 +5,13 @@ import type { Markup } from "../../report/markup.ts";
 import type { Patch } from "../../report/patch.ts";
 import { reportOf, type Stored } from "../../report/report.ts";
 import { stateOf } from "../../view/panel.ts";
-import type { Entry } from "../../view/transcript.ts";
+import type { TranscriptEntry } from "../../view/transcript.ts";
 import { reduce, type View } from "../../view/view.ts";
 import type { Notification } from "../protocol.ts";
 import { Asked } from "./asked.ts";
+import { Disconnected } from "./connection.ts";
 import { drawAbsence, drawRun } from "./draw/run.ts";
 import type { Scene } from "./draw/scene.ts";
-import { Disconnected } from "./link.ts";
 import type { Fields, Host, Screen } from "./screen.ts";
 
 const UNREAD: Stored = { tests: testChanges([]), files: null };
@@ -21,7 +21,7 @@ export class RunScreen implements Screen {
   #view: View | undefined;
   #hasCrashed = false;
   #isClosed = false;
-  #earlier: Entry[] | undefined;
+  #earlier: TranscriptEntry[] | undefined;
   #problem: Scene["problem"];
   readonly #busy = new Set<string>();
   readonly #opened = new Set<string>();

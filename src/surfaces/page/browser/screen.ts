@@ -1,10 +1,10 @@
 import type { Markup } from "../../report/markup.ts";
 import type { Notification } from "../protocol.ts";
-import type { Link } from "./link.ts";
+import type { Connection } from "./connection.ts";
 
 /** What a screen is given to work with. */
 export interface Host {
-  link: Link;
+  link: Connection;
   /** Asks for the screen to be drawn again, soon. */
   changed(): void;
 }

@@ -2,7 +2,7 @@ import { MAIN_THREAD } from "../../../schema/events/conversation.ts";
 import { plural } from "../../../util/format.ts";
 import { chop, fit } from "../../text/fit.ts";
 import { diffOf, type Edit } from "../../view/edit.ts";
-import type { CallEntry, Entry } from "../../view/transcript.ts";
+import type { CallEntry, TranscriptEntry } from "../../view/transcript.ts";
 import { diffRows } from "./diff.ts";
 import { markdownRows } from "./markdown.ts";
 import { colors, hang, lineRows, safe, wrap } from "./rows.ts";
@@ -18,7 +18,7 @@ const MARKS: Record<CallEntry["status"], string> = {
 };
 
 /** A subagent's entries are indented. */
-export function entryRows(entry: Entry, width: number): string[] {
+export function entryRows(entry: TranscriptEntry, width: number): string[] {
   const indent = entry.thread === MAIN_THREAD ? "" : colors.dim("  ↳ ");
   return hang(indent, (room) => ownRows(entry, room), width);
 }
@@ -46,7 +46,7 @@ export function unfoldedRows({ status, name, summary, edit, result }: CallEntry,
   ];
 }
 
-function ownRows(entry: Entry, width: number): string[] {
+function ownRows(entry: TranscriptEntry, width: number): string[] {
   switch (entry.kind) {
     case "user":
       return userRows(entry.text, width);

@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { resolve } from "node:path";
-import type { SlashCommand } from "../../chat/slash-command.ts";
+import type { SlashCommand } from "../../chat/session.ts";
 import { spelledOut } from "../../text/plain.ts";
 import type { MenuItem } from "../draw/menu.ts";
 import type { Draft } from "./draft.ts";

@@ -9,7 +9,7 @@ import { drawHeader } from "./header.ts";
 import { alert, HOME, section } from "./parts.ts";
 import { drawRounds, drawWholeDiff } from "./rounds.ts";
 import type { Scene } from "./scene.ts";
-import { drawTalk } from "./talk.ts";
+import { drawTalk } from "./transcript.ts";
 
 const STEP_MARKS = { todo: "○", doing: "●", done: "✓", blocked: "!" };
 

@@ -1,6 +1,6 @@
 import type { Patch } from "../../../report/patch.ts";
 import type { Report, Stored } from "../../../report/report.ts";
-import type { Entry } from "../../../view/transcript.ts";
+import type { TranscriptEntry } from "../../../view/transcript.ts";
 import type { View } from "../../../view/view.ts";
 
 /** With no value and no problem, it is on its way. */
@@ -16,7 +16,7 @@ export interface Scene {
   /** The part of the report that the server reads from disk. */
   stored: Answer<Stored>;
   /** An older part of the transcript, shown in place of the newest. */
-  earlier: Entry[] | undefined;
+  earlier: TranscriptEntry[] | undefined;
   problem: { action: string; text: string } | undefined;
   /** The actions that have yet to be answered. */
   busy: ReadonlySet<string>;

@@ -18,8 +18,8 @@ export class Disconnected extends Error {
   }
 }
 
-/** JSON-RPC to the server, over a connection that mends itself. */
-export class Link {
+/** JSON-RPC to the server, over a connection that reopens when it is lost. */
+export class Connection {
   state: "opening" | "open" | "lost" = "opening";
   #socket: WebSocket | undefined;
   #calls = 0;

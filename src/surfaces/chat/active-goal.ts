@@ -5,12 +5,12 @@ import { UsageError } from "../../util/errors.ts";
 import { oneLine } from "../../util/format.ts";
 import { line } from "../text/line.ts";
 import { TONES } from "../text/summary.ts";
+import { GoalWatcher } from "./goal-watcher.ts";
 import type { Output } from "./output.ts";
-import { Watch } from "./watch.ts";
 
 /** The goal that a chat has in hand. */
-export class Pursuit {
-  #watch: Watch | undefined;
+export class ActiveGoal {
+  #watch: GoalWatcher | undefined;
   /** The folder's newest goal, found at rest. Its past is not shown unless it is taken up. */
   #found: RunState | undefined;
   #isInterrupted = false;
@@ -41,7 +41,7 @@ export class Pursuit {
   }
 
   /** Whether the goal was interrupted, or has asked this person something, so that their next words take it on. */
-  get awaitsWords(): boolean {
+  get awaitsInput(): boolean {
     const isAwaited = this.#isInterrupted || this.#watch?.feed.state.ending?.outcome === "blocked";
     return isAwaited && this.unmet !== undefined;
   }
@@ -95,7 +95,7 @@ export class Pursuit {
     if (this.#watch?.feed.state.ending) await this.work;
     await this.look();
     if (this.isAtWork) await this.act((run) => client.say(run, text));
-    else if (this.awaitsWords) await this.resume({ settings: {}, overrides: {}, say: text });
+    else if (this.awaitsInput) await this.resume({ settings: {}, overrides: {}, say: text });
     else return false;
     return true;
   }
@@ -154,7 +154,7 @@ export class Pursuit {
 
   async #follow(run: string, past: boolean): Promise<void> {
     await this.leave();
-    this.#watch = new Watch(run, this.show);
+    this.#watch = new GoalWatcher(run, this.show);
     await this.#watch.begin({ past });
   }
 }

@@ -9,6 +9,6 @@ import { stateProbe } from "./state.ts";
 const PROBES: Probe[] = [modelsProbe, agentProbe, gitProbe, stateProbe, sandboxProbe, serviceProbe];
 
 /** What every probe finds, in the order of the list. */
-export async function examine(setUp: SetUp): Promise<Finding[]> {
+export async function runProbes(setUp: SetUp): Promise<Finding[]> {
   return (await Promise.all(PROBES.map((probe) => probe(setUp)))).flat();
 }

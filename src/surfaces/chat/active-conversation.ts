@@ -5,7 +5,7 @@ import { UsageError } from "../../util/errors.ts";
 import { Feed } from "./feed.ts";
 import { failure, type Output } from "./output.ts";
 
-export interface Talking extends Pick<Supplied, "mcpServers"> {
+export interface ConversationOptions extends Pick<Supplied, "mcpServers"> {
   here: string;
   show(output: Output): void;
   /** An earlier conversation to go on with. */
@@ -13,15 +13,15 @@ export interface Talking extends Pick<Supplied, "mcpServers"> {
 }
 
 /** The conversation that a chat has in hand. */
-export class Talk {
+export class ActiveConversation {
   readonly conversation: client.Conversation;
   /** Resolves when the turn in flight is over. Undefined if there is none. */
   work: Promise<void> | undefined;
   readonly #feed: Feed;
-  readonly #show: Talking["show"];
+  readonly #show: ConversationOptions["show"];
   readonly #asides: string[] = [];
 
-  constructor({ here, show, conversation, mcpServers }: Talking) {
+  constructor({ here, show, conversation, mcpServers }: ConversationOptions) {
     this.#show = show;
     this.#feed = new Feed(show);
     const take = (update: client.Update): void => this.#feed.take(update);
@@ -44,7 +44,7 @@ export class Talk {
   }
 
   async compact(terms: client.Terms): Promise<void> {
-    this.expectSilence();
+    this.refuseIfReplying();
     if (!this.conversation.hasBegun) throw new UsageError("There is no conversation to compact yet.");
     await this.#take(() => this.conversation.compact(terms));
   }
@@ -60,7 +60,7 @@ export class Talk {
     if (this.conversation.hasBegun) this.#asides.push(text);
   }
 
-  expectSilence(): void {
+  refuseIfReplying(): void {
     if (this.work) throw new UsageError("The model is still replying. Wait for it, or interrupt it.");
   }
 

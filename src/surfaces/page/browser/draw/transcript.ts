@@ -3,7 +3,7 @@ import { awaited } from "../../../../schema/fold/approvals.ts";
 import { withoutHidden } from "../../../../schema/goal/hidden.ts";
 import { type Markup, markup } from "../../../report/markup.ts";
 import { diffOf } from "../../../view/edit.ts";
-import { type CallEntry, type Entry, MOST_ENTRIES } from "../../../view/transcript.ts";
+import { type CallEntry, MOST_ENTRIES, type TranscriptEntry } from "../../../view/transcript.ts";
 import { drawMarkdown } from "./markdown.ts";
 import { alert, button, fold } from "./parts.ts";
 import type { Scene } from "./scene.ts";
@@ -12,7 +12,7 @@ const CALL_MARKS = { running: "…", ok: "✓", failed: "✗", interrupted: "–
 const SIGNS = { added: "+", removed: "-", kept: " " };
 
 /** Entries do not change, and parsing hundreds of replies for each new event would show. */
-const replies = new WeakMap<Entry, Markup>();
+const replies = new WeakMap<TranscriptEntry, Markup>();
 
 /** The transcript, and the box in which to add to it. */
 export function drawTalk(scene: Scene): Markup {
@@ -54,7 +54,7 @@ ${alert(problem?.action === "say" && problem.text)}
 </form>`;
 }
 
-function drawEntry(entry: Entry, scene: Scene): Markup {
+function drawEntry(entry: TranscriptEntry, scene: Scene): Markup {
   switch (entry.kind) {
     case "user":
       return markup`${entry.text}`;

@@ -7,7 +7,7 @@ import { failure, type Output } from "./output.ts";
 const POLL_MS = 500;
 
 /** Follows one goal over all of its processes, whoever starts them, as a person who can answer its questions. */
-export class Watch {
+export class GoalWatcher {
   readonly feed: Feed;
   readonly #leaving = new AbortController();
   #following: Promise<void> | undefined;

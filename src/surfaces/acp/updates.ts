@@ -4,9 +4,9 @@ import type { RunEvent } from "../../schema/events/event.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { threadOf } from "../../schema/fold/threads.ts";
 import { endingInChat } from "../chat/next.ts";
-import type { SlashCommand } from "../chat/slash-command.ts";
+import type { SlashCommand } from "../chat/session.ts";
 import { plain } from "../text/plain.ts";
-import type { Entry } from "../view/transcript.ts";
+import type { TranscriptEntry } from "../view/transcript.ts";
 import type { View } from "../view/view.ts";
 import { Calls } from "./calls.ts";
 import { proseOf } from "./prose.ts";
@@ -19,7 +19,7 @@ const STEP_STATUSES = {
 } as const;
 
 /** Puts what happens in a chat into the protocol's updates. */
-export class Relay {
+export class UpdateSender {
   readonly calls = new Calls();
   /** What the editor has been sent of the reply that is coming. */
   #streamed = "";
@@ -90,7 +90,7 @@ export class Relay {
     this.#lists.set(update.sessionUpdate, json);
   }
 
-  #entry(entry: Entry, run: RunState, past: boolean): void {
+  #entry(entry: TranscriptEntry, run: RunState, past: boolean): void {
     if (entry.kind === "call") this.send(this.calls.update(entry, run, past));
     // The editor shows what is typed in it, and has its own places for the plan and for answers.
     else if (entry.kind === "user" && past) this.say(entry.text, "user_message_chunk");
