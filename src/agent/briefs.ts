@@ -12,12 +12,16 @@ import roundPrompt from "./prompts/round.md";
 import conversationPrompt from "./prompts/system-conversation.md";
 import customPrompt from "./prompts/system-custom.md";
 import goalPrompt from "./prompts/system-goal.md";
+import { servicesText } from "./services-text.ts";
 import { fill, paragraphs, section } from "./template.ts";
 
 /** The objective stands here because no compaction, ours or a server's, drops the system text. */
 export function systemText({ goal }: RunState, instructions: string, { isCode = true } = {}): string {
   return goal
-    ? fill(isCode ? goalPrompt : customPrompt, { objective: goal.objective, instructions })
+    ? fill(isCode ? goalPrompt : customPrompt, {
+        objective: goal.objective,
+        instructions: goal.services?.length ? paragraphs(servicesText(goal), instructions) : instructions,
+      })
     : fill(conversationPrompt, { instructions });
 }
 

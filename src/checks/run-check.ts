@@ -39,12 +39,13 @@ export async function runCheck(
   place: Place,
   options: { logPath?: string; only?: TestResult } = {},
 ): Promise<Observation> {
-  const observation =
-    check.run === null
-      ? await callFunction(check, place)
-      : await runCommand(check.run, check, place, options);
+  const ran = await place.shell.services.around(place, check, () =>
+    check.run === null ? callFunction(check, place) : runCommand(check.run, check, place, options),
+  );
   place.signal.throwIfAborted();
-  return observation;
+  if ("result" in ran) return ran.result;
+  const { exitCode, message } = ran.failure;
+  return { end: "exited", exitCode, signal: null, output: message, stdout: "", seconds: 0 };
 }
 
 async function runCommand(

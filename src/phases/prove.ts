@@ -55,6 +55,7 @@ class Proof {
 
   async snapshot(): Promise<"taken"> {
     await stopServers(this.run);
+    await this.run.shell.endProcesses();
     this.#tree = await settleFiles(this.run);
     this.#newestTry = undefined;
     return "taken";

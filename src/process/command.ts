@@ -3,8 +3,8 @@ import type { Readable } from "node:stream";
 
 export const BASH = ["/bin/bash", "/usr/bin/bash"].find(existsSync) ?? "bash";
 
-/** Whose command it is: the model's, one of the goal's checks, or a hook that the user set up. */
-export type Purpose = "tool" | "check" | "extension";
+/** Whose command it is: the model's, one of the goal's checks or services, or a hook that the user set up. */
+export type Purpose = "tool" | "check" | "service" | "extension";
 
 export type Stream = "stdout" | "stderr";
 
@@ -50,7 +50,7 @@ export interface CommandResult {
   /** Both streams in the order that they came; only the two ends, if it is very long. */
   output: string;
   seconds: number;
-  /** If the output shows that the sandbox or a withheld variable was in the way: how, and what allows it. */
+  /** If the output shows that the sandbox, a withheld variable or a full disk was in the way: how, and what allows it. */
   blocked?: string;
 }
 

@@ -9,6 +9,8 @@ export interface Ownership {
   mark: string;
   /** The temporary folder, which goes once the processes have. */
   folder?: string;
+  /** How long the processes get between SIGTERM and SIGKILL. */
+  graceSeconds?: number;
 }
 
 /** A process group of ours. Its id is its first process's, the leader's. */
@@ -16,6 +18,8 @@ export interface Group {
   id: number;
   leaderExited: boolean;
 }
+
+const WAIT_SECONDS = 0.05;
 
 // These are shell scripts because they must also run when this process is dead.
 const MARKED = `
@@ -37,13 +41,13 @@ ours() {
   marked
 }
 while read -r line; do groups=$line; done
-for signal in TERM 0 0 0 0 KILL KILL KILL; do
+for signal in TERM $WAITS KILL KILL KILL; do
   left=$(ours)
   [ -n "$left" ] || break
   kill -s "$signal" -- $left
   # What is left of a group after that is zombies, which are for the machine to reap.
   [ "$signal" != KILL ] || groups=
-  sleep 0.05
+  sleep ${WAIT_SECONDS}
 done
 [ -z "$FOLDER" ] || rm -rf "$FOLDER" || {
   find "$FOLDER" -type d ! -perm -700 -exec chmod u+rwx {} ';'
@@ -115,6 +119,11 @@ function hasMark(pid: string, mark: string): boolean {
   }
 }
 
-function environment(script: string, { mark, folder = "" }: Ownership): NodeJS.ProcessEnv {
-  return { PATH: `/usr/bin:/bin:${process.env.PATH}`, SCRIPT: script, MARK: mark, FOLDER: folder };
+function environment(
+  script: string,
+  { mark, folder = "", graceSeconds = 0.2 }: Ownership,
+): NodeJS.ProcessEnv {
+  // Signal 0 does nothing, so each is one wait.
+  const WAITS = "0 ".repeat(Math.round(graceSeconds / WAIT_SECONDS));
+  return { PATH: `/usr/bin:/bin:${process.env.PATH}`, WAITS, SCRIPT: script, MARK: mark, FOLDER: folder };
 }

@@ -67,6 +67,15 @@ export class Reaper {
     );
   }
 
+  /** Ends every process that commands with this purpose started. */
+  async end(purpose: Purpose, graceSeconds?: number): Promise<void> {
+    if (!this.anyRunning(purpose)) return;
+    const groups = [...this.#groups].flatMap(([group, own]) => (own === purpose ? group : []));
+    await endProcesses({ mark: `${markName(this.run)}=${this.#life}_${purpose}_`, graceSeconds }, groups);
+    for (const group of groups) this.#groups.delete(group);
+    this.#lifeline.tell(this.#groups.keys());
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     clearInterval(this.#timer);

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BASH, type Command, type CommandResult, type Launch } from "./command.ts";
 import { Environment } from "./environment.ts";
@@ -11,11 +11,21 @@ import { Program, type ProgramCommand } from "./program.ts";
 import { Reaper } from "./reaper.ts";
 import type { TempFolders } from "./sandbox/backend.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
+import { type ServiceOptions, Services } from "./services.ts";
+import { TempFolder } from "./temp-folder.ts";
 
 export type { Command, CommandResult } from "./command.ts";
 
 /** Linux takes no argument over 128 KiB, so a longer command goes through a file. */
 const MAX_LINE_BYTES = 100_000;
+/** A database needs a moment to shut down cleanly. */
+const SERVICE_GRACE_SECONDS = 5;
+
+interface Parts {
+  reaper: Reaper;
+  pipes: Pipes;
+  folders: TempFolder;
+}
 
 export interface ShellOptions {
   /** The run's id, which marks its processes. */
@@ -26,15 +36,17 @@ export interface ShellOptions {
   openSandbox?: (folders: TempFolders) => Promise<Sandbox | undefined>;
   /** Told of each job before it starts, and again if it ends before the run does. */
   onJob?: (id: string, line: string | undefined) => void;
+  services?: ServiceOptions;
 }
 
 /** Starts a run's commands, in its sandbox. None of their processes outlives the run. */
 export class Shell {
+  readonly services: Services;
   readonly #environment: Environment;
   readonly #closing = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
   readonly #jobs = new Map<string, Job>();
-  #parts: { reaper: Reaper; pipes: Pipes } | undefined;
+  #parts: Parts | undefined;
   #opening: Promise<Sandbox | undefined> | undefined;
   #sandbox: Sandbox | undefined;
   #readOnly: readonly string[] = [];
@@ -42,21 +54,24 @@ export class Shell {
 
   constructor(private readonly options: ShellOptions = {}) {
     this.#environment = new Environment(options.passed ?? []);
+    const endAll = async (): Promise<void> => this.#parts?.reaper.end("service", SERVICE_GRACE_SECONDS);
+    this.services = new Services({ run: (command) => this.run(command), endAll }, options.services);
     setMaxListeners(0, this.#closing.signal);
   }
 
   /** The run's own temporary folder, at the same path inside the sandbox. It goes when the run ends. */
   get temp(): string {
-    const temp = join(this.#start().reaper.folder, "tmp");
-    // Each time, because a command or the system's cleaner may have removed it.
-    mkdirSync(temp, { recursive: true, mode: 0o700 });
-    return temp;
+    const { folders } = this.#start();
+    folders.prepare();
+    return folders.temp;
   }
 
   /** Whether anything that the model started may still be running, in the background or not. */
   get hasJobs(): boolean {
     if (!this.#hasRunTools || this.#closing.signal.aborted) return false;
-    return this.#sandbox?.isOccupied === true || this.#start().reaper.anyRunning("tool");
+    // The sandbox cannot tell a service's process from the model's.
+    const isOccupied = !this.services.areUp && this.#sandbox?.isOccupied === true;
+    return isOccupied || this.#start().reaper.anyRunning("tool");
   }
 
   /** The same of any command. A check runs the model's code, so what it leaves behind may be the model's too. */
@@ -103,10 +118,21 @@ export class Shell {
     return this.#jobs.get(id);
   }
 
+  /** Ends the services, and whatever the model's commands and the checks left running. Later commands still work. */
+  async endProcesses(): Promise<void> {
+    await this.services.stop();
+    await Promise.all([...this.#jobs.values()].map((job) => job.stop()));
+    await Promise.all((["tool", "check"] as const).map((purpose) => this.#parts?.reaper.end(purpose)));
+    // This also gets a process that has left its group and cleared its environment.
+    if (this.#sandbox?.isOccupied) await this.#sandbox.close();
+  }
+
   /** Ends everything that the commands left running, and removes the temporary folder. */
   async close(): Promise<void> {
+    if (this.services.areUp) await this.#parts?.reaper.end("service", SERVICE_GRACE_SECONDS);
     this.#closing.abort(new Error("The run has ended, and starts no more commands."));
     await Promise.allSettled(this.#running);
+    await this.services.stop();
     await this.#sandbox?.close();
     await this.#parts?.reaper.close();
     this.#parts?.pipes.close();
@@ -115,29 +141,33 @@ export class Shell {
   async #run(command: Command): Promise<CommandResult> {
     const { purpose, signal, cwd, grant, hidden = false } = command;
     signal.throwIfAborted();
-    const { reaper, pipes } = this.#start();
+    if (purpose === "tool") await this.services.ensureIn({ cwd, signal });
+    const { reaper, pipes, folders } = this.#start();
     const { temp } = this;
     this.#hasRunTools ||= purpose === "tool";
-    const sandbox = command.unconfined ? undefined : await this.#openSandbox({ folder: reaper.folder, temp });
+    const sandbox = command.unconfined ? undefined : await this.#openSandbox(folders);
     const argv = bashFor(command.line, temp);
     const launch = (await sandbox?.enter(argv, { cwd, hidden, grant, readOnly: this.#readOnly })) ?? { argv };
     signal.throwIfAborted();
 
     const env = { ...this.#environment.of(purpose), ...sandbox?.env, TMPDIR: temp, ...command.env };
     const closing = this.#closing.signal;
-    const result = await execute(command, { launch, env, pipes, tree: reaper.track(purpose), closing });
+    const startedAt = Date.now();
+    const execution = { launch, env, pipes, tree: reaper.track(purpose), closing };
+    const result = await execute(command, execution).finally(() => folders.prepare(startedAt));
     const failed = result.end !== "aborted" && result.exitCode !== 0;
     const blocked =
+      (purpose === "tool" || purpose === "check" ? folders.takeNotice() : undefined) ??
       sandbox?.explain({ output: result.output, cwd, failed }, grant) ??
       (failed ? this.#environment.explain(purpose, result.output) : undefined);
     return blocked === undefined ? result : { ...result, blocked };
   }
 
-  #start(): { reaper: Reaper; pipes: Pipes } {
+  #start(): Parts {
     this.#closing.signal.throwIfAborted();
     if (!this.#parts) {
       const reaper = new Reaper(this.options.run ?? randomBytes(5).toString("hex"));
-      this.#parts = { reaper, pipes: new Pipes(reaper.folder) };
+      this.#parts = { reaper, pipes: new Pipes(reaper.folder), folders: new TempFolder(reaper.folder) };
     }
     return this.#parts;
   }

@@ -7,6 +7,7 @@ import type { Sandbox } from "../process/sandbox/sandbox.ts";
 import { Shell } from "../process/shell.ts";
 import type { Settings } from "../schema/settings/schema.ts";
 import type { Journal } from "../store/journal.ts";
+import { Outputs } from "../store/outputs.ts";
 import { userSettings } from "../store/settings/load.ts";
 import { warnOf } from "../store/warn.ts";
 import { messageOf, UsageError } from "../util/errors.ts";
@@ -28,6 +29,11 @@ export async function openShell(journal: Journal): Promise<Shell> {
     passed: settings.pass_env,
     openSandbox: settings.sandbox === "off" ? undefined : (folders) => openForRun(journal, folders),
     onJob: (job, line) => noteJob(journal.folder, job, line),
+    services: {
+      list: () => journal.state.goal?.services ?? [],
+      logPath: (output) => new Outputs(journal.folder.outputs).pathOf(output),
+      warn: warnOf(journal),
+    },
   });
 }
 
@@ -41,7 +47,10 @@ export async function shellFor(terms: Terms, warn: (message: string) => void): P
       warn(`The commands are not sandboxed: ${messageOf(error)}`);
       return undefined;
     });
-  return new Shell({ openSandbox: settings.sandbox === "off" ? undefined : openSandbox });
+  return new Shell({
+    openSandbox: settings.sandbox === "off" ? undefined : openSandbox,
+    services: { list: () => terms.goal?.services ?? [], warn },
+  });
 }
 
 /** Throws a `UsageError` if the settings ask for what cannot be had. */

@@ -12,6 +12,7 @@ const DEFAULT_TIMEOUT = 600;
 const FIRST_LOOK_SECONDS = 0.5;
 /** A job's first result teaches these, so that they cost nothing in a run that starts none. */
 const JOB_CONTROL = /(?:^|[;&|]\s*)job (read|wait|stop) (\d+)/;
+export const RESTART_SERVICES = "job restart services";
 const ONLY_SETS_STATE = /^(cd|pushd|export|unset|source|\.|alias)\s[^;&|\n]*$/;
 const STARTS_AFRESH =
   "[This has no effect on later commands. Put it in front of each that needs it, with &&.]";
@@ -33,6 +34,7 @@ export const bash = tool({
   async run({ command: line, timeout_s, background }, context) {
     const { shell, workspace, outputs, output, signal } = context;
     if (timeout_s !== undefined && !background) queryLongTimeout(timeout_s, context);
+    if (line.trim() === RESTART_SERVICES) return restartServices(context);
     if (JOB_CONTROL.test(line.trim())) return control(line.trim(), timeout_s ?? DEFAULT_TIMEOUT, context);
     const command = {
       ...context.commandOptions,
@@ -77,6 +79,14 @@ async function control(line: string, seconds: number, context: ToolContext): Pro
   if (verb === "wait") await job.wait(seconds, context.signal);
   if (verb === "stop") await job.stop();
   return stateOf(job, id, context);
+}
+
+async function restartServices({ shell, workspace, signal }: ToolContext): Promise<ToolResult> {
+  const failure = await shell.services.restart({ cwd: workspace, signal });
+  if (failure) return { ok: false, text: failure.message };
+  return shell.services.areUp
+    ? { ok: true, text: "The services are ready." }
+    : { ok: false, text: "This goal has no services." };
 }
 
 function stateOf(job: Job, id: string, context: ToolContext): ToolResult {

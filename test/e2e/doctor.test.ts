@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { scratch } from "../support/scratch.ts";
 import { call, say } from "../support/script.ts";
 import { world } from "../support/world.ts";
 
@@ -16,6 +17,9 @@ test("doctor makes one tiny request, and reports on each part of the set-up", as
     price: expect.stringContaining("$1.25 in"),
     git: expect.stringMatching(/^\d+\.\d+/),
     sandbox: expect.any(String),
+    command: "runs, with its output and exit code",
+    job: expect.stringContaining("can be stopped"),
+    socket: expect.stringContaining("can listen and connect"),
   });
   expect(stdout).not.toContain("a-private-key");
   expect(w.server.requests.map(({ body }) => JSON.stringify(body).length < 600)).toEqual([true]);
@@ -37,4 +41,11 @@ test.for([
     expect.stringMatching(finding),
     expect.stringContaining("✓ git"),
   ]);
+});
+
+test("doctor finds a temporary folder that is too deep for a socket, and gives the way round", async () => {
+  const deep = "d".repeat(90);
+  const TMPDIR = `${scratch({ [`${deep}/x`]: "" })}/${deep}`;
+  const { stdout } = await (await world({ script: echoing, env: { TMPDIR } })).cli("doctor");
+  expect(stdout).toMatch(/socket .*It failed[\s\S]*TMPDIR=\/tmp/);
 });

@@ -5,11 +5,14 @@ import { Sandbox } from "../../src/process/sandbox/sandbox.ts";
 import { Shell } from "../../src/process/shell.ts";
 
 /** A shell that closes with the test. `sh(line, more)` runs a command of the model's in `workspace`. */
-export function shellIn(workspace, { sandboxed = false, settings = {}, goal = null, passed = [] } = {}) {
+export function shellIn(
+  workspace,
+  { sandboxed = false, settings = {}, goal = null, passed = [], services } = {},
+) {
   const warnings = [];
   const openSandbox = (scratch) =>
     Sandbox.open(policyOf({ workspace, settings, goal }), scratch, (message) => warnings.push(message));
-  const shell = new Shell({ passed, openSandbox: sandboxed ? openSandbox : undefined });
+  const shell = new Shell({ passed, services, openSandbox: sandboxed ? openSandbox : undefined });
   onTestFinished(() => shell.close());
   const usual = {
     cwd: workspace,

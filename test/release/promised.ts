@@ -79,10 +79,13 @@ export const RUN_SETTINGS = `model agent base_url ${WIRE} effort=none|minimal|lo
   sandbox=auto|on|off network=on|off sandbox_write sandbox_read sandbox_socket pass_env
   commit worktree progress review review_model`;
 
-export const OTHER_OPTIONS = "objective goalFile cwd checks tools setup protect allowEdit knownFlaky budget";
+export const OTHER_OPTIONS =
+  "objective goalFile cwd checks tools setup services protect allowEdit knownFlaky budget";
+
+const SERVICES = under("services", "name run ready timeout");
 
 const JOB = `name repo ref goal needs matrix.repo matrix.goal model review review_model setup protect allow_edit known_flaky ${BUDGET}
-  ${under("verify", CHECK)}`;
+  ${SERVICES} ${under("verify", CHECK)}`;
 
 /** The keys of the files that people write. */
 export const FILES = {
@@ -91,7 +94,7 @@ export const FILES = {
     ${under("prices.*", "input output cached cache_write")}
     ${under("hooks.*", `matcher * ${under("hooks", "type command args if timeout async sandbox *")}`)}
     ${under("mcp_servers.*", "type command args env.* cwd url headers.* timeout_s sandbox disabled *")}`,
-  goal: `${under("checks", CHECK)} setup protect allow_edit known_flaky ${BUDGET}`,
+  goal: `${under("checks", CHECK)} ${SERVICES} setup protect allow_edit known_flaky ${BUDGET}`,
   batch: `${BUDGET} ${under("jobs", JOB)} ${JOB.replace(BUDGET, "")}`,
 };
 

@@ -41,10 +41,14 @@ export interface CopyOrder {
 /** A place for the checks that holds a snapshot, the user's own ignored files, and nothing else. */
 export async function makeCopy(order: CopyOrder): Promise<Copy> {
   const holder = mkdtempSync(join(order.shell.temp, "copy-"));
-  const dispose = (): Promise<void> => rm(holder, { recursive: true, force: true, maxRetries: 3 });
+  // Under the same name, which some projects import themselves by.
+  const path = join(holder, basename(order.workspace));
+  const dispose = async (): Promise<void> => {
+    await order.shell.services.stop(path);
+    await rm(holder, { recursive: true, force: true, maxRetries: 3 });
+  };
   try {
-    // Under the same name, which some projects import themselves by.
-    return { ...(await fill(order, join(holder, basename(order.workspace)))), dispose };
+    return { ...(await fill(order, path)), dispose };
   } catch (error) {
     await dispose();
     throw error;

@@ -7,6 +7,7 @@ import { searchPath } from "../../process/sandbox/programs.ts";
 import { repositoryOf } from "../../process/sandbox/repository.ts";
 import { credentialPaths, packageCaches } from "../../process/sandbox/usual-paths.ts";
 import type { Check } from "../../schema/goal/goal.ts";
+import type { Service } from "../../schema/goal/spec.ts";
 import type { SandboxSettings } from "../../schema/settings/sandbox.ts";
 import { PROJECT_FILES } from "../../store/settings/file.ts";
 import { configFolder, stateFolder } from "../../util/folders.ts";
@@ -15,7 +16,7 @@ import { configFolder, stateFolder } from "../../util/folders.ts";
 export interface Terms {
   workspace: string;
   settings: SandboxSettings;
-  goal?: { checks: Check[]; setup?: string; file?: string } | null;
+  goal?: { checks: Check[]; setup?: string; services?: Service[]; file?: string } | null;
 }
 
 export function policyOf(terms: Terms): Policy {
@@ -55,7 +56,8 @@ export function hiddenPaths(terms: Terms, root = terms.workspace): string[] {
 /** The model's own checks have no say in what it can read. */
 function named({ workspace, goal }: Terms, hidden: boolean): string[] {
   const checks = goal?.checks.filter((check) => check.by !== "model" && (check.hidden ?? false) === hidden);
-  const lines = [...(checks ?? []).map(({ run }) => run), hidden ? undefined : goal?.setup];
+  const services = goal?.services?.flatMap(({ run, ready }) => [run, ready]) ?? [];
+  const lines = [...(checks ?? []).map(({ run }) => run), ...(hidden ? [] : [goal?.setup, ...services])];
   return namedPaths(
     lines.filter((line) => typeof line === "string"),
     workspace,

@@ -25,5 +25,6 @@ export interface Backend {
   probe(view: View): Promise<void>;
   /** Good for a spawn that follows at once. */
   enter(argv: Launch["argv"], cwd: string, view: View): Promise<Launch>;
+  /** Ends what is known to be inside. A later `enter` starts anew. */
   close(): Promise<void>;
 }

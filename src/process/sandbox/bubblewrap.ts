@@ -105,7 +105,9 @@ export class Bubblewrap implements Backend {
 
   async close(): Promise<void> {
     this.#keepViews(0);
-    await this.#outer?.holder.end(CLOSE_SECONDS);
+    const outer = this.#outer;
+    this.#outer = undefined;
+    await outer?.holder.end(CLOSE_SECONDS);
   }
 
   #find({ rules, protectedFiles }: View): BuiltView | undefined {

@@ -5,12 +5,15 @@ import type { Rule } from "./rules.ts";
 /** Others' temporary files are here, and the sockets of Docker, the desktop and the user's agents. */
 export const PRIVATE_FOLDERS = ["/tmp", "/var/tmp", "/run"];
 
+/** Where, in the run's folder, the commands' own `/tmp` is kept. */
+export const SHARED_FOLDER = "shared";
+
 /** Root can change these with no capability at all. */
 const KERNEL_CONTROLS = ["/proc/sys", "/proc/sysrq-trigger"];
 
 /** bubblewrap's arguments for these rules. What the mounts need of their own goes in `folder`. */
 export function mountArguments(rules: readonly Rule[], folder: string): string[] {
-  const [shared, empty] = [join(folder, "shared"), join(folder, "empty")];
+  const [shared, empty] = [join(folder, SHARED_FOLDER), join(folder, "empty")];
   mkdirSync(shared, { recursive: true });
   writeFileSync(empty, "");
   const isFolder = (path: string): boolean =>

@@ -29,7 +29,9 @@ export class Sandbox {
   /** Throws, with the reason and the remedy, if there is none that works on this machine. */
   static async open(policy: Policy, folders: TempFolders, warn: (message: string) => void): Promise<Sandbox> {
     const backend =
-      process.platform === "darwin" ? new Seatbelt(policy, folders) : new Bubblewrap(policy, folders, warn);
+      process.platform === "darwin"
+        ? new Seatbelt(policy, folders, warn)
+        : new Bubblewrap(policy, folders, warn);
     const sandbox = new Sandbox(policy, folders, backend);
     try {
       await withView(

@@ -9,16 +9,22 @@ import type { Rule } from "./rules.ts";
 
 const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
 const NAME_SERVICE = "/private/var/run/mDNSResponder";
+/** Many tools write to these two, whatever TMPDIR says. The folders of runs, which hold the profiles, stay read-only. */
+const SYSTEM_TEMP = ["/private/tmp", "/private/var/folders/[^/]+/[^/]+/T"];
+/** The system refuses a profile of more than 65,535 bytes. */
+const MAX_PROFILE_BYTES = 60_000;
 
-/** The sandbox on macOS. It has no namespaces: `/tmp` is read-only and the loopback is the machine's. */
+/** The sandbox on macOS. It has no namespaces: the temporary folders and the loopback are the machine's. */
 export class Seatbelt implements Backend {
   readonly isOccupied = false;
   readonly privateFolders = [];
   readonly env = {};
+  #hasWarned = false;
 
   constructor(
     private readonly policy: Policy,
     private readonly folders: TempFolders,
+    private readonly warn: (message: string) => void,
   ) {}
 
   async probe(view: View): Promise<void> {
@@ -27,7 +33,14 @@ export class Seatbelt implements Backend {
   }
 
   async enter(argv: Launch["argv"], _cwd: string, view: View): Promise<Launch> {
-    const profile = profileOf(view, { ...this.policy, sockets: realPaths(this.policy.sockets) });
+    const { profile, leftOut } = profileOf(view, { ...this.policy, sockets: realPaths(this.policy.sockets) });
+    if (leftOut > 0 && !this.#hasWarned) {
+      const { size } = view.protectedFiles;
+      this.#hasWarned = true;
+      this.warn(
+        `The sandbox keeps only ${size - leftOut} of ${size} protected files read-only. A change to any other is put back after each round.`,
+      );
+    }
     const file = join(this.folders.folder, `${createHash("sha256").update(profile).digest("hex")}.sb`);
     if (!existsSync(file)) writeFileSync(file, profile);
     return { argv: [SANDBOX_EXEC, "-f", file, ...argv] };
@@ -36,9 +49,27 @@ export class Seatbelt implements Backend {
   async close(): Promise<void> {}
 }
 
-/** In a profile, as in our rules, the last line that matches decides. */
+/** `leftOut` counts the protected files that did not fit. Those nearest the root come first: configuration and judges. */
 export function profileOf(
   { rules, protectedFiles }: View,
+  policy: Pick<Policy, "network" | "sockets">,
+): { profile: string; leftOut: number } {
+  const base = baseProfile(rules, policy);
+  const depth = (path: string): number => path.split("/").length;
+  let room = MAX_PROFILE_BYTES - Buffer.byteLength(base);
+  const lines = [...protectedFiles]
+    .sort((a, b) => depth(a) - depth(b))
+    .map((path) => `(deny file-write* (literal ${quoted(path)}))\n`)
+    .filter((line) => {
+      room -= Buffer.byteLength(line);
+      return room >= 0;
+    });
+  return { profile: base + lines.join(""), leftOut: protectedFiles.size - lines.length };
+}
+
+/** In a profile the last line that matches decides, so `rules` must have outer paths first. */
+function baseProfile(
+  rules: readonly Rule[],
   { network, sockets }: Pick<Policy, "network" | "sockets">,
 ): string {
   const writable = rules.filter(({ access }) => access === "write").map(({ path }) => path);
@@ -52,9 +83,12 @@ export function profileOf(
     "(allow signal (target same-sandbox))",
     "(deny file-write*)",
     '(allow file-write* (subpath "/dev"))',
+    ...SYSTEM_TEMP.flatMap((folder) => [
+      `(allow file-write* (regex #"^${folder}/"))`,
+      `(deny file-write* (regex #"^${folder}/untildone-"))`,
+    ]),
     ...rules.flatMap(linesOf),
     ...writable.map((path) => `(deny file-write-unlink (literal ${quoted(path)}))`),
-    ...[...protectedFiles].map((path) => `(deny file-write* (literal ${quoted(path)}))`),
     "(deny network-outbound)",
     `(allow network-outbound (remote ip "${network ? "*" : "localhost"}:*"))`,
     ...(network ? [] : ["(deny network-inbound)", '(allow network-inbound (local ip "localhost:*"))']),

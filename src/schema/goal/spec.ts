@@ -42,9 +42,26 @@ export const CheckSpec = z.preprocess(
 );
 export type CheckSpec = z.output<typeof CheckSpec>;
 
+const Service = z.strictObject({
+  name: Text.regex(/^[\w-]+$/, "expected a name of letters, digits, - and _"),
+  run: Command,
+  ready: Command.optional(),
+  timeout: Duration.optional(),
+});
+export type Service = z.output<typeof Service>;
+
+const Services = listOf(Service).refine(
+  (services) => new Set(services.map(({ name }) => name)).size === services.length,
+  "expected each service to have a name of its own",
+);
+
 /** A goal's keys besides its checks and budget. Given again, a list adds to the goal's, and any other value replaces it. */
 export const goalSettings = {
   setup: setting(Command, { help: "a command that prepares a fresh copy or a worktree" }),
+  services: setting(Services, {
+    help: "servers that the checks need, each with `name`, `run` and `ready`",
+    see: "services.md",
+  }),
   protect: setting(listOf(Glob), {
     help: "globs of more files to protect",
     see: "protection.md",

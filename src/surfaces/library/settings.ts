@@ -5,6 +5,8 @@ type List<Item> = Item | readonly Item[];
 export interface SettingOptions {
   /** a command that prepares a fresh copy or a worktree */
   setup?: string;
+  /** servers that the checks need, each with `name`, `run` and `ready` */
+  services?: List<{ name: string; run: string; ready?: string; timeout?: string }>;
   /** globs of more files to protect */
   protect?: List<string>;
   /** globs of protected files that the model may change */

@@ -7,7 +7,10 @@ const rules = [
   { path: "/work/.git/hooks", access: "read" },
 ];
 const linesOf = (policy, files = []) =>
-  profileOf({ rules, protectedFiles: new Set(files) }, { network: true, sockets: [], ...policy }).split("\n");
+  profileOf(
+    { rules, protectedFiles: new Set(files) },
+    { network: true, sockets: [], ...policy },
+  ).profile.split("\n");
 
 test("each exception follows what it is an exception to, since the last match decides", () => {
   const expected = [
@@ -35,4 +38,28 @@ test("a file's name stays text", () => {
   expect(linesOf({}, ['/work/a"))\n(allow default)\\'])).toContain(
     String.raw`(deny file-write* (literal "/work/a\"))\n(allow default)\\"))`,
   );
+});
+
+test("the system's temporary folders are writable, but for the folders of runs, and the rules come after", () => {
+  const lines = linesOf({}).filter(
+    (line) => /regex|subpath "\/work"\)\)$/.test(line) && line.includes("file-write*"),
+  );
+  expect(lines).toEqual([
+    '(allow file-write* (regex #"^/private/tmp/"))',
+    '(deny file-write* (regex #"^/private/tmp/untildone-"))',
+    '(allow file-write* (regex #"^/private/var/folders/[^/]+/[^/]+/T/"))',
+    '(deny file-write* (regex #"^/private/var/folders/[^/]+/[^/]+/T/untildone-"))',
+    '(allow file-write* (subpath "/work"))',
+  ]);
+});
+
+test("a large project's profile stays within the system's limit, and says how many files it left out", () => {
+  const files = [...Array.from({ length: 5000 }, (_, n) => `/work/test/é/${n}.test.js`), "/work/check.sh"];
+  const { profile, leftOut } = profileOf(
+    { rules, protectedFiles: new Set(files) },
+    { network: true, sockets: [] },
+  );
+  expect(Buffer.byteLength(profile)).toBeLessThan(65_535);
+  expect(profile).toContain('(literal "/work/check.sh")');
+  expect(files.filter((file) => !profile.includes(`"${file}"`))).toHaveLength(leftOut);
 });
