@@ -5,9 +5,8 @@ import type { Shell } from "../process/shell.ts";
 import type { McpServer } from "../schema/settings/mcp.ts";
 import type { Outputs } from "../store/outputs.ts";
 import type { Tool } from "../tools/tool.ts";
-import type { StoredRun } from "../workspace/tracking/stored-run.ts";
+import type { TrackedRun } from "../workspace/tracking/stored-run.ts";
 import type { Audience } from "./approvals/audience.ts";
-import type { Quiet } from "./checking/quiet.ts";
 import type { Extensions } from "./extensions.ts";
 
 /** What a program gives each process of a run in code, because it cannot be stored. */
@@ -24,7 +23,7 @@ export interface Supplied {
 }
 
 /** The parts of a live run, before it has a worker. */
-export interface RunContext extends StoredRun, Extensions {
+export interface RunContext extends TrackedRun, Extensions {
   workspace: string;
   shell: Shell;
   outputs: Outputs;
@@ -42,7 +41,6 @@ export interface LiveRun extends RunContext {
 
 /** A live run that pursues a goal, with what this process has noticed of its files. */
 export interface GoalRun extends LiveRun {
-  quiet: Quiet;
   /** Files that the checks have been seen to write. */
   rewritten: Set<string>;
 }

@@ -5,6 +5,7 @@ import type { Shell } from "../process/shell.ts";
 import type { Journal } from "../store/journal.ts";
 import { warnAtStart } from "../store/warn.ts";
 import { Paused } from "../util/interruptions.ts";
+import type { ChangeTracker } from "../workspace/tracking/tracker.ts";
 
 /** What the user has set up to run beside a run. */
 export interface Extensions {
@@ -16,6 +17,7 @@ export interface Extensions {
 export async function extensionsOf(
   journal: Journal,
   shell: Shell,
+  tracker: ChangeTracker,
 ): Promise<Extensions & { halted: AbortSignal }> {
   const declared = await declarationsOf(journal.state, warnAtStart(journal));
   const halting = new AbortController();
@@ -24,7 +26,7 @@ export async function extensionsOf(
     throw halting.signal.reason;
   };
   return {
-    hooks: new Hooks(declared.hooks, { journal, shell, halt }),
+    hooks: new Hooks(declared.hooks, { journal, shell, tracker, halt }),
     mcp: { declarations: declared.mcp, connections: new Set() },
     halted: halting.signal,
   };

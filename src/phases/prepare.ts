@@ -3,8 +3,8 @@ import { Evidence } from "../store/evidence.ts";
 import { finishCommit } from "../workspace/tracking/commits.ts";
 import { finishRestore, takeSnapshot } from "../workspace/tracking/files.ts";
 import { takeFirstBaseline } from "./checking/first-baseline.ts";
-import { changedPaths, checkInPlace, keepUsersChanges } from "./checking/in-place.ts";
-import { adoptChanges, putBack } from "./checking/protect.ts";
+import { adoptUsersChanges, checkInPlace } from "./checking/in-place.ts";
+import { putBack } from "./checking/protect.ts";
 import type { GoalRun } from "./context.ts";
 import { setUpWorktree } from "./worktree.ts";
 
@@ -14,7 +14,6 @@ export async function prepare(run: GoalRun): Promise<void> {
   journal.record({ type: "phase.started", phase: "prepare" });
   await setUpWorktree(run);
   await finishRestore(run);
-  if (run.quiet.treeBefore) await keepUsersChanges(run);
   const found = await takeSnapshot(run, journal.state.startTree ? "resume" : "start");
   await finishCommit(run);
   if (journal.state.baseline === null) {
@@ -22,15 +21,12 @@ export async function prepare(run: GoalRun): Promise<void> {
     return;
   }
 
-  // After a clean ending, what changed is the user's. After a crash we cannot know, and trust none of it.
   const { left } = journal.state;
-  if (left !== null) {
-    await adoptIgnored(run, found, Date.parse(left.time));
-    await adoptChanges(run, found, await changedPaths(run, left.tree, found));
-  }
+  if (left !== null) await adoptIgnored(run, found, Date.parse(left.time));
+  await adoptUsersChanges(run);
   const tree = await putBack(run, found);
   if (journal.state.renewal === null) return;
-  // The user may have mended the environment meanwhile, so a changed result is no sign of a flaky test.
+  // The user may have fixed the environment meanwhile, so a changed result is no sign of a flaky test.
   const verdict = await checkInPlace(run, tree, run.working, { comparable: false });
   journal.record({ type: "baseline.finished", ...verdict, renewed: true });
 }

@@ -4,33 +4,59 @@ import { tell } from "../agent/tell.ts";
 import { rollbackTarget } from "../machine/standing.ts";
 import { MAIN_THREAD } from "../schema/events/conversation.ts";
 import { threadOf } from "../schema/fold/threads.ts";
+import { someOf } from "../util/format.ts";
+import { withoutRunsChanges } from "../workspace/tracking/authorship.ts";
 import { restoreTree } from "../workspace/tracking/files.ts";
+import type { Moment } from "../workspace/tracking/history.ts";
 import { settleFiles } from "./checking/in-place.ts";
 import type { GoalRun } from "./context.ts";
 
 /** Goes back to the best snapshot, and tells the model what it had tried. */
 export async function rollBack(run: GoalRun): Promise<void> {
-  const { journal } = run;
+  const { journal, snapshots } = run;
   const target = rollbackTarget(journal.state);
   if (!target) return;
   journal.record({ type: "phase.started", phase: "rollback" });
-  const { from, tree } = await returnTo(run, target);
+  const { from, tree, kept } = await returnTo(run, target);
+  const undone = (await snapshots.changes(from, tree)).map(({ path }) => path);
   const reason = journal.state.progress.attempts.slice(-3).join(" ") || "The rounds since then were worse.";
   tell(journal, notices.rolledBack(target.round, reason));
-  journal.record({ type: "rollback.finished", to: target.round, from, tree, reason });
+  if (kept)
+    tell(journal, `These files also have later changes, which stay because they may be the user's: ${kept}`);
+  journal.record({
+    type: "rollback.finished",
+    to: target.round,
+    from,
+    tree,
+    reason,
+    undone: someOf(undone, 10),
+    kept,
+  });
 }
 
-/** Puts the files back as in an earlier snapshot, but for those that the user has changed since. */
+/** Undoes the run's changes since a snapshot. `kept` names the files that still differ from it. */
 export async function returnTo(
   run: GoalRun,
-  target: { tree: string; seq: number },
-): Promise<{ from: string; tree: string }> {
+  target: Moment,
+): Promise<{ from: string; tree: string; kept: string }> {
+  const { journal, snapshots } = run;
   await settleFiles(run);
-  const { usersFiles, reference } = run.journal.state;
-  const theirs = Object.entries(usersFiles).flatMap(([path, seq]) => (seq > target.seq ? path : []));
-  const tree =
-    theirs.length > 0 && reference ? await run.snapshots.graft(target.tree, reference, theirs) : target.tree;
-  return { from: await restoreTree(run, tree, "untildone"), tree };
+  let mixed: string[] = [];
+  const undo = async (): Promise<string> => {
+    const undone = await withoutRunsChanges(journal.state, snapshots, target);
+    ({ mixed } = undone);
+    return undone.tree;
+  };
+  const from = await restoreTree(run, undo, "untildone");
+  const tree = journal.state.tree ?? target.tree;
+  const kept = (await snapshots.changes(target.tree, tree))
+    .filter(({ path }) => !mixed.includes(path) && !journal.state.byproducts.includes(path))
+    .map(({ path }) => path);
+  return {
+    from,
+    tree,
+    kept: someOf([...mixed.map((path) => `${path} (mixed with the run's)`), ...kept], 10),
+  };
 }
 
 /** Empties the context, but for what the user has said and the model's notes. */

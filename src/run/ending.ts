@@ -49,7 +49,7 @@ function explain(state: RunState, { outcome, error }: End): { reason: string; ne
       if (state.kind === "conversation")
         return { reason: "The model kept making the same calls, with the same results.", next: goOn };
       return {
-        reason: `The checks stopped improving, even with a new plan and a fresh start.${heldBack(state)}${bestKept(state)}`,
+        reason: `The checks stopped improving, even with a new plan and a fresh start.${heldBack(state)}${filesLeft(state)}`,
         next: answer(state, "a hint"),
       };
     case "paused":
@@ -67,7 +67,7 @@ function explain(state: RunState, { outcome, error }: End): { reason: string; ne
         return `--max-${limit} ${format(Math.ceil(used(state.spent) * 2)).replace("$", "")}`;
       });
       return {
-        reason: `The budget ran out: ${ranOut}.${heldBack(state)}${bestKept(state)}`,
+        reason: `The budget ran out: ${ranOut}.${heldBack(state)}${filesLeft(state)}`,
         next: [resume, ...doubled].join(" "),
       };
     }
@@ -92,10 +92,28 @@ function heldBack({ heldBack }: RunState): string {
   return heldBack === null ? "" : ` A hook still objects: "${oneLine(heldBack, 200)}"`;
 }
 
-function bestKept({ id, progress }: RunState): string {
-  if (progress.wentBackTo === null) return "";
+/** What is on disk now, which the user's own changes, a stash or a rebase may have made differ from any round. */
+function filesLeft({ id, progress, rollback, tree, latest }: RunState): string {
+  const isAsChecked = !latest || tree === latest.tree;
+  const changed = isAsChecked
+    ? ""
+    : ` The files have changed since the checks last ran. To see them: untildone diff ${id}`;
+  if (progress.wentBackTo === null) return changed;
   const best = progress.wentBackTo === 0 ? "at the start" : `after round ${progress.wentBackTo}`;
-  return ` The files are as they were ${best}, the best reached. For the last ones: untildone restore ${id} --to last`;
+  const { undone, kept } = rollback ?? {};
+  const state =
+    kept || !isAsChecked
+      ? `The run's own changes are back as they were ${best}, the best reached.`
+      : `The files are as they were ${best}, the best reached.`;
+  return [
+    ` ${state}`,
+    undone && `Rolled back: ${undone}.`,
+    kept && `Kept, because they are or may be yours, and not checked since: changes to ${kept}.`,
+    !isAsChecked && "The files have changed again since.",
+    `For the last ones: untildone restore ${id} --to last`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function unblocking(state: RunState): string {

@@ -3,7 +3,6 @@ import { tell } from "../agent/tell.ts";
 import type { Journal } from "../store/journal.ts";
 import { someOf } from "../util/format.ts";
 import { onDisk } from "../workspace/names.ts";
-import { replay } from "../workspace/replay.ts";
 import { readStart } from "../workspace/snapshots/start.ts";
 import { snapshotsOf } from "../workspace/tracking/files.ts";
 
@@ -28,7 +27,7 @@ export async function adoptFreshCheckout(journal: Journal): Promise<void> {
   if ((await snapshots.list(onto)).some(isOld)) return;
 
   const after = restoring?.tree ?? tree;
-  const replayed = await replay(journal.folder.snapshots, { before: checkout ?? startTree, after, onto });
+  const replayed = await snapshots.merge({ before: checkout ?? startTree, after, onto });
   journal.record({ type: "checkout.adopted", from: onto, ...replayed });
   tell(journal, NEWS);
   if (replayed.conflicts.length === 0) return;

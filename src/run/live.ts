@@ -10,6 +10,7 @@ import { settleOpenCalls } from "../tools/interrupted.ts";
 import { UsageError } from "../util/errors.ts";
 import { Paused } from "../util/interruptions.ts";
 import { snapshotsOf, takeSnapshot } from "../workspace/tracking/files.ts";
+import { ChangeTracker } from "../workspace/tracking/tracker.ts";
 import { converse } from "./converse.ts";
 import { endingOf } from "./ending.ts";
 import { saveLessons } from "./lessons.ts";
@@ -45,14 +46,17 @@ async function contextOf(
   monitors: Monitors,
 ): Promise<RunContext> {
   const shell = await openShell(journal);
-  const { halted, ...extensions } = await extensionsOf(journal, shell);
+  const snapshots = snapshotsOf(journal.state);
+  const tracker = new ChangeTracker({ journal, snapshots }, () => shell.isBusy);
+  const { halted, ...extensions } = await extensionsOf(journal, shell, tracker);
   const pausing = AbortSignal.any([surroundings.pausing, halted, monitors.outOfSpace]);
   return {
     ...surroundings,
     ...extensions,
     journal,
     workspace: journal.state.workspace,
-    snapshots: snapshotsOf(journal.state),
+    snapshots,
+    tracker,
     shell,
     outputs: new Outputs(journal.folder.outputs),
     pausing,
@@ -88,5 +92,7 @@ async function wrapUp(site: RunContext, end: End): Promise<End & { abrupt?: true
     return end;
   } catch (error) {
     return { outcome: "failed", error: end.outcome === "failed" ? end.error : error, abrupt: true };
+  } finally {
+    await site.tracker.close();
   }
 }

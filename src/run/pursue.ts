@@ -13,8 +13,6 @@ import {
 } from "../machine/results.ts";
 import { type End, runMachine } from "../machine/run.ts";
 import { act } from "../phases/act.ts";
-import { keepUsersChanges } from "../phases/checking/in-place.ts";
-import { Quiet } from "../phases/checking/quiet.ts";
 import { compactIfCrowded } from "../phases/compact.ts";
 import type { GoalRun, LiveRun } from "../phases/context.ts";
 import { turnItem } from "../phases/items.ts";
@@ -31,7 +29,7 @@ import { createReviewer } from "./worker/reviewer.ts";
 
 /** Gives each state of the machines its phase and the rule for its result, and runs them to an end. */
 export async function pursue(live: LiveRun): Promise<End> {
-  const run: GoalRun = { ...live, quiet: new Quiet(live), rewritten: new Set() };
+  const run: GoalRun = { ...live, rewritten: new Set() };
   const { journal } = run;
   const phase = <T>(
     work: (run: GoalRun) => Promise<T>,
@@ -64,8 +62,5 @@ export async function pursue(live: LiveRun): Promise<End> {
   const machine = runMachine.provide({
     actors: { ...actorsOf({ prepare: phase(prepare, () => "prepared") }), attempt },
   });
-  const end = await toPromise(createActor(machine, { input: journal }).start());
-  // A resume could not tell what the user changed before a pause. If this fails, it is only as wary as after a crash.
-  if (end.outcome !== "done" && run.quiet.treeBefore) await keepUsersChanges(run).catch(() => {});
-  return end;
+  return toPromise(createActor(machine, { input: journal }).start());
 }

@@ -19,6 +19,21 @@ export async function branchOf(workspace: string): Promise<string | undefined> {
   return (await new Git(workspace).ask(["branch", "--show-current"])) || DETACHED;
 }
 
+/** The commit at HEAD; undefined if there is none. Every step asks, so git is started only for a reftable. */
+export async function headOf(workspace: string): Promise<string | undefined> {
+  const repository = repositoryAround(workspace);
+  if (!repository) return undefined;
+  const head = textOf(join(repository.gitDir, "HEAD")).trim();
+  const ref = head.match(/^ref: (refs\/.+)/)?.[1];
+  if (ref?.endsWith(PLACEHOLDER)) return new Git(workspace).ask(["rev-parse", "--quiet", "--verify", "HEAD"]);
+  const packed = (): string | undefined =>
+    textOf(join(repository.commonDir, "packed-refs"))
+      .split("\n")
+      .find((line) => line.endsWith(` ${ref}`));
+  const named = ref ? textOf(join(repository.commonDir, ref)) || packed() : head;
+  return named?.match(/^[0-9a-f]{40,64}\b/)?.[0];
+}
+
 /** Reports each change of branch, until the function that it returns is called. */
 export function watchBranch(workspace: string, onSwitch: (branch: string) => void): () => void {
   let last = branchOf(workspace).catch(() => undefined);

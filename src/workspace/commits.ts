@@ -74,7 +74,7 @@ export class Committer {
 
   /** Gives the index the commit's changes, so that what shows as staged is what the user staged. */
   async stage(commit: string): Promise<void> {
-    const { gitDir, scratch } = this.#place;
+    const { gitDir } = this.#place;
     // An editor that watches the repository takes the lock for moments, most of all just after HEAD has moved.
     for (let tries = 0; tries < LOCK_WAIT.times && existsSync(join(gitDir, "index.lock")); tries++)
       await sleep(LOCK_WAIT.ms);
@@ -83,7 +83,7 @@ export class Committer {
       commitListing(this.#git, commit),
       indexListing(this.#git),
     ]);
-    const { updates } = await carry(this.#git, { before, after, onto }, scratch);
+    const { updates } = await carry(this.#git, { before, after, onto });
     if (updates.size > 0) await updateIndex(this.#git, updates, commit);
   }
 

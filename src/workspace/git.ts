@@ -16,7 +16,7 @@ const SCRIPTED = { LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", GIT_FLUSH: "0" };
 
 const ASIDES = /^(warning|hint|fast-import): .*\n/gm;
 
-type Input = string | AsyncIterable<Buffer>;
+type Input = string | Buffer | AsyncIterable<Buffer>;
 
 class GitError extends Error {}
 
@@ -61,7 +61,7 @@ export class Git {
     });
     const [complaint, fed, output] = await Promise.allSettled([
       text(child.stderr),
-      pipeline(Readable.from(typeof input === "string" ? [encodeName(input)] : input), child.stdin),
+      pipeline(Readable.from(typeof input === "string" ? encodeName(input) : input), child.stdin),
       read(child.stdout).finally(() => child.stdout.destroy()),
     ]);
     const { exitCode, cause } = await child;

@@ -5,19 +5,18 @@ import { decodeName, foldersOf } from "./names.ts";
 import { OWN_FOLDER } from "./paths.ts";
 import { Checkout } from "./snapshots/checkout.ts";
 import { differences } from "./snapshots/differences.ts";
+import { type Merged, mergeTrees, type Resolver, type Trees } from "./snapshots/merge.ts";
 import { MODES_FILE, modesEdit, readModes } from "./snapshots/modes.ts";
 import { readStart, type Start } from "./snapshots/start.ts";
 import { EMPTY_TREE, storeGit } from "./snapshots/store.ts";
-import { Camera } from "./snapshots/take.ts";
+import { Snapshotter } from "./snapshots/take.ts";
 import { type Edit, writeTree } from "./snapshots/write-tree.ts";
 
 export type { Change };
 
 const NOT_OURS = ["--", `:(exclude)${MODES_FILE}`];
-/** A round asks several times what it changed, and what the run has. */
-const REMEMBERED_CHANGES = 4;
-/** The same of listings and patches. Starting git is most of the cost of a short one. */
-const REMEMBERED_ANSWERS = { count: 8, bytes: 2 ** 16 };
+/** A round asks several times what it changed, and starting git is most of the cost of a short answer. */
+const CACHE = { answers: 16, bytesEach: 2 ** 16 };
 
 /**
  * The workspace's files over time, as trees in a git store of our own. The user's repository is only
@@ -25,8 +24,7 @@ const REMEMBERED_ANSWERS = { count: 8, bytes: 2 ** 16 };
  */
 export class Snapshots {
   readonly #git: Git;
-  readonly #camera: Camera;
-  #changes = new Map<string, readonly Change[]>();
+  readonly #snapshotter: Snapshotter;
   #answers = new Map<string, Buffer>();
 
   constructor(
@@ -36,7 +34,7 @@ export class Snapshots {
     excluded: readonly string[] = [],
   ) {
     this.#git = storeGit(store);
-    this.#camera = new Camera(
+    this.#snapshotter = new Snapshotter(
       store,
       workspace,
       new Set([OWN_FOLDER, relative(workspace, store), ...excluded]),
@@ -45,12 +43,21 @@ export class Snapshots {
 
   /** Stores the files as they are now, and gives the hash of their tree once all of it is on disk. */
   take(): Promise<string> {
-    return this.#camera.take();
+    return this.#snapshotter.take();
+  }
+
+  /** The same, but with no scan if the system can tell that nothing has changed. That lasts until `stopWatching`. */
+  takeIfChanged(): Promise<string> {
+    return this.#snapshotter.takeIfChanged();
+  }
+
+  stopWatching(): void {
+    this.#snapshotter.stopWatching();
   }
 
   /** The tree of the files as they are now, for an onlooker: it has no bearing on what later snapshots hold. */
   peek(): Promise<string> {
-    return this.#camera.peek(this.start);
+    return this.#snapshotter.peek(this.start);
   }
 
   /**
@@ -89,10 +96,15 @@ export class Snapshots {
     return writeTree(this.#git, base, [...edits, modesEdit(modes)]);
   }
 
+  /** The tree `onto`, with the changes that lead from `before` to `after`. */
+  merge(trees: Trees, resolve?: Resolver): Promise<Merged> {
+    return mergeTrees(this.#git, trees, resolve);
+  }
+
   async changes(from: string, to: string): Promise<Change[]> {
-    const key = `${from} ${to}`;
-    const found = this.#changes.get(key) ?? (await differences(this.#git, from, to));
-    this.#changes = new Map([...this.#changes, [key, found] as const].slice(-REMEMBERED_CHANGES));
+    const text = async (args: string[], input?: string): Promise<string> =>
+      decodeName(await this.#ask(args, input));
+    const found = await differences({ text }, from, to);
     return found.map(({ path, status }) => ({ path, status }));
   }
 
@@ -155,11 +167,11 @@ export class Snapshots {
   }
 
   /** For questions about trees, whose answers never change. */
-  async #ask(args: string[]): Promise<Buffer> {
-    const key = args.join(" ");
-    const answer = this.#answers.get(key) ?? (await this.#git.bytes(args));
-    if (answer.length <= REMEMBERED_ANSWERS.bytes)
-      this.#answers = new Map([...this.#answers, [key, answer] as const].slice(-REMEMBERED_ANSWERS.count));
+  async #ask(args: string[], input = ""): Promise<Buffer> {
+    const key = [...args, input].join(" ");
+    const answer = this.#answers.get(key) ?? (await this.#git.bytes(args, input));
+    if (answer.length <= CACHE.bytesEach)
+      this.#answers = new Map([...this.#answers, [key, answer] as const].slice(-CACHE.answers));
     return answer;
   }
 }

@@ -1,12 +1,11 @@
 import { chmodSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { Journal } from "../../src/store/journal.ts";
-import { RunFolder } from "../../src/store/run-folder.ts";
+import { afterEach, expect, test, vi } from "vitest";
 import { commitRound, finishCommit } from "../../src/workspace/tracking/commits.ts";
 import { finishRestore, restoreTree, takeSnapshot } from "../../src/workspace/tracking/files.ts";
 import { commitAll, git, writeFiles } from "../support/files.ts";
 import { project } from "../workspace/disk.ts";
+import { trackedRun } from "../workspace/tracked.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -17,19 +16,14 @@ async function started(p) {
   writeFiles(p.home, { gitconfig: "[user]\nuseConfigOnly = true\n" });
   vi.stubEnv("GIT_CONFIG_GLOBAL", join(p.home, "gitconfig"));
   for (const role of ["AUTHOR", "COMMITTER"]) vi.stubEnv(`GIT_${role}_EMAIL`, undefined);
-  vi.stubEnv("UNTILDONE_HOME", join(p.home, "state"));
-  const folder = new RunFolder("abc");
-  folder.create();
-  const journal = new Journal(folder);
-  onTestFinished(() => journal.close());
-  const terms = { pid: 1, goal: null, budget: {}, settings: { commit: true } };
-  journal.record({ type: "run.started", kind: "conversation", workspace: p.dir, ...terms });
+  const run = await trackedRun(p, { commit: true });
   const warnings = [];
-  journal.subscribe((event) => event.type === "run.warned" && warnings.push(event.message));
-  const run = { journal, snapshots: p.snapshots };
-  await takeSnapshot(run, "start");
-  const commit = async (subject = "Round") =>
-    commitRound(run, { tree: await takeSnapshot(run, "verify"), subject, body: "Why." });
+  run.journal.subscribe((event) => event.type === "run.warned" && warnings.push(event.message));
+  /** Makes the run's changes, and commits them. */
+  const commit = async (change, subject = "Round") => {
+    await run.tracker.during("command", () => (typeof change === "function" ? change() : p.write(change)));
+    await commitRound(run, { tree: await takeSnapshot(run, "verify"), subject, body: "Why." });
+  };
   return { run, warnings, commit };
 }
 
@@ -42,10 +36,11 @@ test("a commit holds the run's lines, and the user's staged and unstaged lines s
   git(p.dir, "add", "--all");
   p.write({ a: lines("staged", 4, "unstaged"), notes: "untracked" });
   const { commit, warnings } = await started(p);
-  p.write({ a: lines("staged", "run", "unstaged"), "new/b": "run" });
-  rmSync(p.at("old"));
-  chmodSync(p.at("tool"), 0o755);
-  await commit();
+  await commit(() => {
+    p.write({ a: lines("staged", "run", "unstaged"), "new/b": "run" });
+    rmSync(p.at("old"));
+    chmodSync(p.at("tool"), 0o755);
+  });
 
   expect(git(p.dir, "show", "--name-status", "--format=")).toBe("M\ta\nA\tnew/b\nD\told\nM\ttool");
   expect(committed(p, "a")).toBe(lines(1, "run", 7));
@@ -58,8 +53,7 @@ test("a file whose changes cannot be parted from the user's is left out, with on
   p.write({ a: "user\n", draft: "user\n" });
   const { commit, warnings } = await started(p);
   for (const text of ["user, run\n", "user, run, run\n"]) {
-    p.write({ a: text, b: text, draft: text });
-    await commit();
+    await commit({ a: text, b: text, draft: text });
   }
   expect(git(p.dir, "diff", "--name-only", "HEAD~2", "HEAD")).toBe("b");
   expect(warnings).toEqual([expect.stringContaining(": a, draft.")]);
@@ -68,11 +62,12 @@ test("a file whose changes cannot be parted from the user's is left out, with on
 test("what the user changes while the run is paused is not committed", async () => {
   const p = project({ a: lines(1, 4, 7) });
   const { run, commit } = await started(p);
-  p.write({ a: lines("run", 4, 7) });
+  await run.tracker.during("command", () => p.write({ a: lines("run", 4, 7) }));
   await takeSnapshot(run, "end");
   p.write({ a: lines("run", 4, "user"), notes: "user" });
+  await run.restart();
   await takeSnapshot(run, "resume");
-  await commit();
+  await commit({});
   expect([committed(p, "a"), git(p.dir, "status", "--porcelain")]).toEqual([
     lines("run", 4, 7),
     " M a\n?? notes",
@@ -85,8 +80,7 @@ test("it commits on an unborn branch with no identity, runs no hook, and keeps t
   p.write({ ".git/hooks/reference-transaction": "#!/bin/sh\ntouch hooked\n" });
   chmodSync(p.at(".git/hooks/reference-transaction"), 0o755);
   const { commit } = await started(p);
-  p.write({ a: "run" });
-  await commit("--amend \x1b[31m$(x)\0\nmore");
+  await commit({ a: "run" }, "--amend \x1b[31m$(x)\0\nmore");
   expect(git(p.dir, "log", "--format=%an|%B")).toBe(
     "untildone|--amend $(x) more\n\nWhy.\n\nUntildone-Run: abc\n",
   );
@@ -98,8 +92,7 @@ test("line ends and filters are applied as git add would, from a subfolder too",
   const p = project(files, { below: "app" });
   git(p.dir, "config", "filter.rot.clean", "tr a-z n-za-m");
   const { commit } = await started(p);
-  p.write({ "a.txt": "1\r\n2\r\n", "b.rot": "abc\n" });
-  await commit();
+  await commit({ "a.txt": "1\r\n2\r\n", "b.rot": "abc\n" });
   expect([committed(p, "app/a.txt"), committed(p, "app/b.rot")]).toEqual(["1\n2\n", "nop\n"]);
   expect(git(p.dir, "status", "--porcelain")).toBe("");
 });
@@ -107,17 +100,15 @@ test("line ends and filters are applied as git add would, from a subfolder too",
 test("a commit goes on top of the user's own, and holds nothing that was rolled back", async () => {
   const p = project({ a: "1\n" });
   const { run, commit } = await started(p);
-  p.write({ a: "2\n" });
-  await commit("First");
+  await commit({ a: "2\n" }, "First");
   const best = run.journal.state.tree;
-  p.write({ a: "wrecked\n", junk: "" });
+  await run.tracker.during("command", () => p.write({ a: "wrecked\n", junk: "" }));
   await restoreTree(run, best, "untildone");
-  await commit("Nothing");
+  await commit({}, "Nothing");
   p.write({ theirs: "" });
   git(p.dir, "add", "theirs");
   git(p.dir, "commit", "--message=Theirs");
-  p.write({ a: "3\n" });
-  await commit("Second");
+  await commit({ a: "3\n" }, "Second");
   expect(subjects(p)).toEqual(["Second", "Theirs", "First", "Start"]);
   expect(git(p.dir, "show", "--name-only", "--format=")).toBe("a");
 });
@@ -127,8 +118,7 @@ test("files of a nested repository are not committed in the outer one", async ()
   p.write({ "inner/b": "1" });
   commitAll(p.at("inner"));
   const { commit, warnings } = await started(p);
-  p.write({ a: "2", "inner/b": "2" });
-  await commit();
+  await commit({ a: "2", "inner/b": "2" });
   expect([git(p.dir, "ls-files"), warnings]).toEqual(["a", [expect.stringContaining("inner/b")]]);
 });
 
@@ -136,8 +126,7 @@ test("nothing is committed in a repository that was made during the run", async 
   const p = project({ "app/a": "1" }, { below: "app" });
   const { commit, warnings } = await started(p);
   commitAll(p.dir);
-  p.write({ a: "2" });
-  await commit();
+  await commit({ a: "2" });
   expect([subjects(p), warnings]).toEqual([
     ["Start"],
     [expect.stringContaining("no longer in the repository")],
@@ -150,16 +139,14 @@ test.for([
 ])("a commit that is cut short %s is neither lost nor made twice", async ([, lock, expected]) => {
   const p = project({ a: "1\n" });
   const { run, commit, warnings } = await started(p);
-  p.write({ a: "2\n", [lock]: "" });
-  await commit("First");
+  await commit({ a: "2\n", [lock]: "" }, "First");
   expect([run.journal.state.commits.pending, warnings]).toEqual([
     expect.anything(),
     [expect.stringContaining(".lock")],
   ]);
   rmSync(p.at(lock));
   await finishCommit(run);
-  p.write({ a: "3\n" });
-  await commit("Second");
+  await commit({ a: "3\n" }, "Second");
   expect([subjects(p), committed(p, "a"), git(p.dir, "status", "--porcelain")]).toEqual([
     expected,
     "3\n",

@@ -9,6 +9,7 @@ import { UsageError } from "../../util/errors.ts";
 import type { Change } from "../../workspace/snapshots.ts";
 import { BranchLeft, followBranch } from "../../workspace/tracking/branch.ts";
 import { finishRestore, restoreTree, snapshotsOf } from "../../workspace/tracking/files.ts";
+import { ChangeTracker } from "../../workspace/tracking/tracker.ts";
 
 const SHORTEST_HASH = 7;
 
@@ -30,7 +31,8 @@ export async function restoreRun(folder: RunFolder, to: string): Promise<Restore
   const lock = await claim(folder, state.workspace);
   const journal = new Journal(folder);
   try {
-    const run = { journal, snapshots: snapshotsOf(journal.state) };
+    const stored = { journal, snapshots: snapshotsOf(journal.state) };
+    const run = { ...stored, tracker: new ChangeTracker(stored) };
     await followBranch(run);
     await finishRestore(run);
     const from = await restoreTree(run, tree, "user");

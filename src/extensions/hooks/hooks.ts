@@ -4,6 +4,7 @@ import type { Journal } from "../../store/journal.ts";
 import type { Warn } from "../../store/warn.ts";
 import { oneLine } from "../../util/format.ts";
 import { maskSecrets } from "../../util/masking.ts";
+import type { ChangeTracker } from "../../workspace/tracking/tracker.ts";
 import type { Declaration } from "../declared.ts";
 import type { Answer, Hook, HookEvent, Occasion } from "./hook.ts";
 
@@ -20,6 +21,7 @@ const ENDINGS: readonly HookEvent[] = ["Stop", "SubagentStop", "SessionEnd"];
 interface Host {
   journal: Journal;
   shell: Shell;
+  tracker: Pick<ChangeTracker, "during">;
   /** Pauses the run, and throws. */
   halt(reason: string): never;
 }
@@ -57,7 +59,7 @@ export class Hooks {
   async fire(occasion: Occasion, signal: AbortSignal): Promise<Answer> {
     if (!this.has(occasion.event)) return {};
     const [{ fits }, { runHook }] = await Promise.all([import("./match.ts"), import("./run.ts")]);
-    const { journal, shell } = this.run;
+    const { journal, shell, tracker } = this.run;
     const { workspace } = journal.state;
     const answers = new Map<string, Answer>();
     for (const hook of this.#all) {
@@ -72,7 +74,9 @@ export class Hooks {
         continue;
       }
       journal.record({ type: "hook.started", event, command: oneLine(maskSecrets(line), 200) });
-      const answer = await runHook(hook, this.#inputFor(occasion), { shell, workspace, signal });
+      const answer = await tracker.during("command", () =>
+        runHook(hook, this.#inputFor(occasion), { shell, workspace, signal }),
+      );
       if (answer.warning) this.#warn(answer.warning);
       answers.set(key, answer.halt && ENDINGS.includes(event) ? {} : answer);
     }

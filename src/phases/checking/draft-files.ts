@@ -42,10 +42,18 @@ export async function admitFiles(
 }
 
 /** Puts files in the workspace, and removes those that are `dropped`. Gives the reference tree after that. */
-export async function placeFiles(
+export function placeFiles(
   run: RunContext,
   files: readonly DraftFile[],
   dropped: readonly string[] = [],
+): Promise<string> {
+  return run.tracker.during("tool", () => place(run, files, dropped));
+}
+
+async function place(
+  run: RunContext,
+  files: readonly DraftFile[],
+  dropped: readonly string[],
 ): Promise<string> {
   const { journal, snapshots, workspace } = run;
   const { reference, startTree } = baselineTrees(run);

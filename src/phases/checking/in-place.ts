@@ -6,19 +6,30 @@ import type { GoalRun } from "../context.ts";
 import { adoptChanges, protectionOf, putBack } from "./protect.ts";
 import { checksOf, inPlace, ledgerOf, runChecks, verdictFrom } from "./run-checks.ts";
 
-const LOCK_FILE = /(\.lockb?|[-.]lock\.\w+|\bgo\.(sum|mod))$/;
-
-/** Snapshots the files, keeps what the user changed, and puts back what the model may not. Gives their tree. */
+/** Snapshots the files, adopts what the user changed, and puts back what the model may not. Gives their tree. */
 export async function settleFiles(run: GoalRun): Promise<string> {
-  return putBack(run, await keepUsersChanges(run));
+  const tree = await takeSnapshot(run, "verify");
+  await adoptUsersChanges(run);
+  return putBack(run, tree);
 }
 
-/** Snapshots the files, and takes what changed while nothing of ours ran for the user's. Gives their tree. */
-export async function keepUsersChanges(run: GoalRun): Promise<string> {
-  const tree = await takeSnapshot(run, "verify");
-  const theirs = run.quiet.takeUsers(await changedPaths(run, run.quiet.treeBefore, tree));
-  if (theirs.length > 0) await adoptChanges(run, tree, theirs);
-  return tree;
+/**
+ * Makes the user's changes part of the reference, against which protected files are held. Only their own lines
+ * go in, so that saving a test does not vouch for what the model did to it.
+ */
+export async function adoptUsersChanges(run: GoalRun): Promise<void> {
+  const { journal, snapshots } = run;
+  const { usersChanges, left, tree, reference } = journal.state;
+  // After a clean ending, what changed is the user's. After a crash we cannot know, and trust none of it.
+  const changes = left && tree ? [...usersChanges, { from: left.tree, to: tree }] : usersChanges;
+  if (reference === null || changes.length === 0) return;
+  const paths = new Set<string>();
+  let onto = reference;
+  for (const { from: before, to: after } of changes) {
+    for (const { path } of await snapshots.changes(before, after)) paths.add(path);
+    onto = (await snapshots.merge({ before, after, onto }, () => "after")).tree;
+  }
+  await adoptChanges(run, onto, [...paths]);
 }
 
 /** The paths that differ between two trees, without those that the checks write themselves. */
@@ -80,18 +91,5 @@ export async function checkInPlace(
     return verdictFrom(run, { ...second, evaluations }, await putBack(run, second.after));
   }
   for (const path of second.moved.filter((path) => first.moved.includes(path))) run.rewritten.add(path);
-  const saved = await savedByUser(run, settled, second.after);
-  if (saved.length > 0) await adoptChanges(run, second.after, saved);
   return verdictFrom(run, second, second.after);
-}
-
-/**
- * What an editor saved while the checks ran, which a rollback must leave alone. A check, too, may write a file only
- * once: a formatter tidies what the model wrote, and a package manager updates its lock file.
- */
-async function savedByUser(run: GoalRun, before: string, after: string): Promise<string[]> {
-  if (run.shell.hasJobs) return [];
-  const models = new Set(await changedPaths(run, run.journal.state.reference, before));
-  const changed = await changedPaths(run, before, after, { added: false });
-  return changed.filter((path) => !models.has(path) && !LOCK_FILE.test(path));
 }

@@ -86,7 +86,7 @@ export async function putBack(run: RunContext, tree: string): Promise<string> {
     journal.record({ type: "protection.enforced", breaches: blamed, saved: tree });
     tell(journal, notices.putBack(blamed));
   }
-  await protection?.putBack(breaches);
+  await run.tracker.during("protection", () => protection?.putBack(breaches));
   await sealProtected(run);
   return takeSnapshot(run, "verify");
 }

@@ -38,20 +38,22 @@ export async function runChecks(
   const { journal, snapshots, outputs } = run;
   const { state } = journal;
   const seconds = ({ name }: Check): number => resultOf(state.latest, name)?.seconds ?? 0;
-  const evaluations = await evaluate(
-    checks.toSorted((a, b) => seconds(a) - seconds(b)),
-    {
-      place,
-      ledger,
-      changeContext: await changeContextOf(state, {
-        snapshots,
-        protection: await protectionOf(run),
-        tree,
-        sameTree,
-      }),
-      digestBytes: Math.min(MAX_DIGEST_BYTES, resultBytes(state, Math.min(checks.length, 4))),
-      logs: { outputs, prefix: `${state.seq}${place.cwd === run.workspace ? "" : "c"}` },
-    },
+  const evaluations = await run.tracker.during(place.cwd === run.workspace ? "check" : "unknown", async () =>
+    evaluate(
+      checks.toSorted((a, b) => seconds(a) - seconds(b)),
+      {
+        place,
+        ledger,
+        changeContext: await changeContextOf(state, {
+          snapshots,
+          protection: await protectionOf(run),
+          tree,
+          sameTree,
+        }),
+        digestBytes: Math.min(MAX_DIGEST_BYTES, resultBytes(state, Math.min(checks.length, 4))),
+        logs: { outputs, prefix: `${state.seq}${place.cwd === run.workspace ? "" : "c"}` },
+      },
+    ),
   );
   for (const { check, newlyFlaky } of evaluations) nameFlaky(journal, check, newlyFlaky);
   return { evaluations, ledger: ledgerAfter(ledger, evaluations, tree) };
@@ -67,7 +69,17 @@ export function inPlace({ workspace, shell, supplied }: RunContext, signal: Abor
 }
 
 /** Does `work` in a fresh copy of `tree`, which is then thrown away. */
-export async function inCopy<T>(
+export function inCopy<T>(
+  run: RunContext,
+  tree: string,
+  signal: AbortSignal,
+  work: (place: Place, copy: Copy) => Promise<T>,
+): Promise<T> {
+  // The model's code runs there, and without a sandbox it can reach the workspace.
+  return run.tracker.during("unknown", () => withCopy(run, tree, signal, work));
+}
+
+async function withCopy<T>(
   run: RunContext,
   tree: string,
   signal: AbortSignal,

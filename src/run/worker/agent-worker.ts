@@ -9,6 +9,7 @@ import { workbenchOf } from "../../phases/workbench.ts";
 import { warnOf } from "../../store/warn.ts";
 import { someOf } from "../../util/format.ts";
 import { takeSnapshot } from "../../workspace/tracking/files.ts";
+import { followAgent } from "../../workspace/tracking/follow-agent.ts";
 import { goalTools } from "./loop-worker.ts";
 import { maskedText } from "./secrets.ts";
 
@@ -31,11 +32,18 @@ export async function createAgentWorker(run: RunContext): Promise<Worker> {
     );
   // We would hear of its first change only when that has begun.
   if (!goal && startTree === null) await takeSnapshot(run, "start");
-  return outsideWorker({
+  const worker = outsideWorker({
     program,
     toolbox: { ...workbenchOf(run), tools: goalTools(run), permits: [] },
     known: recall(journal.state, warn),
     onText: maskedText(run),
     refusalOf: (command) => refusalOfCommand(run, command),
   });
+  const tracked = <T>(turn: () => Promise<T>): Promise<T> =>
+    program.reports.includes("steps") ? followAgent(run, turn) : run.tracker.during("command", turn);
+  return {
+    ...worker,
+    plan: (turn) => tracked(() => worker.plan(turn)),
+    act: (turn) => tracked(() => worker.act(turn)),
+  };
 }

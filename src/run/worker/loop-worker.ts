@@ -30,7 +30,7 @@ export async function createLoopWorker(run: RunContext, model: Model): Promise<W
   const hooks = callHooks(run);
   const toolbox: Toolbox = {
     ...workbenchOf(run),
-    tools: offered(run, model, tools),
+    tools: offered(run, model, tools.map(tracked(run))),
     permits: [hooks.before, ...permitsOf(run, tools), snapshotFirst(run)],
     remarks: [...guidance.remarks, hooks.after],
   };
@@ -55,5 +55,14 @@ function snapshotFirst(run: RunContext): Permit {
   return async ({ effect }) => {
     if (effect !== "read" && run.journal.state.startTree === null) await takeSnapshot(run, "start");
     return undefined;
+  };
+}
+
+/** What changes while a tool runs is the run's to undo or commit. */
+function tracked({ tracker }: RunContext): (tool: Tool) => Tool {
+  return (tool) => {
+    if (tool.effect !== "write" && tool.effect !== "command") return tool;
+    const by = tool.effect === "write" ? "tool" : "command";
+    return { ...tool, run: (input, context) => tracker.during(by, () => tool.run(input, context)) };
   };
 }

@@ -58,7 +58,15 @@ export const pursuitEvents = () =>
       attempt: z.string().optional(),
     }),
     /** Back at round `to`. `from` is the snapshot of what was given up. */
-    event("rollback.finished", { to: z.number(), from: z.string(), tree: z.string(), reason: z.string() }),
+    event("rollback.finished", {
+      to: z.number(),
+      from: z.string(),
+      tree: z.string(),
+      reason: z.string(),
+      /** In words: the files that it changed, and those that differ from that round's because of changes that stay. */
+      undone: z.string().optional(),
+      kept: z.string().optional(),
+    }),
     event("context.cleared", {}),
     event("item.started", { item: z.number(), tree: z.string() }),
     event("item.finished", {

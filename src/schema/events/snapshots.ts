@@ -13,12 +13,25 @@ export const Worktree = z.object({
 });
 export type Worktree = z.infer<typeof Worktree>;
 
+/**
+ * Who changed files: a file `tool` or a `command` of the worker's (hooks count as commands), whoever wrote while a
+ * `check` ran, our `protection` putting files back, the `user` while nothing of ours ran, or someone `unknown`.
+ */
+export const Author = z.enum(["tool", "command", "check", "protection", "user", "unknown"]);
+export type Author = z.infer<typeof Author>;
+
 export const snapshotEvents = () =>
   [
     event("snapshot.taken", {
       tree: z.string(),
       why: z.enum(["start", "verify", "end", "resume", "restore"]),
+      /** The repository's HEAD, the first time that it has one. */
+      head: z.string().optional(),
     }),
+    /** The workspace went from one snapshot to the next. */
+    event("files.changed", { from: z.string(), tree: z.string(), by: Author }),
+    /** The repository's HEAD went from one commit to another. */
+    event("head.moved", { from: z.string(), to: z.string(), by: z.enum(["user", "run"]) }),
     /** `from` holds the files as they were, and `tree` is what they become. */
     event("restore.started", { tree: z.string(), from: z.string(), by: z.enum(["user", "untildone"]) }),
     event("restore.finished", { tree: z.string() }),

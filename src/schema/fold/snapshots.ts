@@ -1,21 +1,15 @@
-import type { RunEvent } from "../events/event.ts";
+import type { EventOf, RunEvent } from "../events/event.ts";
 import type { Worktree } from "../events/snapshots.ts";
 import type { LifecycleState } from "./lifecycle.ts";
-
-export interface UsersEdit {
-  from: string;
-  to: string;
-  paths?: string[];
-}
 
 export interface Commits {
   /** The snapshot whose changes the commits so far hold. */
   tree: string | null;
+  /** An event at which the workspace had that snapshot. */
+  seq: number;
   count: number;
   /** A commit that has begun and not finished. */
   pending: { commit: string; tree: string; leftOut: string[] } | null;
-  /** What the user has changed since `tree`, as pairs of snapshots: all that differs, or only `paths`. */
-  usersEdits: UsersEdit[];
   /** Files that no commit takes, because the run's changes in them are mixed with the user's. */
   leftOut: string[];
 }
@@ -24,8 +18,12 @@ export interface SnapshotState {
   startTree: string | null;
   /** The files as we last saw or left them. */
   tree: string | null;
-  /** What `tree` was before the newest snapshot. */
-  previousTree: string | null;
+  /** The repository's HEAD as we last saw or left it. */
+  head: string | null;
+  /** What the user has changed and the baseline does not know of yet, as pairs of snapshots. */
+  usersChanges: { from: string; to: string }[];
+  /** The newest rollback. */
+  rollback: Pick<EventOf<"rollback.finished">, "from" | "tree" | "undone" | "kept"> | null;
   /** Whether `tree` is how a process left them, so that whatever differs from it is the user's. */
   isHandedOver: boolean;
   /** The tree that a process left when it ended. Whatever differs from it at the next start is the user's. */
@@ -46,7 +44,9 @@ export interface SnapshotState {
 export const NO_SNAPSHOTS: SnapshotState = {
   startTree: null,
   tree: null,
-  previousTree: null,
+  head: null,
+  usersChanges: [],
+  rollback: null,
   isHandedOver: false,
   left: null,
   seenAt: "",
@@ -55,7 +55,7 @@ export const NO_SNAPSHOTS: SnapshotState = {
   branch: null,
   worktree: null,
   hasMoved: false,
-  commits: { tree: null, count: 0, pending: null, usersEdits: [], leftOut: [] },
+  commits: { tree: null, seq: 0, count: 0, pending: null, leftOut: [] },
 };
 
 export function foldSnapshots(
@@ -79,7 +79,7 @@ export function foldSnapshots(
         // Even after a crash, since no model has been at these files: what is new in them is the user's.
         left: state.left ?? { tree: state.restoring?.tree ?? state.tree ?? from, time: state.seenAt },
         // The earlier commits may have stayed behind in the old checkout.
-        commits: { ...NO_SNAPSHOTS.commits, tree: from, count: commits.count },
+        commits: { ...NO_SNAPSHOTS.commits, tree: from, seq: event.seq, count: commits.count },
       };
     }
     case "snapshot.taken": {
@@ -90,19 +90,31 @@ export function foldSnapshots(
         hasMoved,
         startTree: state.startTree ?? event.tree,
         tree: event.tree,
-        previousTree: state.tree,
+        head: event.head ?? state.head,
         seenAt: event.time,
         left: state.left ?? (isLast ? { tree: event.tree, time: event.time } : null),
         isHandedOver: isLast || (event.why === "restore" && state.isHandedOver),
-        commits: state.isHandedOver ? withUsersEdit(state, state.tree, event.tree) : commits,
       };
     }
+    case "files.changed": {
+      const { from, tree: to, by } = event;
+      // What changes between two processes is taken from `left`.
+      const isDue = by === "user" && state.kind === "goal" && state.left === null;
+      return {
+        tree: to,
+        usersChanges: isDue ? joined(state.usersChanges, { from, to }) : state.usersChanges,
+      };
+    }
+    case "head.moved":
+      return { head: event.to };
     case "changes.adopted":
-      // Those made between two processes are on the list already.
-      if (state.left !== null) return { left: null };
-      return { commits: withUsersEdit(state, state.previousTree, state.tree, event.paths) };
+      return { left: null, usersChanges: [] };
+    case "rollback.finished": {
+      const { from, tree, undone, kept } = event;
+      return { rollback: { from, tree, undone, kept } };
+    }
     case "baseline.finished":
-      return { left: null };
+      return { left: null, ...(!event.renewed && { usersChanges: [] }) };
     case "restore.started":
       return { restoring: { tree: event.tree, from: event.from } };
     case "restore.finished":
@@ -117,7 +129,8 @@ export function foldSnapshots(
       const { tree = commits.tree, leftOut = [] } = commits.pending ?? {};
       const count = commits.count + 1;
       return {
-        commits: { tree, count, pending: null, usersEdits: [], leftOut: [...commits.leftOut, ...leftOut] },
+        head: event.commit,
+        commits: { tree, seq: event.seq, count, pending: null, leftOut: [...commits.leftOut, ...leftOut] },
       };
     }
     case "commit.dropped":
@@ -127,12 +140,12 @@ export function foldSnapshots(
   }
 }
 
-function withUsersEdit(
-  { settings, commits }: SnapshotState & LifecycleState,
-  from: string | null,
-  to: string | null,
-  paths?: string[],
-): Commits {
-  if (!settings.commit || from === null || to === null || from === to) return commits;
-  return { ...commits, usersEdits: [...commits.usersEdits, { from, to, paths }] };
+function joined(
+  changes: SnapshotState["usersChanges"],
+  next: { from: string; to: string },
+): SnapshotState["usersChanges"] {
+  const last = changes.at(-1);
+  return last?.to === next.from
+    ? [...changes.slice(0, -1), { from: last.from, to: next.to }]
+    : [...changes, next];
 }

@@ -116,6 +116,14 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
           `Went back to ${event.to === 0 ? "the start" : `round ${event.to}`}, the best so far`,
           "warning",
         ),
+        ...(event.undone
+          ? [
+              line(
+                `  Changed ${event.undone}. To undo: untildone restore ${event.run} --to ${event.from.slice(0, 10)}`,
+              ),
+            ]
+          : []),
+        ...(event.kept ? [line(`  Kept, because they are or may be yours: changes to ${event.kept}`)] : []),
       ];
     case "item.started":
       return [

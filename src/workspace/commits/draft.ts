@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import type { UsersEdit } from "../../schema/fold/snapshots.ts";
 import { Git } from "../git.ts";
 import { foldersOf, onDisk } from "../names.ts";
 import type { Snapshots } from "../snapshots.ts";
@@ -19,11 +18,11 @@ export interface Place {
 }
 
 export interface Work {
-  /** The snapshots between which the work was done. */
+  /** Two snapshots that differ by the run's work alone. */
   from: string;
   to: string;
-  /** What the user changed between them. */
-  usersEdits: readonly UsersEdit[];
+  /** Paths where it cannot be parted from the user's. */
+  mixed: readonly string[];
   /** Paths to pass over, relative to the workspace. */
   skipped: readonly string[];
   /** Nobody else works here, so a file that cannot be merged is taken whole. */
@@ -34,16 +33,19 @@ export interface Work {
 export async function draftCommit(
   place: Place,
   head: string | undefined,
-  { from, to, usersEdits, skipped, isAlone }: Work,
+  { from, to, mixed, skipped, isAlone }: Work,
 ): Promise<{ updates: Updates; leftOut: string[] }> {
-  const { git, workspace, prefix, snapshots, scratch } = place;
+  const { git, workspace, prefix, snapshots } = place;
   const changed = (await snapshots.changes(from, to))
     .map(({ path }) => path)
     .filter((path) => !skipped.includes(path));
   const isNested = (path: string): boolean =>
     foldersOf(path).some((folder) => existsSync(onDisk(workspace, `${folder}.git`)));
-  const paths = changed.filter((path) => !isNested(path));
-  if (paths.length === 0) return { updates: new Map(), leftOut: changed };
+  const apart = [
+    ...new Set([...changed.filter(isNested), ...mixed.filter((path) => !skipped.includes(path))]),
+  ];
+  const paths = changed.filter((path) => !apart.includes(path));
+  if (paths.length === 0) return { updates: new Map(), leftOut: apart };
 
   const staged = (tree: string): Promise<Listing> => asStaged(place, head, tree, paths);
   const [onto, raw, after] = await Promise.all([
@@ -53,30 +55,13 @@ export async function draftCommit(
   ]);
   // Files that were as in HEAD to the byte need no converting, and mostly they were.
   const wasClean = paths.every((path) => raw.get(prefix + path) === onto.get(prefix + path));
-  const before = new Map(wasClean ? raw : await staged(from));
-  const mixed = new Set<string>();
-  for (const edit of usersEdits) {
-    const edited = edit.paths ? await snapshots.graft(edit.from, edit.to, edit.paths) : edit.to;
-    const theirs = await carry(
-      git,
-      { before: await staged(edit.from), after: await staged(edited), onto: before },
-      scratch,
-    );
-    for (const path of theirs.conflicts) mixed.add(path);
-    for (const [path, file] of theirs.updates) {
-      if (file === undefined) before.delete(path);
-      else before.set(path, file);
-    }
-  }
+  const before = wasClean ? raw : await staged(from);
 
-  const { updates, conflicts } = await carry(git, { before, after, onto }, scratch);
-  for (const path of conflicts) mixed.add(path);
-  for (const path of mixed) {
-    if (isAlone) updates.set(path, after.get(path));
-    else updates.delete(path);
-  }
-  const leftOut = isAlone ? [] : [...mixed].map((path) => path.slice(prefix.length));
-  return { updates, leftOut: [...changed.filter(isNested), ...leftOut] };
+  const { updates, conflicts } = await carry(git, { before, after, onto });
+  if (!isAlone)
+    return { updates, leftOut: [...apart, ...conflicts.map((path) => path.slice(prefix.length))] };
+  for (const path of conflicts) updates.set(path, after.get(path));
+  return { updates, leftOut: apart };
 }
 
 async function asStored({ prefix, snapshots }: Place, tree: string, paths: string[]): Promise<Listing> {

@@ -1,6 +1,5 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import type { Git } from "../git.ts";
+import { mergeLines } from "../merge-lines.ts";
 
 /** Files by their path from the top of the repository, each as "mode object". */
 export type Listing = ReadonlyMap<string, string>;
@@ -42,7 +41,6 @@ export async function updateIndex(git: Git, updates: Updates, like: string): Pro
 export async function carry(
   git: Git,
   { before, after, onto }: Record<"before" | "after" | "onto", Listing>,
-  scratch: string,
 ): Promise<{ updates: Updates; conflicts: string[] }> {
   const updates: Updates = new Map();
   const conflicts: string[] = [];
@@ -53,29 +51,23 @@ export async function carry(
       updates.set(path, is);
       continue;
     }
-    const merged = there && was && is && (await mergeFile(git, [there, was, is], scratch));
+    const merged = there && was && is && (await mergeFile(git, [there, was, is]));
     if (!merged) conflicts.push(path);
     else if (merged !== there) updates.set(path, merged);
   }
   return { updates, conflicts };
 }
 
-/** Undefined if the changes touch, or the file is not text. */
-async function mergeFile(
-  git: Git,
-  versions: [string, string, string],
-  scratch: string,
-): Promise<string | undefined> {
+/** Undefined if the changes overlap, or the file is not text. */
+async function mergeFile(git: Git, versions: [string, string, string]): Promise<string | undefined> {
   const modes = versions.map((version) => version.slice(0, 6));
   const ids = versions.map((version) => version.slice(7));
   if (!modes.every((mode) => mode.startsWith("100"))) return undefined;
   const mode = modes[1] === modes[2] ? modes[0] : modes[2];
   if (ids[1] === ids[2]) return `${mode} ${ids[0]}`;
 
-  const fileOf = (index: number): string => join(scratch, `version-${index}`);
-  for (const [index, id] of ids.entries())
-    writeFileSync(fileOf(index), await git.bytes(["cat-file", "blob", id]));
-  if ((await git.ask(["merge-file", "--quiet", fileOf(0), fileOf(1), fileOf(2)])) === undefined)
-    return undefined;
-  return `${mode} ${await git.text(["hash-object", "-w", "--no-filters", fileOf(0)])}`;
+  const [onto, before, after] = await Promise.all(ids.map((id) => git.bytes(["cat-file", "blob", id])));
+  const merged = onto && before && after && mergeLines({ before, after, onto }, "onto");
+  if (!merged?.isClean) return undefined;
+  return `${mode} ${await git.text(["hash-object", "-w", "--no-filters", "--stdin"], merged.bytes)}`;
 }

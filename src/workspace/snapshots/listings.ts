@@ -2,6 +2,7 @@ import { accessSync, constants, readdirSync, type Stats, statfsSync } from "node
 import { codeOf, unlessMissing } from "../../util/errors.ts";
 import { decodeName, onDisk } from "../names.ts";
 import { isLasting, isStampOf, type Stamp, stampOf } from "./stamp.ts";
+import type { FolderWatch } from "./watch.ts";
 
 /** ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlayfs. On others, such as a shared folder, a folder's time may lag. */
 const EXACT_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0x01021994, 0x794c7630];
@@ -31,6 +32,8 @@ export class Listings {
   #last = new Map<string, Listing & { stamp: Stamp }>();
   #current = new Map<string, Listing & { stamp: Stamp }>();
   #began = 0;
+  /** Told of each folder before it is read. */
+  watch: FolderWatch | undefined;
 
   constructor(private readonly workspace: string) {}
 
@@ -38,10 +41,14 @@ export class Listings {
   begin(): void {
     [this.#last, this.#current] = [this.#current, new Map()];
     this.#began = Date.now();
+    this.watch?.reset();
   }
 
   /** Undefined if we may not look inside. `stats` are the folder's, from this scan. */
   of(folder: string, stats: Stats): Listing | undefined {
+    if (this.watch && this.#keepsTimes(folder, stats))
+      this.watch.add(onDisk(this.workspace, folder), stats.ino);
+    else this.watch?.invalidate();
     const known = this.#last.get(folder);
     if (known && isStampOf(known.stamp, stats)) {
       this.#current.set(folder, known);

@@ -1,5 +1,4 @@
 import { constants } from "node:fs";
-import type { Git } from "../git.ts";
 import { OWN_FOLDER } from "../paths.ts";
 import type { Edit } from "./write-tree.ts";
 
@@ -11,6 +10,11 @@ const EXECUTABLE = "100755";
 const PLAIN = "100644";
 
 /** The permissions of the files that do not have the usual ones. */
+/** Git, or a cache of its answers. */
+export interface Reader {
+  text(args: string[], input?: string): Promise<string>;
+}
+
 export type Modes = Map<string, number>;
 
 export function gitMode(mode: number): string {
@@ -28,13 +32,13 @@ export function unusualPermissions(mode: number, umask: number): number | undefi
   return kind === LINK || permissions === usualPermissions(kind, umask) ? undefined : permissions;
 }
 
-export async function readModes(git: Git, tree: string): Promise<Modes> {
+export async function readModes(git: Reader, tree: string): Promise<Modes> {
   const answer = await git.text(["cat-file", "--batch"], `${tree}:${MODES_FILE}\n`);
-  return new Map(JSON.parse(answer.split("\n")[1] ?? "[]"));
+  return new Map(JSON.parse(answer.split("\n")[1] || "[]"));
 }
 
 export function modesEdit(modes: Modes): Edit {
   if (modes.size === 0) return { path: MODES_FILE };
   const sorted = [...modes].sort(([a], [b]) => (a < b ? -1 : 1));
-  return { path: MODES_FILE, mode: PLAIN, content: { text: JSON.stringify(sorted) } };
+  return { path: MODES_FILE, mode: PLAIN, content: { bytes: Buffer.from(JSON.stringify(sorted)) } };
 }

@@ -1,6 +1,6 @@
 import { accessSync, constants, lstatSync, type Stats } from "node:fs";
-import { setImmediate as breathe } from "node:timers/promises";
-import { unlessMissing } from "../../util/errors.ts";
+import { setImmediate as yieldToEvents } from "node:timers/promises";
+import { codeOf, unlessMissing } from "../../util/errors.ts";
 import { onDisk } from "../names.ts";
 import { textOf } from "../repository.ts";
 import type { Found, Listings } from "./listings.ts";
@@ -13,7 +13,7 @@ const MAX_FILE_BYTES = 2 ** 30;
 const NEVER = /^\.git$|\.untildone-draft$/i;
 /** Files by which a cache (Cargo's `target`, for one) or a Python environment declares itself. */
 const CACHE_MARKS = ["CACHEDIR.TAG", "pyvenv.cfg"];
-const FILES_BETWEEN_BREATHS = 2000;
+const FILES_BETWEEN_YIELDS = 2000;
 
 export interface Scope {
   workspace: string;
@@ -57,7 +57,7 @@ export async function scan({ workspace, listings, start, held, excluded, onFolde
     const now = isSame ? then : (anew ?? outerNow).add(folder, textNow);
 
     for (const listed of entries) {
-      if (++seen % FILES_BETWEEN_BREATHS === 0) await breathe();
+      if (++seen % FILES_BETWEEN_YIELDS === 0) await yieldToEvents();
       const { name, path, location } = listed;
       if (!listed.held && (NEVER.test(name) || excluded.has(path))) continue;
       const stats = unlessMissing(() => lstatSync(location));
@@ -75,7 +75,7 @@ export async function scan({ workspace, listings, start, held, excluded, onFolde
       else if (stats.isDirectory()) await visit(entry, stats, [then, now]);
       // At the start only the user's index holds a path, which is no reason to store that much.
       else if (stats.size > MAX_FILE_BYTES && (onFolder || !held.has(path))) found.tooLarge.push(path);
-      else if (stats.isFile() && !(stats.uid === user && stats.mode & 0o400) && !canRead(workspace, path))
+      else if (stats.isFile() && !(stats.uid === user && stats.mode & 0o400) && isDenied(workspace, path))
         found.unreadable.push(path);
       else {
         const file = { path, stamp: stampOf(stats) };
@@ -95,11 +95,11 @@ export function outerRules({ prefix, outerRules }: Pick<Start, "prefix" | "outer
   return outerRules.reduce((rules, [folder, text]) => rules.addFromTop(folder, text), Rules.initial(prefix));
 }
 
-function canRead(workspace: string, path: string): boolean {
+export function isDenied(workspace: string, path: string): boolean {
   try {
-    accessSync(onDisk(workspace, path), constants.R_OK);
-    return true;
-  } catch {
+    accessSync(onDisk(workspace, path), constants.R_OK | (path.endsWith("/") ? constants.X_OK : 0));
     return false;
+  } catch (error) {
+    return codeOf(error) === "EACCES" || codeOf(error) === "EPERM";
   }
 }

@@ -27,6 +27,8 @@ const Start = z.object({
   nested: ByFolder(z.string()),
   ignored: z.array(z.string()),
   tooLarge: z.array(z.string()),
+  /** Files and folders, ignored or not, that we may not read. */
+  unreadable: z.array(z.string()).optional(),
   /** The modes of folders that were empty, or had an unusual one. A restore leaves these standing. */
   folders: ByFolder(z.number()),
 });

@@ -5,7 +5,7 @@ import { Git } from "../git.ts";
 import { foldersOf, onDisk } from "../names.ts";
 import { prefixOf, type Repository, repositoryAround, repositoryAt, textOf } from "../repository.ts";
 import type { Ledger } from "./ledger.ts";
-import { outerRules, type Scan, type Scope, scan } from "./scan.ts";
+import { isDenied, outerRules, type Scan, type Scope, scan } from "./scan.ts";
 import { type Seed, seedsFrom, trackedIn } from "./seed.ts";
 import type { Start } from "./start.ts";
 
@@ -60,6 +60,7 @@ export async function survey(
   const found = await scan({ ...place, start, held: ledger.held, onFolder });
   start.ignored = [...found.ignored, ...found.unreadable, ...found.tooLarge];
   start.tooLarge = found.tooLarge;
+  start.unreadable = [...found.unreadable, ...found.ignored.filter((path) => isDenied(workspace, path))];
   return { ...found, start, seeds: (await Promise.all(seeding)).flat() };
 }
 

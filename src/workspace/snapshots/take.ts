@@ -10,11 +10,12 @@ import { isLasting, isSame, type Stamp } from "./stamp.ts";
 import { readStart, type Start, writeStart } from "./start.ts";
 import { createStore, storeGit } from "./store.ts";
 import { survey } from "./survey.ts";
+import { FolderWatch } from "./watch.ts";
 import { type Edit, Unsettled, writeTree } from "./write-tree.ts";
 
 const ATTEMPTS = 5;
 
-interface Sighting {
+interface Findings {
   /** When the scan began. */
   began: number;
   files: readonly Found[];
@@ -25,7 +26,7 @@ interface Sighting {
 }
 
 /** Takes the snapshots of one workspace, one at a time. It reads only the files whose stamp has changed. */
-export class Camera {
+export class Snapshotter {
   readonly #ledgerFile: string;
   readonly #place: Pick<Scope, "workspace" | "listings" | "excluded">;
   #ledger: Ledger;
@@ -42,23 +43,42 @@ export class Camera {
   }
 
   take(): Promise<string> {
+    return this.#inTurn(() => this.#take());
+  }
+
+  takeIfChanged(): Promise<string> {
     return this.#inTurn(async () => {
-      const start = readStart(this.store);
-      if (!start) return this.#first();
-      this.#ledger.append(await this.#next(start));
-      return this.#ledger.tree;
+      this.#place.listings.watch ??= new FolderWatch();
+      return (await this.#place.listings.watch.isUnchanged()) ? this.#ledger.tree : this.#take();
     });
   }
 
+  stopWatching(): void {
+    this.#place.listings.watch?.close();
+    this.#place.listings.watch = undefined;
+  }
+
   peek(start: Start): Promise<string> {
-    return this.#inTurn(async () => (await this.#next(start)).to);
+    return this.#inTurn(async () => {
+      const { to } = await this.#next(start);
+      this.#place.listings.watch?.invalidate();
+      return to;
+    });
+  }
+
+  async #take(): Promise<string> {
+    const start = readStart(this.store);
+    if (!start) return this.#first();
+    this.#ledger.append(await this.#next(start));
+    return this.#ledger.tree;
   }
 
   #inTurn(work: () => Promise<string>): Promise<string> {
     const attempt = (left: number): Promise<string> =>
-      work().catch((error) =>
-        error instanceof Unsettled && left > 1 ? attempt(left - 1) : Promise.reject(error),
-      );
+      work().catch((error) => {
+        this.#place.listings.watch?.invalidate();
+        return error instanceof Unsettled && left > 1 ? attempt(left - 1) : Promise.reject(error);
+      });
     const done = this.#queue.then(() => attempt(ATTEMPTS));
     this.#queue = done.catch(() => {});
     return done;
@@ -70,6 +90,7 @@ export class Camera {
     rmSync(this.#ledgerFile, { force: true });
     const ledger = new Ledger(this.#ledgerFile);
     this.#ledger = ledger;
+    this.stopWatching();
     this.#place.listings = new Listings(this.#place.workspace);
     const { start, files, seeds } = await survey(this.store, ledger, this.#place);
     for (const path of start.ignored) ledger.held.delete(path);
@@ -94,7 +115,7 @@ export class Camera {
     return this.#save(start, { began, files, changed, gone: missing.filter((path) => !isUnreadable(path)) });
   }
 
-  async #save({ umask }: Start, { began, files, changed, gone, seeds = [] }: Sighting): Promise<Step> {
+  async #save({ umask }: Start, { began, files, changed, gone, seeds = [] }: Findings): Promise<Step> {
     const from = this.#ledger.tree;
     const seedOf = new Map(seeds.map((seed) => [seed.path, seed]));
     const edits: Edit[] = gone.map((path) => ({ path }));

@@ -14,7 +14,7 @@ import type { Git } from "../git.ts";
 import { encodeName } from "../names.ts";
 import { EMPTY_TREE } from "./store.ts";
 
-type Content = { blob: string } | { text: string } | { file: string | Buffer } | { link: string | Buffer };
+type Content = { blob: string } | { bytes: Buffer } | { file: string | Buffer } | { link: string | Buffer };
 
 /** A path and what it becomes. With no content, it goes. */
 export type Edit = { path: string; mode?: undefined } | { path: string; mode: string; content: Content };
@@ -66,7 +66,7 @@ function* change(mode: string, path: string, content: Content): Generator<string
   const header = (size: number): string => `M ${mode} inline ${quoted(path)}\ndata ${size}\n`;
   try {
     if ("file" in content) return yield* fileData(path, content.file, header);
-    const bytes = "text" in content ? Buffer.from(content.text) : readlinkSync(content.link, "buffer");
+    const bytes = "bytes" in content ? content.bytes : readlinkSync(content.link, "buffer");
     yield* [header(bytes.length), bytes, "\n"];
   } catch (error) {
     // It went after the scan, as a build's temporary files do.

@@ -33,7 +33,7 @@ export function keepToBranch(journal: Journal, pause: (reason: string) => void):
   let isSettled = false;
   const stopListening = journal.subscribe((event, state) => {
     isSettled ||= event.type === "snapshot.taken";
-    if (event.type === "tool.started" && isRunningGit(state)) ranGit.add(journal);
+    if (event.type === "tool.started" && isRunning(state, SWITCHES)) ranGit.add(journal);
     if (isSettled && (event.type === "reply.received" || event.type === "tool.finished")) look();
   });
   const stopWatching = watchBranch(journal.state.workspace, look);
@@ -47,7 +47,7 @@ export function keepToBranch(journal: Journal, pause: (reason: string) => void):
 export async function holdBranch({ journal }: Pick<StoredRun, "journal">): Promise<void> {
   const now = await branchOf(journal.state.workspace);
   const { state } = journal;
-  const isModels = isRunningGit(state) ? ranGit.has(journal) : ranGit.delete(journal);
+  const isModels = isRunning(state, SWITCHES) ? ranGit.has(journal) : ranGit.delete(journal);
   if (now === undefined || now === state.branch) return;
   if (state.branch !== null && !isModels) throw new BranchLeft(state, now);
   journal.record({ type: "branch.adopted", branch: now });
@@ -63,11 +63,12 @@ export async function followBranch({ journal, snapshots }: StoredRun): Promise<v
   journal.record({ type: "branch.adopted", branch: now });
 }
 
-function isRunningGit({ threads }: RunState): boolean {
+/** Whether the worker is running a command that matches. */
+export function isRunning({ threads }: RunState, command: RegExp): boolean {
   return Object.values(threads).some(({ open }) =>
     open.some(
       ({ name, output, arguments: given }) =>
-        SHELLS.test(name) && output !== undefined && SWITCHES.test(given),
+        SHELLS.test(name) && output !== undefined && command.test(given),
     ),
   );
 }

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
@@ -6,9 +7,11 @@ import { oneLine, someOf } from "../../util/format.ts";
 import type { Work } from "../commits/draft.ts";
 import { Committer } from "../commits.ts";
 import type { Snapshots } from "../snapshots.ts";
+import { withoutRunsChanges } from "./authorship.ts";
 import { holdBranch } from "./branch.ts";
 import { commitMessage } from "./commit-message.ts";
 import { snapshotsOf } from "./files.ts";
+import { familyOf } from "./outputs.ts";
 import type { StoredRun } from "./stored-run.ts";
 
 export interface RoundCommit {
@@ -30,6 +33,10 @@ export async function commitRound(run: StoredRun, round: RoundCommit): Promise<v
     await settle(run, committer);
     const work = await workUpTo(tree, journal.state, run.snapshots);
     const { commit, leftOut } = await committer.write(work, messageFor(journal.state, round));
+    if (work.uncertain.length > 0) {
+      const message = `Not committed, because a check, a background job or you may have made them: changes to ${someOf(work.uncertain)}.`;
+      journal.record({ type: "run.warned", message });
+    }
     if (leftOut.length > 0) {
       const message = `Changed but not committed, being mixed with your uncommitted work or inside another repository: ${someOf(leftOut)}.`;
       journal.record({ type: "run.warned", message });
@@ -68,17 +75,32 @@ export async function uncommittedWork(
   }
 }
 
-async function workUpTo(tree: string, state: RunState, snapshots: Snapshots): Promise<Work> {
+async function workUpTo(
+  tree: string,
+  state: RunState,
+  snapshots: Snapshots,
+): Promise<Work & { uncertain: string[] }> {
   const { commits, byproducts } = state;
   const startTree = state.startTree ?? tree;
-  // Files that the checks make themselves, such as a coverage report, are nobody's work.
+  const since = { tree: commits.tree ?? startTree, seq: commits.seq };
+  const { tree: from, mixed, uncertain } = await withoutRunsChanges(state, snapshots, since, tree);
+  // What the checks make, such as a coverage report, is nobody's work, even when the model runs them itself.
   const original = new Set(byproducts.length > 0 ? await snapshots.list(startTree) : []);
+  const made = byproducts.filter((path) => !original.has(path));
+  const folders = new Set(["", ...original].map(dirname));
+  const families = new Set(made.filter((path) => !folders.has(dirname(path))).map(familyOf));
+  const alike = families.size > 0 ? await snapshots.changes(from, tree) : [];
   const isAlone = state.worktree !== null;
   return {
-    from: commits.tree ?? startTree,
+    from: isAlone ? await snapshots.graft(from, since.tree, mixed) : from,
     to: tree,
-    usersEdits: isAlone ? [] : commits.usersEdits,
-    skipped: [...commits.leftOut, ...byproducts.filter((path) => !original.has(path))],
+    mixed: isAlone ? [] : mixed,
+    uncertain,
+    skipped: [
+      ...commits.leftOut,
+      ...made,
+      ...alike.map(({ path }) => path).filter((path) => families.has(familyOf(path))),
+    ],
     isAlone,
   };
 }

@@ -4,9 +4,10 @@ import type { RunState } from "../../schema/fold/state.ts";
 import { RunFolder } from "../../store/run-folder.ts";
 import { stateFolder } from "../../util/folders.ts";
 import { someOf } from "../../util/format.ts";
+import { headOf } from "../branch.ts";
 import { Snapshots } from "../snapshots.ts";
 import { BranchLeft, followBranch, holdBranch } from "./branch.ts";
-import type { StoredRun } from "./stored-run.ts";
+import type { TrackedRun } from "./stored-run.ts";
 
 export function snapshotsOf({ id, workspace, settings }: RunState): Snapshots {
   const ours = [
@@ -19,37 +20,45 @@ export function snapshotsOf({ id, workspace, settings }: RunState): Snapshots {
 }
 
 /** Pauses a goal rather than take another branch's files for its own. */
-export async function takeSnapshot(run: StoredRun, why: EventOf<"snapshot.taken">["why"]): Promise<string> {
-  const { journal, snapshots } = run;
+export async function takeSnapshot(run: TrackedRun, why: EventOf<"snapshot.taken">["why"]): Promise<string> {
+  const { journal, tracker } = run;
   if (why === "resume") await followBranch(run);
-  const tree = await snapshots.take();
   try {
+    const tree = await tracker.take();
     // After the take, so that a switch in the middle of it is caught too.
     if (journal.state.goal || why === "start") await holdBranch(run);
+    const head = journal.state.head === null ? await headOf(journal.state.workspace) : undefined;
+    journal.record({ type: "snapshot.taken", tree, why, head });
+    if (why === "start") warnOfSkippedFiles(run);
+    return tree;
   } catch (error) {
     // With no last snapshot, a resume is as wary as after a crash.
-    if (error instanceof BranchLeft && why === "end") return journal.state.tree ?? tree;
+    if (error instanceof BranchLeft && why === "end" && journal.state.tree) return journal.state.tree;
     throw error;
   }
-  journal.record({ type: "snapshot.taken", tree, why });
-  if (why === "start") warnOfLargeFiles(run);
-  return tree;
 }
 
-/** Puts the files back as in `tree`. Gives the snapshot of what was there, so that nothing is lost. */
+/**
+ * Puts the files back as in a snapshot, which may depend on how they are now. Gives the snapshot of what was
+ * there, so that nothing is lost.
+ */
 export async function restoreTree(
-  run: StoredRun,
-  tree: string,
+  run: TrackedRun,
+  target: string | (() => Promise<string>),
   by: EventOf<"restore.started">["by"],
 ): Promise<string> {
-  const from = await takeSnapshot(run, "restore");
+  const seen = await takeSnapshot(run, "restore");
+  const wanted = typeof target === "string" ? target : await target();
+  // Working that out takes a moment, in which the user may have saved a file or switched branch.
+  const from = typeof target === "string" ? seen : await takeSnapshot(run, "restore");
+  const { tree } = await run.snapshots.merge({ before: seen, after: from, onto: wanted }, () => "after");
   run.journal.record({ type: "restore.started", tree, from, by });
   await complete(run, from, tree);
   return from;
 }
 
 /** Does the rest of a restore that was cut short, if there is one, but spares what has been changed since. */
-export async function finishRestore(run: StoredRun): Promise<void> {
+export async function finishRestore(run: TrackedRun): Promise<void> {
   const { journal, snapshots } = run;
   if (!journal.state.restoring) return;
   const { from, tree } = journal.state.restoring;
@@ -62,19 +71,22 @@ export async function finishRestore(run: StoredRun): Promise<void> {
   await complete(run, now, await snapshots.graft(tree, now, edited));
 }
 
-async function complete(run: StoredRun, from: string, tree: string): Promise<void> {
+async function complete(run: TrackedRun, from: string, tree: string): Promise<void> {
   const { journal, snapshots } = run;
   const blocked = await snapshots.restore(from, tree);
   if (blocked.length > 0) {
     const message = `Not restored, because of ignored files in the way or a read-only folder: ${someOf(blocked)}.`;
     journal.record({ type: "run.warned", message });
   }
-  journal.record({ type: "restore.finished", tree: blocked.length > 0 ? await snapshots.take() : tree });
+  const reached = blocked.length > 0 ? await snapshots.graft(tree, await snapshots.take(), blocked) : tree;
+  journal.record({ type: "restore.finished", tree: reached });
 }
 
-function warnOfLargeFiles({ journal, snapshots }: StoredRun): void {
-  const large = snapshots.start.tooLarge;
-  if (large.length === 0) return;
-  const message = `No snapshot holds files over 1 GiB, so these cannot be restored: ${someOf(large)}.`;
-  journal.record({ type: "run.warned", message });
+function warnOfSkippedFiles({ journal, snapshots }: TrackedRun): void {
+  const { tooLarge, unreadable = [] } = snapshots.start;
+  const warn = (paths: string[], what: string): void => {
+    if (paths.length > 0) journal.record({ type: "run.warned", message: `${what}: ${someOf(paths)}.` });
+  };
+  warn(tooLarge, "No snapshot holds files over 1 GiB, so these cannot be restored");
+  warn(unreadable, "Skipped in snapshots and copies, because you may not read them");
 }

@@ -1,7 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { replay } from "../../src/workspace/replay.ts";
 import { Snapshots } from "../../src/workspace/snapshots.ts";
 import { writeFiles } from "../support/files.ts";
 import { scratch } from "../support/scratch.ts";
@@ -18,7 +17,7 @@ test("what the checkout has changed always stays, even where a file meets a fold
   const after = await treeOf({ edited: "2", "split/a": "2", same: "2", file: "2", "folder/a": "2" });
   const onto = await treeOf({ deleted: "3", split: "1", same: "2", "file/b": "3", folder: "3" });
 
-  const { tree, conflicts } = await replay(store, { before, after, onto });
+  const { tree, conflicts } = await snapshots.merge({ before, after, onto });
   expect(conflicts.toSorted()).toEqual(["deleted", "edited", "file", "folder/a"]);
   expect(await snapshots.changes(onto, tree)).toEqual([
     { path: "split", status: "deleted" },
