@@ -1,12 +1,14 @@
-import { recallsThread } from "../schema/fold/agent.ts";
-import { hasOwnChecks } from "../schema/fold/goal.ts";
+import { isOutside, recallsThread } from "../schema/fold/agent.ts";
+import { hasOwnChecks, maySplit } from "../schema/fold/goal.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { threadOf } from "../schema/fold/threads.ts";
 import { planText } from "../schema/wording.ts";
+import { oneLine } from "../util/format.ts";
 import { notices } from "./notices.ts";
 import draftIfUncovered from "./prompts/draft-if-uncovered.md";
 import draftNeeded from "./prompts/draft-needed.md";
 import draftRevise from "./prompts/draft-revise.md";
+import milestonesPrompt from "./prompts/milestones.md";
 import planPrompt from "./prompts/plan.md";
 import roundPrompt from "./prompts/round.md";
 import conversationPrompt from "./prompts/system-conversation.md";
@@ -14,6 +16,9 @@ import customPrompt from "./prompts/system-custom.md";
 import goalPrompt from "./prompts/system-goal.md";
 import { servicesText } from "./services-text.ts";
 import { fill, paragraphs, section } from "./template.ts";
+
+/** In characters. The plan of a shorter objective is not told of milestones, though it may still set them. */
+const LARGE_OBJECTIVE = 1000;
 
 /** The objective stands here because no compaction, ours or a server's, drops the system text. */
 export function systemText({ goal }: RunState, instructions: string, { isCode = true } = {}): string {
@@ -71,7 +76,12 @@ function wasCutWhilePassing({ turnEnd, latest }: RunState): boolean {
 }
 
 function planRequest(state: RunState, situation: string): string {
-  return fill(planPrompt, { situation, drafting: draftingText(state).trim() });
+  const isLarge = (state.goal?.objective.length ?? 0) > LARGE_OBJECTIVE || state.goal?.new_project;
+  const offersSplit = isLarge && !isOutside(state) && maySplit({ ...state, stage: "planning" });
+  return fill(planPrompt, {
+    situation,
+    drafting: paragraphs(offersSplit && milestonesPrompt.trim(), draftingText(state).trim()),
+  });
 }
 
 function draftingText(state: RunState): string {
@@ -81,8 +91,17 @@ function draftingText(state: RunState): string {
 }
 
 function itemText({ item, items }: RunState): string {
-  const text = item && items[item.index]?.text;
-  return text ? section(`Item ${item.index + 1} of ${items.length}: do this one alone`, text) : "";
+  const { text, isMilestone } = (item && items[item.index]) ?? {};
+  if (!item || !text) return "";
+  // A checklist stands in the objective. Milestones stand nowhere else.
+  const all = items.map((one, at) => `${at + 1}. ${oneLine(one.text, 200)} (${one.status})`).join("\n");
+  return paragraphs(
+    isMilestone && section("The milestones", all),
+    section(
+      `${isMilestone ? "Milestone" : "Item"} ${item.index + 1} of ${items.length}: do this one alone`,
+      text,
+    ),
+  );
 }
 
 function attemptsText({ progress }: RunState): string {

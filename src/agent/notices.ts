@@ -10,7 +10,7 @@ export const notices = {
     `These files are protected, so your changes to them were undone: ${someOf(
       breaches.map(({ path, what }) => `${path} (${what})`),
       10,
-    )}. Mend the code, not what checks it. ${WAY_OUT.replace("it,", "them,")}`,
+    )}. Fix the code, not what checks it. ${WAY_OUT.replace("it,", "them,")}`,
 
   usersChanges: (paths: readonly string[]): string =>
     `The user changed these files. Their changes stay, so read them again before you edit: ${someOf(paths, 10)}`,

@@ -8,7 +8,8 @@ import { compact } from "./context/compact.ts";
 import { runLoop } from "./loop.ts";
 import { openThread } from "./loop-worker.ts";
 import reviewPrompt from "./prompts/system-review.md";
-import { fill } from "./template.ts";
+import { servicesText } from "./services-text.ts";
+import { fill, paragraphs } from "./template.ts";
 import type { Turn } from "./worker.ts";
 
 /**
@@ -50,5 +51,10 @@ export function loopReviewer(model: Model, { toolbox, instructions, job }: Revie
 }
 
 export function reviewerRules({ recorder }: Toolbox, instructions: string): string {
-  return fill(reviewPrompt, { objective: recorder.state.goal?.objective ?? "", instructions });
+  const { goal } = recorder.state;
+  const services = goal?.services?.length ? servicesText(goal) : "";
+  return fill(reviewPrompt, {
+    objective: goal?.objective ?? "",
+    instructions: paragraphs(services, instructions),
+  });
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import * as z from "zod";
 import { Goal } from "../schema/goal/goal.ts";
+import { ReviewRecord, ReviewStatus } from "../schema/review-record.ts";
 import { messageOf, UsageError } from "../util/errors.ts";
 import { refuseNewer } from "../util/format-version.ts";
 
@@ -27,6 +28,7 @@ export const Receipt = z.object({
   protected: z.record(z.string(), z.string()),
   proof: z.object({ where: z.enum(["fresh copy", "in place"]), dependencies: z.string().optional() }),
   weaknesses: z.array(z.string()),
+  review: ReviewRecord.extend({ status: ReviewStatus }).optional(),
   /** Changes to files that only `allow_edit` kept from being protected. */
   allowed_changes: z.object({ files: z.array(z.string()), diff: z.string() }),
   worth_a_look: z.array(z.object({ path: z.string(), line: z.number(), text: z.string(), why: z.string() })),

@@ -50,6 +50,11 @@ export function findNewest(here: string, prefix?: string): string {
   return findRun(here, prefix).id;
 }
 
+/** The same, but a goal comes before any conversation, however much newer that is. */
+export function findGoalFirst(here: string, prefix?: string): string {
+  return findRun(here, prefix, "goal").id;
+}
+
 /** Whether any run on this machine has an id that begins so. */
 export function isRunPrefix(prefix: string): boolean {
   return RunFolder.all().some(({ id }) => id.startsWith(prefix));

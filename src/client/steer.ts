@@ -3,6 +3,7 @@ import { observe } from "../run/status.ts";
 import type { Observed } from "../schema/status.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { messageOf, UsageError } from "../util/errors.ts";
+import { shellWord } from "../util/format.ts";
 import { resume } from "./detach.ts";
 import { send } from "./send.ts";
 import { wasCleared } from "./stored/catalog.ts";
@@ -19,7 +20,7 @@ export async function say(run: string, text: string): Promise<Observed> {
   if (before.state.isCleared) throw wasCleared(run);
   if (before.status === "done") {
     throw new UsageError(
-      `Run ${run} is done, so its model takes no more steps. Start another with: untildone run`,
+      `Run ${run} is done, so nothing was said. To add this to its goal and go on: untildone resume ${run} --say ${shellWord(text)}`,
     );
   }
   await send(run, "say", { text });

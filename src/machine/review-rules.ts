@@ -7,6 +7,7 @@ import { type Finding, liveFindings } from "../schema/fold/review.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { resultOf } from "../schema/fold/verification.ts";
 import { mayDraft } from "../schema/goal/goal.ts";
+import type { ReviewStatus } from "../schema/review-record.ts";
 import { looksMet } from "./standing.ts";
 
 /** How many reviews of one objective may look for findings. */
@@ -45,6 +46,15 @@ export function lacksReview(state: RunState): boolean {
   // Its checks passed at the start, so there is no work to judge.
   if (spent.rounds === 0 && areChecksWholeGoal(state)) return false;
   return reviews.clean === null && reviews.count < MAX_REVIEWS;
+}
+
+/** How far the work as it stands has been reviewed. */
+export function reviewStatus(state: RunState): ReviewStatus {
+  const { clean, count } = state.reviews;
+  if (clean) return clean.end === "replied" ? "reviewed" : "out of steps";
+  if (!isReviewOn(state)) return "off";
+  if (count >= MAX_REVIEWS) return "out of reviews";
+  return lacksReview(state) ? "out of budget" : "no work";
 }
 
 /** The reason that the reviewer must stop before its next request, if there is one. */

@@ -1,6 +1,6 @@
 import type { CheckResult } from "../schema/events/verification.ts";
 import { spentBudget } from "../schema/fold/budget.ts";
-import { hasOwnChecks } from "../schema/fold/goal.ts";
+import { hasOwnChecks, isItemMet } from "../schema/fold/goal.ts";
 import type { Best } from "../schema/fold/progress.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { oneLine, plural, someOf } from "../util/format.ts";
@@ -14,10 +14,10 @@ export function looksMet(state: RunState): boolean {
   const { goal, latest, item, items } = state;
   if (!latest?.passed || state.heldBack !== null || goal?.checks.length === 0) return false;
   if (state.hasNews || isMidTurn(state)) return false;
+  if (!item && items.length > 0) return items.every(isItemMet) && state.blocker === null;
   // A draft that passes before any work failed only by chance, or for want of something in the copy.
   if (hasOwnChecks(state)) return state.turnEnd !== null;
   if (item) return false;
-  if (items.length > 0) return items.every(({ status }) => status === "proven");
   return !provesNothing(state) || saysItIsDone(state);
 }
 
@@ -44,7 +44,7 @@ function saysItIsDone({ turnEnd, planned, plan, progress }: RunState): boolean {
 export function isAcceptable({ item, goal }: RunState, result: CheckResult): boolean {
   if (result.passed || result.hidden === "waiting") return true;
   const before = item?.results.find(({ name }) => name === result.name);
-  const isDrafted = goal?.checks.some(({ name, by }) => name === result.name && by === "model");
+  const isDrafted = goal?.checks.some((check) => check.name === result.name && check.item !== undefined);
   return before !== undefined && !before.passed && !isDrafted && compareResults([result], [before]) >= 0;
 }
 
@@ -61,23 +61,29 @@ export function provesNothing(state: RunState): boolean {
 
 /** Why only a person can take the run further, if that is so. */
 export function blockedBy(state: RunState): string | undefined {
-  const { blocker, progress, goal, items, item } = state;
+  const { blocker, progress, items, item } = state;
   const question = modelsQuestion(state);
   if (question !== undefined) return `The model ${blocker === null ? "asks" : "says"}: ${question}`;
   if (progress.refusedChanges.rounds.length >= ROUNDS_OF_REFUSED_CHANGES) {
     return `The model keeps trying to change protected files, so the goal may need that: ${someOf(progress.refusedChanges.paths)}`;
   }
-  if (items.length === 0) {
-    return state.planned && goal?.checks.length === 0
+  const open = items.filter((one) => !isItemMet(one));
+  if (open.length === 0)
+    return lacksChecks(state)
       ? "There is no check to prove the goal by, and the model drafted none."
       : undefined;
-  }
-  const open = items.filter(({ status }) => status !== "proven");
-  if (item || open.length === 0 || open.some(({ status }) => status === "todo")) return undefined;
+  if (item || open.some(({ status }) => status === "todo")) return undefined;
   const lines = open.map(
     ({ text, status, question }) => `\n  ${status}: ${oneLine(text, 60)}${question ? ` (${question})` : ""}`,
   );
   return `${items.length - open.length} of ${plural(items.length, "item")} proven.${lines.join("")}`;
+}
+
+/** A new project is given a round first, in which it may get a test command. */
+function lacksChecks(state: RunState): boolean {
+  const { goal, planned, turnEnd } = state;
+  if (goal?.checks.length !== 0 || !planned) return false;
+  return !goal.new_project || (turnEnd !== null && !isMidTurn(state));
 }
 
 /** The model's own words, if they are what blocks the run. */

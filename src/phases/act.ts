@@ -1,6 +1,7 @@
 import { roundBrief } from "../agent/briefs.ts";
 import type { TurnEnd } from "../schema/events/pursuit.ts";
 import type { Recorder } from "../schema/fold/state.ts";
+import { adoptTestCommand } from "./checking/draft.ts";
 import { sealProtected } from "./checking/protect.ts";
 import { type LiveRun, turnOf } from "./context.ts";
 
@@ -13,7 +14,9 @@ export async function act(run: LiveRun): Promise<"finished"> {
     journal.record({ type: "round.started", round, brief: roundBrief(journal.state, round) });
   }
   await sealProtected(run);
-  return closeRound(journal, await worker.act(turnOf(run)));
+  const end = await worker.act(turnOf(run));
+  adoptTestCommand(run);
+  return closeRound(journal, end);
 }
 
 export function closeRound(recorder: Recorder, end: TurnEnd): "finished" {

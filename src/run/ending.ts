@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { CannotStart } from "../checks/cannot-start.ts";
+import { awaitsBudgetForReview, failingFindings } from "../machine/review-rules.ts";
 import type { End } from "../machine/run.ts";
 import { blockedBy } from "../machine/standing.ts";
 import { withWorktree } from "../phases/worktree.ts";
@@ -44,7 +45,10 @@ function explain(state: RunState, { outcome, error }: End): { reason: string; ne
     case "replied":
       return { reason: "The model replied.", next: goOn };
     case "blocked":
-      return { reason: blockedBy(state) ?? "A person is needed.", next: unblocking(state) };
+      return {
+        reason: `${blockedBy(state) ?? "A person is needed."}${dispute(state)}`,
+        next: unblocking(state),
+      };
     case "stalled":
       if (state.kind === "conversation")
         return { reason: "The model kept making the same calls, with the same results.", next: goOn };
@@ -67,7 +71,7 @@ function explain(state: RunState, { outcome, error }: End): { reason: string; ne
         return `--max-${limit} ${format(Math.ceil(used(state.spent) * 2)).replace("$", "")}`;
       });
       return {
-        reason: `The budget ran out: ${ranOut}.${heldBack(state)}${filesLeft(state)}`,
+        reason: `The budget ran out: ${ranOut}.${unreviewed(state)}${heldBack(state)}${filesLeft(state)}`,
         next: [resume, ...doubled].join(" "),
       };
     }
@@ -86,6 +90,19 @@ function unheard(state: RunState): string {
     .slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
     .findLast(({ role, text }) => role === "user" && state.said.includes(text));
   return late ? ` The model never got to read what you said: "${oneLine(late.text, 200)}"` : "";
+}
+
+function unreviewed(state: RunState): string {
+  if (awaitsBudgetForReview(state)) return " The checks pass, but the work has not been reviewed.";
+  return state.hasNews ? " The model has yet to act on what you last said." : "";
+}
+
+/** A dispute that a review could not settle is the user's to decide. */
+function dispute(state: RunState): string {
+  const upheld = failingFindings(state).filter(({ status }) => status === "upheld");
+  if (upheld.length === 0 || state.blocker === null) return "";
+  const lines = upheld.map(({ name, reason }) => `\n  ${name}${reason ? `: ${oneLine(reason, 200)}` : ""}`);
+  return `\nA review has upheld what the model disputes:${lines.join("")}\nSay who is right, or drop these findings: untildone resume ${state.id} --no-review`;
 }
 
 function heldBack({ heldBack }: RunState): string {

@@ -91,7 +91,7 @@ export class Launched {
     try {
       journal = new Journal(this.folder);
       notifier.follow(journal);
-      this.#open(journal, opening);
+      this.#open(journal, opening, request);
       await this.#live(journal, opening, request);
       return journal.state;
     } catch (error) {
@@ -106,13 +106,15 @@ export class Launched {
     }
   }
 
-  #open(journal: Journal, { firstEvent }: Opening): void {
+  #open(journal: Journal, { firstEvent }: Opening, request: Request): void {
     const { onEvent, supervised, onlyIfCrashed, compacts } = this.launching;
     const { id, ending } = journal.state;
     if (onlyIfCrashed && ending)
       throw new UsageError(`Run ${id} is ${ending.outcome}, and no longer crashed.`);
     if (onEvent) journal.subscribe(onEvent);
     journal.record({ ...firstEvent(journal.state), ...(supervised && { supervised }) });
+    if (request.kind === "resume" && request.isFollowUp && request.say && journal.state.goal)
+      journal.record({ type: "goal.extended", text: request.say.trim() });
     if (compacts) journal.record({ type: "compaction.requested" });
     if (journal.state.goal) keepProgressFile(journal);
   }

@@ -10,6 +10,8 @@ const MAX_ATTEMPTS = 2;
 export async function saveLessons(recorder: Recorder, outcome: Outcome): Promise<void> {
   const { state } = recorder;
   const offered = lessonsOf(state, outcome);
+  if (outcome === "done" && state.wasRefused && state.lessons.length > 0 && state.settings.memory !== false)
+    warnOf(recorder)("The model's lessons were not saved, because one of its calls was refused.");
   if (offered.length === 0) return;
   const { learn } = await import("../extensions/memory/keep.ts");
   try {
@@ -19,21 +21,22 @@ export async function saveLessons(recorder: Recorder, outcome: Outcome): Promise
   }
 }
 
+/** Only success bears out what the model says. Of a run that failed we keep only what we saw ourselves. */
 function lessonsOf(state: RunState, outcome: Outcome): string[] {
   const { goal, progress, settings } = state;
   if (!goal || settings.memory === false) return [];
   // What a model was stopped from doing, it must not be able to leave for a run with looser terms.
-  if (state.hasOverstepped || settings.mode === "read-only") return [];
-  if (outcome === "paused" || outcome === "failed") return [];
+  if (state.wasRefused || settings.mode === "read-only") return [];
   if (outcome === "done") {
     const setup = goal.setup && !state.inPlace ? [`A fresh copy is set up with: ${goal.setup}`] : [];
     return [...setup, ...state.lessons];
   }
-  const attempts = progress.attempts
+  // A run that is blocked may have been on the right road.
+  if (outcome !== "stalled" && outcome !== "exhausted") return [];
+  return progress.attempts
     .slice(-MAX_ATTEMPTS)
     .map(
       (attempt) =>
         `This did not achieve "${oneLine(goal.objective, 50)}": ${attempt.replace(/^Round \d+ /, "")}`,
     );
-  return [...attempts, ...state.lessons];
 }

@@ -19,5 +19,5 @@ export interface GoalEdit {
 export type Request = { settings: Settings; overrides: GoalOverrides; say?: string; carry?: string } & (
   | { kind: "goal"; workspace: string; source: GoalSource; worktreeAt?: string }
   | { kind: "conversation"; workspace: string }
-  | { kind: "resume" }
+  | { kind: "resume" /** What is said is added to the objective. */; isFollowUp?: boolean }
 );

@@ -23,7 +23,8 @@ const Proposal = z.strictObject({
 export type Proposal = z.output<typeof Proposal>;
 
 const DESCRIPTIONS = {
-  worker: "While planning: add test files, and commands that fail now and will pass once the goal is met.",
+  worker:
+    "Add test files, and commands that fail before the work and pass once the goal is met. Replaces your earlier ones.",
   review: "Add findings: commands that fail on the work as it is, their new files, and the reason.",
 };
 

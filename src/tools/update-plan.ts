@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { PlanStep } from "../schema/events/pursuit.ts";
+import { maySplit } from "../schema/fold/goal.ts";
 import { plural } from "../util/format.ts";
 import { tool } from "./tool.ts";
 
@@ -32,10 +33,20 @@ export const updatePlan = tool({
       .max(MAX_NOTES_LENGTH)
       .optional()
       .describe("what you have learned; replaces earlier notes"),
+    milestones: z
+      .array(z.string().trim().min(1).max(MAX_STEP_LENGTH))
+      .max(MAX_STEPS)
+      .optional()
+      .describe("parts of a very large goal"),
   }),
   summarize: ({ steps }) => plural(steps.length, "step"),
-  run({ steps, notes }, { recorder }) {
+  run({ steps, notes, milestones = [] }, { recorder }) {
+    const isSplit = milestones.length > 1 && maySplit(recorder.state);
+    if (isSplit) recorder.record({ type: "milestones.planned", milestones });
     recorder.record({ type: "plan.updated", steps, notes });
-    return "The plan is saved.";
+    if (isSplit) return "The milestones are saved. Each is now planned and done in turn, in a fresh context.";
+    return milestones.length > 0
+      ? "The plan is saved, without milestones: this work is not split."
+      : "The plan is saved.";
   },
 });

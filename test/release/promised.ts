@@ -26,7 +26,7 @@ export const GLOBAL_FLAGS = "-C= -V --version";
 export const COMMANDS = {
   terminal: `--continue ${ROUNDS} ${CHECKS}`,
   run: `[ARG]... --goal= --progress= --detach --json --commit --no-commit --worktree --no-worktree ${ROUNDS} ${CHECKS}`,
-  resume: `[ARG] --all --detach --json ${ROUNDS} ${CHECKS}`,
+  resume: `[ARG] --say= --all --detach --json ${ROUNDS} ${CHECKS}`,
   exec: `ARG... --continue --run= --json ${TASK}`,
   status: "[ARG] --json",
   list: "--all --json",
@@ -118,6 +118,7 @@ export const EVENTS = {
   "run.warned": "message",
   "run.ended": `outcome=${OUTCOMES} reason checks_by next hidden_output ${SPENT}`,
   "goal.edited": GOAL,
+  "goal.extended": "text",
   "goal.cleared": "",
   "checkout.adopted": "conflicts",
   "phase.started": PHASE,
@@ -134,6 +135,9 @@ export const EVENTS = {
   "approval.answered": "id answer=approved|denied scope=once|run",
   "checks.drafted": `files reason ${STORED_CHECKS}`,
   "protection.enforced": "breaches.path breaches.what=changed|deleted|added saved",
+  "findings.added": `files reason ${STORED_CHECKS}`,
+  "finding.withdrawn": "name by=review|user reason",
+  "review.finished": "found upheld note",
   "flaky.found": "check tests",
   "verify.finished": `round ${VERDICT}`,
   "proof.finished": `receipt caveats ${VERDICT}`,
@@ -172,7 +176,7 @@ export const METHODS = {
 export const PRINTED = {
   report: `run kind status reason next objective started updated models resumes edits spent budget phases spend
     checks tests flaky drafts proof stale objection rounds series rollbacks items questions
-    files commits users_files protected refusals refused_calls warnings model_said`,
+    files commits users_files protected refusals refused_calls warnings model_said review`,
   diff: "run from to files patch",
   recheck: "run tree passed reason results",
   "restore --to start": "run tree from files blocked",
@@ -186,7 +190,7 @@ export const PRINTED = {
 };
 
 export const RECEIPT = `v run time workspace tree goal checks_by results protected proof weaknesses
-  allowed_changes worth_a_look`;
+  allowed_changes worth_a_look review`;
 
 export const HEADERS = "x-untildone-run x-untildone-phase";
 

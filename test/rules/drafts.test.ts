@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { world } from "../support/in-process.ts";
-import { acting, call, inOrder, phases, say, write } from "../support/script.ts";
+import { acting, bash, call, inOrder, phases, say, write } from "../support/script.ts";
 
 const FILES = { "greet.sh": "echo hello\n", "check.sh": 'test "$(sh greet.sh)" = hello\n' };
 const RUN = ["run", "add a --loud flag", "--verify", "sh check.sh"];
@@ -86,20 +86,65 @@ test("a plan that fills the context goes on after a compaction, and still drafts
   expect(entered.slice(1, 4)).toEqual(["plan", "compact", "plan"]);
 });
 
-test("a faulty draft is revised in a later plan, with a reason, if it still fails on the starting files", async () => {
-  const plans = [
-    draft("HELO"),
-    say("1. Add it"),
-    draft("HELLO"),
-    draft("hello", { reason: "Easier." }),
-    draft("HELLO", { reason: "A typo." }),
-  ];
-  const w = await world({ files: FILES, script: planning(plans, [LOUD, draft("HELLO")]) });
-  expect((await w.cli(...RUN)).exitCode).toBe(0);
-  expect(w.server.requests.at(-1).text).toMatch(/Give the reason[\s\S]*passes before any work/);
+test("a faulty draft is revised in one call, in mid-round, if it still fails on the starting files", async () => {
+  const act = [LOUD, draft("hello", { reason: "Easier." }), draft("HELLO", { reason: "A typo." })];
+  const w = await world({ files: FILES, script: planning([draft("HELO")], act) });
+  expect((await w.cli(...RUN, "--max-rounds", "1")).exitCode).toBe(0);
+  expect(w.server.requests.at(-1).text).toMatch(/passes before any work/);
   expect(
     (await w.events()).filter(({ type }) => type === "checks.drafted").map(({ reason }) => reason),
   ).toEqual([undefined, "A typo."]);
+});
+
+test("a draft whose command alone is corrected keeps its files", async () => {
+  const plans = [
+    draft("HELLO", { checks: ["sh loud-chek.sh || false"] }),
+    call("propose_checks", { checks: ["sh loud-check.sh"] }),
+  ];
+  const w = await world({ files: FILES, script: planning(plans, [LOUD]) });
+  expect([(await w.cli(...RUN)).exitCode, w.has("loud-check.sh")]).toEqual([0, true]);
+});
+
+test.for([
+  ["tests/loud.sh", false],
+  ["loud.sh", true],
+])(
+  "a drafted test at %s is warned of if the project's own command will not find it",
+  async ([path, warns]) => {
+    const files = {
+      ...FILES,
+      "tests/plain.sh": FILES["check.sh"],
+      "suite.sh":
+        'echo TAP version 13; n=0; for t in tests/*; do n=$((n+1)); sh $t || printf "not "; echo "ok $n - $t"; done; echo 1..$n\n',
+    };
+    const content = 'test "$(sh greet.sh --loud)" = HELLO\n';
+    const plans = [call("propose_checks", { checks: [`sh ${path}`], files: [{ path, content }] })];
+    const w = await world({ files, script: planning(plans, []) });
+    await w.cli("run", "add a --loud flag", "--verify", "sh suite.sh", "--max-steps", "2");
+    expect(w.server.requests[1].last).toContain("The checks are added");
+    expect(w.server.requests[1].last.includes("sh suite.sh does not find")).toBe(warns);
+  },
+);
+
+test.for([true, false])("a plan may run commands that change nothing (sandbox: %s)", async (sandbox) => {
+  const plans = [bash("cat greet.sh"), bash("touch made")];
+  const w = await world({ files: FILES, sandbox, script: planning(plans, []) });
+  await w.cli(...RUN, "--max-steps", "3");
+  expect(w.server.requests.slice(1).map(({ last }) => last)).toEqual([
+    expect.stringContaining("echo hello"),
+    expect.stringMatching(/cannot be used while planning|read-only for the commands of a plan/),
+  ]);
+  expect(w.has("made")).toBe(false);
+});
+
+test("the first request says what is in the project, and what the machine and the budget are", async () => {
+  const w = await world({ files: { ...FILES, "lib/a.js": "", "index.js": "" }, script: acting([]) });
+  await w.cli(...RUN, "--max-steps", "2");
+  const [first, second] = w.server.requests;
+  expect(first.system).toMatch(
+    /Files: check\.sh, greet\.sh, index\.js, lib\/\nGit: branch \w+\nSystem: .*, node \d+\.\d+.*\nBudget: 8h, 2 steps/,
+  );
+  expect(second.system).toBe(first.system);
 });
 
 test("with no test command the run says how to give one, and goes by the draft", async () => {

@@ -205,7 +205,7 @@ test("the user's notes and a run's lessons reach the next run, and memory shows 
   await w.cli("memory", "remember", "Prefer", "small commits.");
   const refused = await w.cli("memory", "remember", "use tok-5e3c7r3t-9911");
   expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("secret") });
-  expect((await w.cli(...RUN_TINY)).stdout).toContain("Remembered for later runs: Build with make fast.");
+  expect((await w.cli(...RUN_TINY)).stdout).toContain("Lesson  Build with make fast.");
 
   const { run } = await w.status();
   const { file, entries } = JSON.parse((await w.cli("memory", "--json")).stdout);
@@ -233,7 +233,7 @@ test("the user's notes and a run's lessons reach the next run, and memory shows 
   );
 });
 
-test("a run that ends unmet saves what did not work, and one that overstepped saves nothing", async () => {
+test("a run that ends unmet saves what did not work, but not the model's lessons, and nothing after a refusal", async () => {
   const wrong = (text) => [write("answer.txt", text), say("Tried.\nLESSON: Checks are slow.")];
   const w = await home({ script: acting([bash("git push"), ...wrong("7")]) });
   const entries = async () =>
@@ -244,8 +244,20 @@ test("a run that ends unmet saves what did not work, and one that overstepped sa
   await w.cli(...RUN_TINY, "--max-rounds", "1");
   expect(await entries()).toEqual([
     expect.stringMatching(/^This did not achieve "make the answer right": changed answer\.txt/),
-    "Checks are slow.",
   ]);
+});
+
+test("the lessons of a run that is done are shown in its ending, and those from when it was blocked are dropped", async () => {
+  const blocked = {
+    text: "LESSON: It cannot be done.",
+    ...call("report_blocked", { reason: "Which answer?" }),
+  };
+  const w = await home({
+    script: acting([blocked, FIX, say("Fixed. LESSON: The answer is in answer.txt.")]),
+  });
+  await w.cli(...RUN_TINY);
+  const { stdout } = await w.cli("resume");
+  expect(stdout.match(/^Lesson .*/gm)).toEqual(["Lesson  The answer is in answer.txt."]);
 });
 
 test("the seating example meets its goal with its own tools and check, in a folder with no git", async () => {

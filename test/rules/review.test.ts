@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { FIX, isAlive, RUN_TINY, TINY, until, world } from "../support/in-process.ts";
 import { bash, call, inOrder, phases, say, write } from "../support/script.ts";
@@ -22,6 +22,9 @@ const reviewed = ({ act, review = [], rest = CONTENT, ...options }) =>
   });
 const requestsOf = (w, phase) => w.server.requests.filter((request) => request.phase === phase);
 const eventsOf = async (w, type) => (await w.events()).filter((event) => event.type === type);
+
+const receiptOf = async (w) =>
+  JSON.parse(readFileSync(`${w.runFolder((await w.status()).run)}/receipt.json`, "utf8"));
 
 describe("a review", () => {
   test("comes between verify and prove, in a fresh context that has the facts and none of the worker's words", async () => {
@@ -102,6 +105,7 @@ describe("a review", () => {
     const w = await reviewed({ act: [FIX], rest: call("read_file", { path: "answer.txt" }) });
     expect((await w.cli(...RUN)).exitCode).toBe(0);
     const requests = requestsOf(w, "review");
+    expect((await receiptOf(w)).review.status).toBe("out of steps");
     expect([requests.length, requests.at(-1).last]).toEqual([30, expect.stringContaining("1 step left")]);
   });
 
@@ -120,6 +124,32 @@ describe("a review", () => {
     const w = await reviewed({ act: [FIX], review: [{ status: 503, headers: { "retry-after": "0" } }] });
     expect((await w.cli(...RUN)).exitCode).toBe(0);
     expect(await eventsOf(w, "review.started")).toHaveLength(1);
+  });
+});
+
+test("the ending, the report and the receipt give each requirement and its check, and the reviewer's note", async () => {
+  const requirements = [
+    { text: "The answer is right", check: "sh check.sh" },
+    { text: "It is quick", check: "sh invented.sh" },
+  ];
+  const w = await reviewed({
+    act: [FIX, DONE, DOCS],
+    review: [NO_DOCS, CONTENT, call("list_requirements", { requirements }), say("The README is terse.")],
+  });
+  const { exitCode, stdout } = await w.cli(...RUN);
+  expect([exitCode, stdout]).toEqual([
+    0,
+    expect.stringMatching(
+      /done: .*\nRequirements.*\n.*right +→ sh check\.sh\n.*quick +→ not shown\n.*README.*→ sh docs\.sh\n[\s\S]*Review +The README is terse/,
+    ),
+  ]);
+  const report = (await w.cli("report")).stdout;
+  expect(report.match(/^## .*/m)[0]).toBe("## Requirements");
+  expect(report).toMatch(/It is quick \| not shown[\s\S]*> The README is terse/);
+  expect((await receiptOf(w)).review).toMatchObject({
+    status: "reviewed",
+    requirements: [{ status: "shown" }, { status: "not shown" }, { check: "sh docs.sh", status: "shown" }],
+    notes: ["The README is terse."],
   });
 });
 
@@ -173,12 +203,11 @@ describe("a finding", () => {
     const w = await world({
       review: true,
       script: phases({
-        plan: inOrder([say("1. Fix it"), draft]),
         act: inOrder([FIX, DONE, draft]),
         review: inOrder([NO_DOCS]),
       }),
     });
-    expect((await w.cli(...RUN, "--max-rounds", "3")).exitCode).toBe(3);
+    expect((await w.cli(...RUN, "--max-rounds", "2")).exitCode).toBe(3);
     const names = (await w.status()).checks.map(({ name }) => name);
     expect([names, w.has("docs.sh")]).toEqual([["sh check.sh", "sh docs.sh", "grep -q 42 answer.txt"], true]);
   });
@@ -190,6 +219,7 @@ describe("a finding", () => {
       review: parts.flatMap((part) => [finding(`has-${part}`, `test -f ${part}.txt`), CONTENT]),
     });
     expect((await w.cli(...RUN)).exitCode).toBe(0);
+    expect((await receiptOf(w)).weaknesses[0]).toContain("last changes were not reviewed");
     expect(parts.map((part) => w.has(`${part}.txt`))).toEqual([true, true, true, false]);
   });
 });
@@ -210,7 +240,11 @@ describe("a dispute", () => {
       act: [FIX, DONE, DISPUTE, DISPUTE],
       review: [WRONG, CONTENT, say("It must be 43.")],
     });
-    expect((await w.cli(...RUN)).exitCode).toBe(4);
+    const { exitCode, stdout } = await w.cli(...RUN);
+    expect([exitCode, stdout]).toEqual([
+      4,
+      expect.stringMatching(/43 contradicts[\s\S]*upheld[\s\S]*--no-review/),
+    ]);
     expect(requestsOf(w, "act").at(-1).last).toMatch(/upheld[\s\S]*It must be 43/);
     expect([(await w.cli("resume", "--no-review")).exitCode, w.has("wrong.sh")]).toEqual([0, false]);
   });
@@ -222,7 +256,8 @@ describe("a budget that cannot pay for the review", () => {
     ["in the middle of it", "4"],
   ])("ends a typed goal as exhausted %s, and a resume holds it", async ([, steps]) => {
     const w = await reviewed({ act: [FIX], review: [bash("true")] });
-    expect((await w.cli(...RUN, "--max-steps", steps)).exitCode).toBe(3);
+    const { exitCode, stdout } = await w.cli(...RUN, "--max-steps", steps);
+    expect([exitCode, stdout]).toEqual([3, expect.stringContaining("The checks pass, but")]);
     expect([w.server.requests.length, w.read("answer.txt")]).toEqual([Number(steps), "42\n"]);
     expect((await w.cli("resume", "--max-steps", "9")).exitCode).toBe(0);
     expect([w.server.requests.length, (await eventsOf(w, "review.started")).length]).toEqual([5, 1]);
@@ -232,6 +267,11 @@ describe("a budget that cannot pay for the review", () => {
     const files = { ...TINY, "goal.md": "---\nchecks: [sh check.sh]\n---\nFix it.\n" };
     const w = await reviewed({ files, act: [FIX] });
     expect((await w.cli("run", "goal.md", "--max-steps", "3")).exitCode).toBe(0);
+    const { review, weaknesses } = await receiptOf(w);
+    expect([review.status, weaknesses[0]]).toEqual([
+      "out of budget",
+      expect.stringContaining("not reviewed"),
+    ]);
   });
 
   test("is not one whose rounds are spent, since a review is no round", async () => {

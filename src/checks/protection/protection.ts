@@ -120,7 +120,10 @@ export class Protection {
   }
 
   #ruleFor(path: string, moved?: readonly string[]): Rule | undefined {
-    if (this.source.drafted.includes(path)) return { why: "it is a check that was drafted for this goal" };
+    if (this.source.drafted.includes(path))
+      return {
+        why: "it is a check that was drafted for this goal, and only propose_checks or a review can revise it",
+      };
     if (this.#protects(path)) return { why: "the goal says so" };
     return this.rulebook.ruleFor(path, moved);
   }

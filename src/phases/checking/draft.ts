@@ -1,53 +1,79 @@
 import { paragraphs } from "../../agent/template.ts";
 import { whyCannotStart } from "../../checks/cannot-start.ts";
 import { namesWorkspace } from "../../checks/copy-serves.ts";
+import { detectCommands } from "../../checks/detect.ts";
 import { type Place, runCheck } from "../../checks/run-check.ts";
 import { excerpt } from "../../process/excerpt.ts";
-import { hasOwnChecks, isOwnCheck, ownDrafts } from "../../schema/fold/goal.ts";
+import { isOwnCheck, ownDrafts } from "../../schema/fold/goal.ts";
+import type { RunState } from "../../schema/fold/state.ts";
 import { completeChecks } from "../../schema/goal/given-checks.ts";
-import type { Check } from "../../schema/goal/goal.ts";
+import type { Check, Goal } from "../../schema/goal/goal.ts";
 import type { Proposal } from "../../tools/propose-checks.ts";
 import { askApproval } from "../approvals/approvals.ts";
 import type { RunContext } from "../context.ts";
 import { refusalOfCommand } from "../permissions/permits.ts";
-import { admitFiles, baselineTrees, type DraftFile, placeFiles, writeFiles } from "./draft-files.ts";
-import { inCopy } from "./run-checks.ts";
+import {
+  admitFiles,
+  baselineTrees,
+  type DraftFile,
+  isNamedIn,
+  placeFiles,
+  writeFiles,
+} from "./draft-files.ts";
+import { sealProtected } from "./protect.ts";
+import { checksOf, inCopy } from "./run-checks.ts";
 
 const OUTPUT_BYTES = 800;
+/** A suite that takes longer is not run only to learn whether it finds a draft. */
+const QUICK_SUITE_SECONDS = 120;
 
-/** Takes the model's checks if they fail on the starting snapshot, and protects them. Throws the reason if not. */
+/**
+ * Takes the worker's checks, in place of its earlier ones, if they fail on the files from before the work. Their
+ * files are then protected. Throws the reason if not.
+ */
 export async function draftChecks(run: RunContext, proposal: Proposal): Promise<string> {
   const { journal } = run;
   const { state } = journal;
-  const { goal, item } = state;
-  if (state.stage !== "planning") {
-    journal.record({ type: "plan.requested" });
-    throw new Error(
-      "Checks are drafted while planning. Reply without calling a tool, and you will be asked to plan again.",
-    );
-  }
-  const { reason } = proposal;
-  if (hasOwnChecks(state) && state.turnEnd !== null && !reason)
-    throw new Error("Give the reason why your earlier draft is faulty.");
-
-  const earlier = ownDrafts(state);
-  const files = await admitFiles(run, proposal.files ?? [], earlier);
-  const paths = files.map(({ path }) => path);
+  const { goal, item, drafts } = state;
   const others = goal?.checks.filter((check) => !isOwnCheck(state, check));
-  const checks = completeChecks(proposal.checks, "model", others).map((check) => ({
+  // Only the files of an earlier check may be new. The user's own command is added, so that a draft binds in it.
+  const unknown = proposal.checks.filter(
+    ({ run }) => !others?.some((check) => check.run === run && check.drafted_in),
+  );
+  const checks = completeChecks(unknown, "model", others).map((check) => ({
     ...check,
     item: item?.index,
   }));
-  await permitChecks(run, checks, files, { asksInAuto: true });
-  const failures = await failuresAtStart(run, item?.tree ?? baselineTrees(run).startTree, checks, files);
+  const proposed = completeChecks(proposal.checks, "model");
+  // A follow-up may outdate a test that was drafted for the work before it.
+  const outdated = drafts.flatMap(({ path, drafted_in }) => (drafted_in === "earlier request" ? path : []));
+  const given = await admitFiles(run, proposal.files ?? [], [...ownDrafts(state), ...outdated]);
+  const files = [...given, ...(await stillUsed(run, proposed, given))];
+  await permitChecks(run, proposed, given, { asksInAuto: true });
+  const results = await tryDraft(run, proposed, files);
 
-  const dropped = earlier.filter((path) => !paths.includes(path));
-  const reference = await placeFiles(run, files, dropped);
-  journal.record({ type: "checks.drafted", checks, files: paths, reason, reference });
+  const paths = files.map(({ path }) => path);
+  const dropped = ownDrafts(state).filter((path) => !paths.includes(path));
+  const reference = await placeFiles(run, given, dropped);
+  journal.record({ type: "checks.drafted", checks, files: paths, reason: proposal.reason, reference });
+  if (state.stage === "acting") await sealProtected(run);
   return paragraphs(
-    "The checks are added, and their files are now protected. Make sure that they fail for the right reason:",
-    ...failures,
+    "The checks are added, and their files are now protected. If one fails for the wrong reason, call propose_checks again.",
+    ...results,
   );
+}
+
+/** A new project that has no check yet gets its own test command as one, once the work has given it one. */
+export function adoptTestCommand({ journal, workspace }: RunContext): void {
+  const { goal, reference, item } = journal.state;
+  if (!goal?.new_project || goal.checks.length > 0 || reference === null) return;
+  const found = detectCommands(workspace, "tests").map((run) => ({ run }));
+  if (found.length === 0) return;
+  const checks = completeChecks(found, "model").map((check) => ({
+    ...check,
+    item: item?.index,
+  }));
+  journal.record({ type: "checks.drafted", checks, files: [], reference });
 }
 
 /** These are a model's commands and files, so the rules and the user have their say before they are even tried. */
@@ -77,33 +103,75 @@ export async function permitChecks(
 }
 
 /** How a proposed check fails, for the model to read. Undefined if it passes. Throws if it cannot start. */
-export async function failureOf(check: Check, place: Place): Promise<string | undefined> {
+export async function failureOf(check: Check, place: Place, goal?: Goal | null): Promise<string | undefined> {
   const { exitCode, output, report } = await runCheck(check, place);
   if (exitCode === 0 && !report?.tests.some(({ status }) => status === "failed")) return undefined;
   // A program of the project's that does not exist yet is a fair way to fail.
-  const why = whyCannotStart(exitCode, output);
+  const why = whyCannotStart(exitCode, output, goal?.new_project);
   if (why && !why.includes("./")) throw new Error(`Nothing was added: "${check.name}" cannot start: ${why}`);
   return `${check.name}:\n${excerpt(output.trim(), OUTPUT_BYTES) || `exit code ${exitCode}, and no output`}`;
 }
 
-function failuresAtStart(
+/** The files of the earlier draft that the new one names and does not give again. */
+async function stillUsed(
   run: RunContext,
-  tree: string,
   checks: readonly Check[],
-  files: readonly DraftFile[],
-): Promise<string[]> {
-  return inCopy(run, tree, run.working, async (place) => {
+  given: readonly DraftFile[],
+): Promise<DraftFile[]> {
+  const texts = [...checks.map(({ run }) => run ?? ""), ...given.map(({ content }) => content)];
+  const earlier = ownDrafts(run.journal.state).filter((path) => !given.some((file) => file.path === path));
+  const files: DraftFile[] = [];
+  for (const path of earlier.filter((path) => given.length === 0 || isNamedIn(texts, path))) {
+    const content = await run.snapshots.read(baselineTrees(run).reference, path);
+    if (content) files.push({ path, content: content.toString() });
+  }
+  return files;
+}
+
+/** Gives how each check fails before the work, and any warning. */
+function tryDraft(run: RunContext, checks: readonly Check[], files: readonly DraftFile[]): Promise<string[]> {
+  const { state } = run.journal;
+  const before = state.item?.tree ?? state.followUpTree ?? baselineTrees(run).startTree;
+  return inCopy(run, before, run.working, async (place) => {
     writeFiles(place.cwd, files);
-    const failures: string[] = [];
+    const results: string[] = [];
     for (const check of checks) {
-      const failure = await failureOf(check, place);
+      const failure = await failureOf(check, place, state.goal);
       if (failure === undefined) {
         throw new Error(
           `Nothing was added: "${check.name}" passes before any work is done, so it would prove nothing. Test behaviour that is not there yet.`,
         );
       }
-      failures.push(failure);
+      results.push(failure);
     }
-    return failures;
+    const isOnlyOld = files.every(({ path }) => state.drafts.some((draft) => draft.path === path));
+    return isOnlyOld ? results : [...results, ...(await overlookedBySuite(state, checks, place))];
   });
+}
+
+/** A test that the project's own command does not run is never run again once the goal is met. */
+async function overlookedBySuite(
+  state: RunState,
+  drafted: readonly Check[],
+  place: Place,
+): Promise<string[]> {
+  const before = state.item?.results ?? state.baseline?.results ?? [];
+  const suites = checksOf(state, "visible").flatMap((check) => {
+    const { tests, seconds = 0 } = before.find(({ name }) => name === check.name) ?? {};
+    return check.by !== "model" && tests ? { check, tests, seconds } : [];
+  });
+  const isDrafted = ({ run }: Check): boolean => drafted.some((check) => check.run === run);
+  if (
+    suites.length === 0 ||
+    suites.some(({ check, seconds }) => isDrafted(check) || seconds > QUICK_SUITE_SECONDS)
+  )
+    return [];
+  for (const { check, tests } of suites) {
+    const now = (await runCheck(check, place)).report?.tests ?? [];
+    const failed = now.filter(({ status }) => status === "failed").length;
+    if (now.length !== tests.passed + tests.failed + tests.skipped || failed !== tests.failed) return [];
+  }
+  return [
+    `Warning: ${suites.map(({ check }) => check.run).join(" and ")} does not find your new files, so nobody would run them after this goal. If they are tests, call propose_checks again with them named and placed as the project's other tests are.`,
+  ];
 }

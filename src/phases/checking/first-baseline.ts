@@ -25,7 +25,7 @@ export async function takeFirstBaseline(run: RunContext, tree: string): Promise<
 
   const terms = { checks: checksOf(journal.state, "visible"), tree, place: inPlace(run, working) };
   let here = await runChecks(run, { ...terms, ledger: EMPTY_LEDGER, sameTree: false });
-  refuseUnstartable(here.evaluations);
+  refuseUnstartable(run, here.evaluations);
 
   const { in_place, hidden } = await inCopy(run, tree, working, async (place, copy) => {
     let obstacle = absolutePathIn(run) ?? obstacleIn(copy);
@@ -68,13 +68,15 @@ async function runHiddenChecks(
     ledger: visible.ledger,
     sameTree: false,
   });
-  refuseUnstartable(checked.evaluations);
+  refuseUnstartable(run, checked.evaluations);
   return checked;
 }
 
-function refuseUnstartable(evaluations: readonly Evaluation[]): void {
+function refuseUnstartable({ journal }: RunContext, evaluations: readonly Evaluation[]): void {
   for (const { check, seen } of evaluations) {
-    const why = !seen.report?.tests.length && whyCannotStart(seen.exitCode, seen.output);
+    const why =
+      !seen.report?.tests.length &&
+      whyCannotStart(seen.exitCode, seen.output, journal.state.goal?.new_project);
     if (why) throw new CannotStart(check, why);
   }
 }
@@ -145,7 +147,7 @@ function warnOfSurroundings({ journal }: RunContext, evaluations: readonly Evalu
     ({ check, result, seen }) =>
       check.run !== null && !check.metric && !result.tests && seen.diagnostics === undefined,
   );
-  if (unread.length > 0) {
+  if (unread.length > 0 && !journal.state.goal?.new_project) {
     warn(
       `No per-test results could be read from ${someOf(unread.map(({ check }) => `"${check.name}"`))}, so the exit code alone decides. That is weaker.`,
     );

@@ -3,9 +3,11 @@ import type { Evaluation } from "../../checks/evaluate.ts";
 import { isKnownFlaky, STRAIGHT_PASSES } from "../../checks/flaky.ts";
 import { RECEIPT_VERSION, type Receipt } from "../../checks/receipt.ts";
 import { suspiciousLines } from "../../checks/suspicious.ts";
+import { MAX_REVIEWS, reviewStatus } from "../../machine/review-rules.ts";
 import { provesNothing } from "../../machine/standing.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { checksBy } from "../../schema/goal/goal.ts";
+import { type ReviewStatus, reviewRecordOf } from "../../schema/review-record.ts";
 import { writeAtomically } from "../../util/atomic-file.ts";
 import { plural, someOf } from "../../util/format.ts";
 import { maskSecrets } from "../../util/masking.ts";
@@ -13,6 +15,12 @@ import type { RunContext } from "../context.ts";
 import { protectionOf } from "./protect.ts";
 
 const LINES_NAMED = 8;
+
+const REVIEW_CAVEATS: Partial<Record<ReviewStatus, string>> = {
+  "out of budget": "The work was not reviewed, because the budget was spent.",
+  "out of steps": "The reviewer ran out of steps, so it may not have looked at everything.",
+  "out of reviews": `The last changes were not reviewed, because ${MAX_REVIEWS} reviews had been held.`,
+};
 
 export interface Proven {
   tree: string;
@@ -48,6 +56,7 @@ export async function writeReceipt(
     protected: await protection.hashes(),
     proof,
     weaknesses: [...weaknesses, ...weaknessesOf(journal.state, evaluations, allowed)],
+    review: { status: reviewStatus(journal.state), ...reviewRecordOf(journal.state) },
     allowed_changes: {
       files: allowed,
       diff: allowed.length > 0 ? maskSecrets(await snapshots.diff(reference, tree, allowed)) : "",
@@ -82,11 +91,16 @@ function weaknessesOf(
   const about = (items: readonly string[], text: string): string | false =>
     items.length > 0 && `${text}: ${someOf(items)}`;
   return [
+    REVIEW_CAVEATS[reviewStatus(state)] ?? false,
     provesNothing(state) &&
-      "The checks already passed at the start, and the model drafted none. Only its word says that they cover the objective.",
+      `The checks already passed at the start, and the model drafted none. Only ${state.reviews.clean ? "a reviewer's" : "its"} word says that the objective is met.`,
     about(
-      names(({ check }) => check.by === "model"),
+      names(({ check }) => check.by === "model" && check.drafted_in !== "review"),
       "Drafted by the model, so read them",
+    ),
+    about(
+      names(({ check }) => check.drafted_in === "review"),
+      "Written by a review, so read them",
     ),
     about(
       names(({ check, history }) => !check.metric && history.tests.length === 0 && check.run !== null),
@@ -104,5 +118,5 @@ function weaknessesOf(
     about(ids(true), "Flaky, and excused by known_flaky"),
     about(allowed, "Changed under allow_edit"),
     moved > 0 && `${plural(moved, "test")} moved, and had to be matched by title.`,
-  ].filter((weakness) => weakness !== false);
+  ].filter((weakness) => typeof weakness === "string");
 }

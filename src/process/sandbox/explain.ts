@@ -15,6 +15,7 @@ export interface CommandOutput {
 interface SandboxState extends View {
   policy: Policy;
   privateFolders: readonly string[];
+  onlyReads?: boolean;
 }
 
 /** Replacing a file that is a mount point fails as "busy". Seatbelt says "not permitted" to everything. */
@@ -43,6 +44,8 @@ export function explain(
   // A loop or a pipe can hide a refused write behind exit code 0.
   if (!failed && !WRITE_REFUSED.test(output)) return undefined;
   const state = currentState();
+  if (state.onlyReads && WRITE_REFUSED.test(output))
+    return "The project is read-only for the commands of a plan or a review. $TMPDIR is writable.";
   const lines = output.split("\n").map((line) => line.slice(0, 1000));
   const pathsAt = (sign: RegExp, before = 0): string[] =>
     lines

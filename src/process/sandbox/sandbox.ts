@@ -64,7 +64,12 @@ export class Sandbox {
 
   explain(output: CommandOutput, grant?: Grant): string | undefined {
     const { privateFolders } = this.backend;
-    return explain(output, () => ({ ...this.#view(false, grant), policy: this.policy, privateFolders }));
+    return explain(output, () => ({
+      ...this.#view(false, grant),
+      policy: this.policy,
+      privateFolders,
+      onlyReads: grant?.onlyReads,
+    }));
   }
 
   close(): Promise<void> {

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type CommandKind, detectCommands } from "../../checks/detect.ts";
+import { isNewProject } from "../../checks/new-project.ts";
 import { checklistItems } from "../../schema/goal/checklist.ts";
 import { completeChecks } from "../../schema/goal/given-checks.ts";
 import { type Budget, type Goal, mayDraft } from "../../schema/goal/goal.ts";
@@ -16,13 +17,16 @@ export async function composeGoal(
   workspace: string,
   source: GoalSource,
   overrides: GoalOverrides,
-  origin: Pick<Goal, "source" | "file"> = originOf(workspace, source),
+  edited?: Goal,
 ): Promise<{ goal: Goal; budget: Budget }> {
-  const { objective, spec, detect } = await read(workspace, source);
+  const { detect, ...given } = await read(workspace, source);
+  const { objective, spec } = given;
+  const origin = edited ?? originOf(workspace, source, given);
   const written: Goal = {
     objective,
     source: origin.source,
     file: origin.file,
+    new_project: origin.new_project,
     items: checklistItems(objective),
     checks: completeChecks(spec.checks ?? [], "user"),
     protect: [],
@@ -56,9 +60,19 @@ export function amendGoal(goal: Goal, overrides: GoalOverrides): Goal {
   };
 }
 
-function originOf(workspace: string, source: GoalSource): Pick<Goal, "source" | "file"> {
-  if ("objective" in source) return { source: "typed" };
-  return { source: "file", file: "file" in source ? resolve(workspace, source.file) : undefined };
+function originOf(
+  workspace: string,
+  source: GoalSource,
+  { spec, isProse }: GoalFile,
+): Pick<Goal, "source" | "file" | "new_project"> {
+  if ("ready" in source) return { source: "file" };
+  const isNew = isNewProject(workspace);
+  const isOnlyWords = "objective" in source || isProse || (isNew && !spec.checks?.length);
+  return {
+    source: isOnlyWords ? "typed" : "file",
+    file: "file" in source ? resolve(workspace, source.file) : undefined,
+    new_project: isNew || undefined,
+  };
 }
 
 async function read(workspace: string, source: GoalSource): Promise<GoalFile & { detect: CommandKind }> {

@@ -1,5 +1,6 @@
 import { systemText } from "../../agent/briefs.ts";
 import { loopWorker } from "../../agent/loop-worker.ts";
+import { paragraphs } from "../../agent/template.ts";
 import type { Worker } from "../../agent/worker.ts";
 import type { Model } from "../../model/model.ts";
 import { draftChecks } from "../../phases/checking/draft.ts";
@@ -7,6 +8,7 @@ import type { RunContext } from "../../phases/context.ts";
 import { callHooks } from "../../phases/hooks/around-calls.ts";
 import { permitsOf } from "../../phases/permissions/permits.ts";
 import { workbenchOf } from "../../phases/workbench.ts";
+import { threadOf } from "../../schema/fold/threads.ts";
 import { mayDraft } from "../../schema/goal/goal.ts";
 import { GOAL_TOOLS, WORK_TOOLS } from "../../tools/builtin.ts";
 import type { Permit, Toolbox } from "../../tools/pipeline.ts";
@@ -17,6 +19,7 @@ import { extraTools } from "./extra-tools.ts";
 import { guidanceOf } from "./guidance.ts";
 import { hiding } from "./hidden-checks.ts";
 import { offered } from "./offer.ts";
+import { orientationOf } from "./orientation.ts";
 import { maskedText } from "./secrets.ts";
 
 /** Hands the inner loop its tools, and the rules that they work under. */
@@ -34,10 +37,12 @@ export async function createLoopWorker(run: RunContext, model: Model): Promise<W
     permits: [hooks.before, ...permitsOf(run, tools), snapshotFirst(run)],
     remarks: [...guidance.remarks, hooks.after],
   };
+  const isOpening = journal.state.goal !== null && !supplied.tools && threadOf(journal.state).system === "";
+  const orientation = isOpening && (await orientationOf(run));
   return loopWorker({
     model,
     toolbox,
-    system: systemText(journal.state, guidance.text, { isCode: !supplied.tools }),
+    system: systemText(journal.state, paragraphs(guidance.text, orientation), { isCode: !supplied.tools }),
     onText: maskedText(run),
   });
 }

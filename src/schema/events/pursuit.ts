@@ -42,6 +42,9 @@ export const pursuitEvents = () =>
     event("plan.updated", { steps: z.array(PlanStep), notes: z.string().optional() }),
     /** A plan that was `cut_short`, by the budget or a question, is asked for again. */
     event("plan.finished", { cut_short: z.literal(true).optional() }),
+    /** The objective is to be met in these parts, each of which is then an item. */
+    event("milestones.planned", { milestones: z.array(z.string()) }),
+    /** Only version 1 wrote this. */
     event("plan.requested", {}),
     /** Something to tell the model in its next brief. */
     event("notice.queued", { text: z.string() }),

@@ -8,6 +8,8 @@ export const steeringEvents = () =>
   [
     /** The pursuit starts over from the files as they are, with a new baseline and a new plan. */
     event("goal.edited", { goal: Goal }),
+    /** A follow-up: `text` is added to the objective. The worker hears it as a message of the user's. */
+    event("goal.extended", { text: z.string() }),
     /** The user has given the goal up. Only a resume that names the run takes it up again. */
     event("goal.cleared", {}),
     event("terms.changed", { budget: Budget, settings: StoredSettings }),

@@ -2,11 +2,15 @@ import type { RunEvent } from "../events/event.ts";
 import type { ItemStatus } from "../events/pursuit.ts";
 import type { CheckResult, Verdict } from "../events/verification.ts";
 import { type Check, type Goal, mayDraft } from "../goal/goal.ts";
+import type { LifecycleState } from "./lifecycle.ts";
+import type { PursuitState } from "./pursuit.ts";
 
 export interface Item {
   text: string;
   status: ItemStatus;
   question?: string;
+  /** A plan split it off the objective. Otherwise it is of the user's checklist. */
+  isMilestone?: true;
 }
 
 type Owner = Pick<Check, "item" | "drafted_in">;
@@ -19,17 +23,19 @@ export interface GoalState {
   goal: Goal | null;
   /** The files of the checks that a model wrote, findings among them. */
   drafts: Draft[];
+  /** The files as they were proven, before the newest follow-up. Its drafts must fail on these. */
+  followUpTree: string | null;
   items: Item[];
   /** The item in hand, and how things stood when it was taken up. */
   item: { index: number; tree: string; seq: number; results: CheckResult[] } | null;
 }
 
-export const NO_GOAL: GoalState = { goal: null, drafts: [], items: [], item: null };
+/** What is read of the rest of the state. */
+type Context = Pick<LifecycleState, "after"> & { latest: Verdict | null };
 
-export function foldGoal(
-  state: GoalState & { latest: Verdict | null },
-  event: RunEvent,
-): Partial<GoalState> | undefined {
+export const NO_GOAL: GoalState = { goal: null, drafts: [], followUpTree: null, items: [], item: null };
+
+export function foldGoal(state: GoalState & Context, event: RunEvent): Partial<GoalState> | undefined {
   const mark = (index: number, change: Partial<Item>): Item[] =>
     state.items.map((item, at) => (at === index ? { ...item, ...change } : item));
 
@@ -37,22 +43,28 @@ export function foldGoal(
     case "run.started":
       return { goal: event.goal, items: (event.goal?.items ?? []).map(untried) };
     case "run.resumed": {
-      const again = (item: Item): Item => (item.status === "proven" ? item : untried(item.text));
+      const again = (item: Item): Item =>
+        isItemMet(item) ? item : { ...item, status: "todo", question: undefined };
       return { goal: event.goal, items: event.after === "blocked" ? state.items.map(again) : state.items };
     }
     case "goal.edited":
       return withGoal(state, event.goal);
+    case "goal.extended":
+      return withFollowUp(state, event.text);
     case "checks.drafted": {
       const item = state.item?.index;
       const { goal, drafts } = withoutDrafts(state, item);
       return {
         goal: goal && { ...goal, checks: [...goal.checks, ...event.checks] },
-        drafts: [...drafts, ...event.files.map((path) => ({ path, item }))],
+        drafts: [
+          ...drafts,
+          ...event.files.filter((path) => !has(drafts, path)).map((path) => ({ path, item })),
+        ],
       };
     }
     case "findings.added": {
       const { goal, drafts } = state;
-      const added = event.files.filter((path) => !drafts.some((draft) => draft.path === path));
+      const added = event.files.filter((path) => !has(drafts, path));
       return {
         goal: goal && { ...goal, checks: [...goal.checks, ...event.checks] },
         drafts: [...drafts, ...added.map((path): Draft => ({ path, drafted_in: "review" }))],
@@ -65,6 +77,13 @@ export function foldGoal(
         drafts: drafts.filter(({ path }) => !event.files.includes(path)),
       };
     }
+    case "milestones.planned":
+      return {
+        items: [
+          ...state.items,
+          ...event.milestones.map((text): Item => ({ ...untried(text), isMilestone: true })),
+        ],
+      };
     case "item.started":
       return {
         items: mark(event.item, { status: "doing" }),
@@ -86,7 +105,7 @@ export function foldGoal(
  * Checks that were drafted for another objective prove nothing of this one: only their files stay, to be drafted anew.
  * Findings become drafts like any other, since the review that stood behind them judged another goal.
  */
-function withGoal(state: GoalState, edited: Goal): GoalState {
+function withGoal(state: GoalState, edited: Goal): Partial<GoalState> {
   const formerPlaces: number[] = [];
   for (const text of edited.items)
     formerPlaces.push(state.items.findIndex((item, at) => item.text === text && !formerPlaces.includes(at)));
@@ -106,6 +125,29 @@ function withGoal(state: GoalState, edited: Goal): GoalState {
     drafts: state.drafts.flatMap(moved),
     items: edited.items.map((text, at) => state.items[formerPlaces[at] ?? -1] ?? untried(text)),
     item: state.item && index >= 0 ? { ...state.item, index } : null,
+  };
+}
+
+/**
+ * With a follow-up, for which the checks so far are not the whole goal. The drafts of work that was done must go on
+ * passing, so the next draft does not replace them.
+ */
+function withFollowUp(
+  { goal, drafts, after, latest }: GoalState & Context,
+  text: string,
+): Partial<GoalState> | undefined {
+  if (!goal) return undefined;
+  const kept = <Owned extends Owner>(owned: Owned): Owned =>
+    after === "done" && isDraftOf(undefined, owned) ? { ...owned, drafted_in: "earlier request" } : owned;
+  return {
+    goal: {
+      ...goal,
+      objective: `${goal.objective}\n\n${text}`,
+      source: "typed",
+      checks: goal.checks.map((check) => (check.by === "model" ? kept(check) : check)),
+    },
+    drafts: drafts.map(kept),
+    ...(after === "done" && { followUpTree: latest?.tree }),
   };
 }
 
@@ -138,6 +180,20 @@ function withoutDrafts(
     },
     drafts: drafts.filter((draft) => !isDraftOf(item, draft)),
   };
+}
+
+function has(drafts: readonly Draft[], path: string): boolean {
+  return drafts.some((draft) => draft.path === path);
+}
+
+/** Whether the plan in hand may split the work into milestones. Each needs checks of its own. */
+export function maySplit({ goal, items, stage }: GoalState & Pick<PursuitState, "stage">): boolean {
+  return stage === "planning" && goal !== null && mayDraft(goal) && items.every(isItemMet);
+}
+
+/** A milestone that no command can show is left to the review of the whole. */
+export function isItemMet({ status, isMilestone }: Item): boolean {
+  return status === "proven" || (status === "unverified" && isMilestone === true);
 }
 
 function untried(text: string): Item {

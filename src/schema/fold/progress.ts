@@ -2,6 +2,7 @@ import type { EventOf, RunEvent } from "../events/event.ts";
 import { digestOf, fingerprint } from "../events/fingerprint.ts";
 import type { Judgement, Remedy } from "../events/pursuit.ts";
 import { type CheckResult, type Verdict, verdictOf } from "../events/verification.ts";
+import type { LifecycleState } from "./lifecycle.ts";
 import type { PursuitState } from "./pursuit.ts";
 import type { SpendState } from "./spend.ts";
 
@@ -46,7 +47,7 @@ export interface ProgressState {
   rounds: { round: number; summary: string }[];
 }
 
-type Read = ProgressState & PursuitState & SpendState;
+type Read = LifecycleState & ProgressState & PursuitState & SpendState;
 
 const FRESH: Progress = {
   origin: null,
@@ -96,6 +97,9 @@ export function foldProgress(state: Read, event: RunEvent): Partial<ProgressStat
     case "findings.added":
     case "finding.withdrawn":
       return change(restarted(progress));
+    case "goal.extended":
+      // Work that was proven is worth going back to, unlike the starting files.
+      return state.after === "done" ? { progress: { ...FRESH, originIsEarned: true } } : undefined;
     case "item.finished":
     case "goal.edited":
       return { progress: FRESH };

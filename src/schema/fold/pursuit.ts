@@ -37,6 +37,8 @@ const MAX_NOTICES = 10;
 const EDITED =
   "The user has edited the goal. Work on it as it now stands, whatever was said or planned before.";
 
+const EXTENDED = "The user's newest message adds to the goal. What was asked before must still hold.";
+
 export function foldPursuit(state: PursuitState, event: RunEvent): Partial<PursuitState> | undefined {
   switch (event.type) {
     case "run.resumed":
@@ -70,10 +72,19 @@ export function foldPursuit(state: PursuitState, event: RunEvent): Partial<Pursu
       const needsNewPlan = ["replan", "restart", "escalate"].includes(event.judgement.remedy ?? "");
       return { stage: "between", planned: state.planned && !needsNewPlan };
     }
+    case "item.started":
+      return { planned: false, plan: [] };
     case "item.finished":
       return { ...NO_PURSUIT, notes: state.notes };
     case "goal.edited":
       return { ...NO_PURSUIT, notes: state.notes, notices: [EDITED] };
+    case "goal.extended":
+      // A turn that was interrupted is finished first.
+      return {
+        planned: false,
+        turnEnd: state.stage === "between" ? null : state.turnEnd,
+        notices: [...state.notices, EXTENDED],
+      };
     default:
       return undefined;
   }

@@ -1,19 +1,21 @@
+import * as z from "zod";
 import { MAIN_THREAD } from "../events/conversation.ts";
 import type { EventOf, RunEvent } from "../events/event.ts";
 import { type Agenda, REVIEW_THREAD, type Requirement, type ReviewEnd } from "../events/review.ts";
 
 /** A failing check that a review wrote. */
-export interface Finding {
+export const Finding = z.object({
   /** That of its check. */
-  name: string;
-  run: string;
-  files: string[];
-  reason?: string;
-  status: "open" | "disputed" | "upheld" | "withdrawn";
+  name: z.string(),
+  run: z.string(),
+  files: z.array(z.string()),
+  reason: z.string().optional(),
+  status: z.enum(["open", "disputed", "upheld", "withdrawn"]),
   /** The worker's objection, if it has made one. */
-  dispute?: string;
-  withdrawal?: { by: "review" | "user"; reason: string };
-}
+  dispute: z.string().optional(),
+  withdrawal: z.object({ by: z.enum(["review", "user"]), reason: z.string() }).optional(),
+});
+export type Finding = z.infer<typeof Finding>;
 
 export interface OpenReview extends Agenda {
   tree: string;
@@ -94,6 +96,8 @@ export function foldReview(state: ReviewState, event: RunEvent): Partial<ReviewS
     case "proof.finished":
       // The budget cut it short, and the goal was proven without it.
       return event.passed ? { review: null } : undefined;
+    case "goal.extended":
+      return { review: null, reviews: { ...NO_REVIEWS, notes: reviews.notes }, hasNews: true };
     case "goal.edited":
       return NO_REVIEW;
     default:

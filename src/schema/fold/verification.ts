@@ -1,6 +1,7 @@
 import type { RunEvent } from "../events/event.ts";
 import { type CheckResult, type Verdict, verdictOf } from "../events/verification.ts";
 import { type GoalState, ownDrafts } from "./goal.ts";
+import type { LifecycleState } from "./lifecycle.ts";
 import type { ProgressState } from "./progress.ts";
 import type { PursuitState } from "./pursuit.ts";
 import type { SnapshotState } from "./snapshots.ts";
@@ -50,7 +51,7 @@ const CHANGES_NOTHING = new Set(["read_file", "glob", "grep", "task", "update_pl
 const MAX_FLAKY = 50;
 
 export function foldVerification(
-  state: VerificationState & GoalState & ProgressState & PursuitState & SnapshotState,
+  state: VerificationState & LifecycleState & GoalState & ProgressState & PursuitState & SnapshotState,
   event: RunEvent,
 ): Partial<VerificationState> | undefined {
   const renew = (files: string[] = [], all = false): Partial<VerificationState> => ({
@@ -71,6 +72,8 @@ export function foldVerification(
     }
     case "goal.edited":
       return { ...renew(), isEdited: true };
+    case "goal.extended":
+      return state.after === "done" ? { ...renew(), isEdited: true } : undefined;
     case "start.surveyed":
       return { survey: event.start };
     case "proof.planned":

@@ -1,6 +1,10 @@
 const BOX = /^(\s*)(?:[-*+]|\d+[.)])\s+\[([ xX]?)\](?!\()\s*(.*)$/;
 const CODE_FENCE = /^\s*(```|~~~)/;
 
+export function hasChecklist(markdown: string): boolean {
+  return markdown.split("\n").some((line) => BOX.test(line));
+}
+
 /** The unticked items of a Markdown checklist. Lines indented under an item are part of it. */
 export function checklistItems(markdown: string): string[] {
   const items: { lines: string[]; ticked: boolean }[] = [];

@@ -4,6 +4,7 @@ import { formatDuration } from "../../util/format.ts";
 import { splitFrontMatter } from "../../util/front-matter.ts";
 import { readTypedFile } from "../../util/typed-file.ts";
 import { parseYaml } from "../../util/yaml/document.ts";
+import { hasChecklist } from "./checklist.ts";
 import { type Check, DEFAULT_CHECK_TIMEOUT, type Goal, withoutDrafted } from "./goal.ts";
 import { GoalSpec, goalSettingsOf } from "./spec.ts";
 
@@ -13,6 +14,8 @@ const KNOWN_KEY = new RegExp(`^\\s*(${KEYS})\\s*[:=]`, "i");
 export interface GoalFile {
   objective: string;
   spec: GoalSpec;
+  /** It has neither front matter nor a checklist, like a specification that was not written for us. */
+  isProse?: boolean;
 }
 
 export function readGoalFile(path: string, shownAs = path): GoalFile {
@@ -25,7 +28,7 @@ export function parseGoalFile(text: string, file: string): GoalFile {
   if (objective === "") {
     throw new UsageError(`${file} has no objective. Say what you want in a sentence below the front matter.`);
   }
-  return { objective, spec };
+  return { objective, spec, isProse: matter.trim() === "" && !hasChecklist(objective) };
 }
 
 /** The goal as a goal file would give it. */

@@ -37,10 +37,12 @@ const storedSettings = Object.fromEntries(
 /** A goal as a run stores it: complete, and in plain units. */
 export const Goal = z.object({
   objective: z.string(),
-  /** Where the objective came from. Only a goal file's checks are known to define it. */
+  /** Where the objective came from. Only a goal file's checks are known to define it, so a file of mere prose counts as typed. */
   source: z.enum(["typed", "file"]),
   /** The goal file, if there was one. It is never read again. */
   file: z.string().optional(),
+  /** The workspace held no program at the start. */
+  new_project: z.literal(true).optional(),
   /** The unticked items, if the goal is a checklist. */
   items: z.array(z.string()),
   checks: z.array(Check),

@@ -46,6 +46,11 @@ export class ActiveGoal {
     return isAwaited && this.unmet !== undefined;
   }
 
+  /** Whether the goal was met while this person watched, so that their next request adds to it. */
+  get takesFollowUp(): boolean {
+    return this.#watch !== undefined && this.state?.ending?.outcome === "done";
+  }
+
   async attach(): Promise<void> {
     await this.look();
     const state = this.#found;
@@ -89,13 +94,16 @@ export class ActiveGoal {
     }
   }
 
-  /** False if the text is not for a goal: none is at work or awaits words. */
+  /** False if the text is not for a goal: none is at work or awaits words, and it is no follow-up. */
   async steer(text: string): Promise<boolean> {
     await this.#watch?.look();
     if (this.#watch?.feed.state.ending) await this.work;
     await this.look();
     if (this.isAtWork) await this.act((run) => client.say(run, text));
     else if (this.awaitsInput) await this.resume({ settings: {}, overrides: {}, say: text });
+    // A question about the work is for the conversation: it must not start another night of it.
+    else if (this.takesFollowUp && !/[?？]$/.test(text))
+      await this.resume({ settings: {}, overrides: {}, say: text, isFollowUp: true });
     else return false;
     return true;
   }

@@ -42,7 +42,7 @@ export class ChatSession {
     return this.activeGoal.state;
   }
 
-  /** The run that `/plan`, `/diff` and `/report` are about: the goal or the conversation, whichever acted last. */
+  /** The goal or the conversation, whichever acted last. */
   get newest(): RunState | undefined {
     const activeConversation = this.activeConversation.state;
     return activeConversation &&

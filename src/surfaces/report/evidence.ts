@@ -11,15 +11,16 @@ const TEST_GROUPS = [
   ["added", "passing, and not seen at the start"],
 ] as const;
 
-export function checks({ checks, tests, flaky, stale, drafts, edits, objection }: Report): Block[] {
+export function checks({ checks, tests, flaky, stale, drafts, edits, objection, review }: Report): Block[] {
   const failingFirst = checks.toSorted(
     (a, b) => Number(a.after?.passed ?? false) - Number(b.after?.passed ?? false),
   );
+  const isFinding = (name: string): boolean => review.findings.some((finding) => finding.name === name);
   const rows = failingFirst.map(({ name, command, by, hidden, before, after }) => [
     [
       code(name),
       ...(command && command !== name ? [" runs ", code(oneLine(command, 120))] : []),
-      toned(hidden ? " (hidden)" : ORIGINS[by], "quiet"),
+      toned(hidden ? " (hidden)" : isFinding(name) ? " (a finding)" : ORIGINS[by], "quiet"),
     ],
     resultText(before),
     resultText(after),

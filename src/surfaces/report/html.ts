@@ -18,8 +18,8 @@ export function htmlOf(report: Report, patch: Patch): string {
   );
   const sections = sectionsOf(report).map(({ title, blocks }) => section(title, blocks.map(block)));
   const history = section("Over time", [...charts(report), ...roundsTable(report).map(block)]);
-  // Only questions come before the charts, since they hold the run up.
-  const asked = report.questions.length > 0 ? 1 : 0;
+  // Only questions and requirements come before the charts, since they say whether the work is finished.
+  const leading = [report.questions, report.review.requirements].filter(({ length }) => length > 0).length;
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -38,7 +38,7 @@ export function htmlOf(report: Report, patch: Patch): string {
 <dl>${figures}</dl>
 </header>
 <main>
-${sections.slice(0, asked)}${history}${sections.slice(asked)}${section("Diff", patchFiles(report.run, patch))}
+${sections.slice(0, leading)}${history}${sections.slice(leading)}${section("Diff", patchFiles(report.run, patch))}
 </main>
 <footer class="note">Made by untildone from the run's journal.</footer>
 </body>

@@ -4,6 +4,7 @@ import { unanswered } from "../../schema/fold/approvals.ts";
 import type { Item } from "../../schema/fold/goal.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Check } from "../../schema/goal/goal.ts";
+import { type ReviewRecord, reviewRecordOf } from "../../schema/review-record.ts";
 import type { Status } from "../../schema/status.ts";
 import type { Round, Tally } from "./tally.ts";
 
@@ -45,6 +46,7 @@ export interface Report
     after: Result | null;
   }[];
   drafts: { files: string[]; revisions: string[] };
+  review: ReviewRecord;
   /** The files have changed since the checks last ran. */
   stale: boolean;
   /** Why a hook keeps the run from being done. */
@@ -91,6 +93,7 @@ export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
       after: shown(latest?.results.find((result) => result.name === name)),
     })),
     drafts: { files: run.drafts.map(({ path }) => path), revisions: tally.revisions },
+    review: reviewRecordOf(run),
     stale: latest !== null && (tally.isRestored || (run.touched && run.tree !== latest.tree)),
     objection: run.heldBack,
     // An item's proof has no receipt, and is not the goal's.

@@ -7,6 +7,7 @@ import { type Block, code, list, note, paragraph, type Section, sentence, table,
 import { checks, proof } from "./evidence.ts";
 import { costText, titleOf } from "./headline.ts";
 import type { Report } from "./report.ts";
+import { requirements, reviews } from "./review.ts";
 import type { Share } from "./spending.ts";
 
 const MOST_QUOTED = 3000;
@@ -22,9 +23,11 @@ const ITEM_TONES: Record<ItemStatus, Tone> = {
 export function sectionsOf(report: Report): Section[] {
   const sections: [string, Block[]][] = [
     ["Open questions", questions(report)],
+    ["Requirements", requirements(report)],
     ["Checklist", checklist(report)],
     ["Checks", checks(report)],
     ["Proof", proof(report)],
+    ["Review", reviews(report)],
     ["What changed", changes(report)],
     ["Rolled back", rollbacks(report)],
     ["Attempts on protected files", protectedEdits(report)],

@@ -2,7 +2,7 @@ import stringWidth from "string-width";
 import type { Answering } from "../../schema/answering.ts";
 import type { Question } from "../../schema/fold/approvals.ts";
 import { chop, fit } from "../text/fit.ts";
-import { readAnswer, TYPED_AHEAD_MS, wordsOf } from "../text/permission.ts";
+import { countdownOf, readAnswer, TYPED_AHEAD_MS, wordsOf } from "../text/permission.ts";
 import { diffRows } from "./draw/diff.ts";
 import { menuRows, movedPick } from "./draw/menu.ts";
 import { colors, safe } from "./draw/rows.ts";
@@ -45,6 +45,7 @@ export class Approval {
     return [
       colors.bold(colors.yellow(fit(this.#title, width))),
       ...menuRows(CHOICES, this.#picked, width, CHOICES.length),
+      colors.dim(fit(countdownOf(this.question), width)),
     ];
   }
 

@@ -145,6 +145,8 @@ export class Prompt implements Scene {
     if (this.session.approval) return "Or say what it should do instead";
     if (isGoalLive) return "Type to steer it. If you quit, it goes on.";
     if (this.session.chat.isReplying) return "";
+    if (this.session.chat.activeGoal.takesFollowUp)
+      return "A request adds to the goal. A question? goes to the chat";
     if (this.session.chat.activeGoal.awaitsInput) return "What you send goes to the goal, which then goes on";
     if (hasPanel) return "The goal rests, so this is a conversation";
     return this.session.view ? "" : "Ask anything, or: /goal make all tests pass";

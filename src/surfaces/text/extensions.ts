@@ -16,8 +16,6 @@ export function narrateExtensions(event: RunEvent): Line[] {
       ];
       return read.length > 0 ? [field("Follows", someOf(read, 8), "quiet")] : [];
     }
-    case "lessons.saved":
-      return event.lessons.map((lesson) => line(`Remembered for later runs: ${lesson}`, "quiet"));
     case "hook.started":
       return SLOW_HOOKS.includes(event.event)
         ? [line(`  ${event.event} hook: ${oneLine(event.command)}`, "quiet")]

@@ -38,6 +38,8 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
       return termsLines(state, `, resumed (it was ${event.after})`);
     case "goal.edited":
       return [line(`You edited the goal: ${oneLine(event.goal.objective, 200)}`, "strong")];
+    case "goal.extended":
+      return [line("You added to the goal.", "strong")];
     case "goal.cleared":
       return [line("You cleared the goal. Its files and its record are kept.")];
     case "checkout.adopted":
@@ -63,6 +65,8 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
       return [line("Plan", "strong")];
     case "plan.finished":
       return state.plan.length > 0 ? [line(planText(state.plan).replace(/^/gm, "  "))] : [];
+    case "milestones.planned":
+      return event.milestones.map((text, at) => line(`  Milestone ${at + 1}: ${oneLine(text)}`));
     case "round.started":
       return [line(`Round ${event.round}`, "strong")];
     case "message.added":

@@ -2,7 +2,7 @@ import type { Answering } from "../../schema/answering.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { Question } from "../../schema/fold/approvals.ts";
 import type { RunState } from "../../schema/fold/state.ts";
-import { oneLine } from "../../util/format.ts";
+import { formatDuration, oneLine } from "../../util/format.ts";
 import { type Line, line } from "./line.ts";
 import { spelledOut } from "./plain.ts";
 
@@ -24,6 +24,11 @@ export function narratePermission(event: RunEvent): Line[] {
  */
 export function wordsOf({ subject, detail }: Question): { subject: string; detail: string } {
   return { subject: spelledOut(subject), detail: subject.endsWith(` ${detail}`) ? "" : spelledOut(detail) };
+}
+
+/** How long the run will still wait for an answer. */
+export function countdownOf({ until }: Question, now = Date.now()): string {
+  return `It goes on without an answer in ${formatDuration(Math.max(0, Math.ceil((Date.parse(until) - now) / 1000)))}.`;
 }
 
 export function questionLines(question: Question): Line[] {

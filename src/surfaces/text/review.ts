@@ -1,6 +1,14 @@
 import type { EventOf, RunEvent } from "../../schema/events/event.ts";
+import type { RequirementRow } from "../../schema/review-record.ts";
 import { oneLine, plural, someOf } from "../../util/format.ts";
-import { type Line, line } from "./line.ts";
+import { type Line, line, type Tone } from "./line.ts";
+
+const WIDEST_COLUMN = 48;
+const MARKS: Record<RequirementRow["status"], [string, Tone]> = {
+  shown: ["✓", "good"],
+  failing: ["✗", "bad"],
+  "not shown": ["?", "warning"],
+};
 
 export function narrateReview(event: RunEvent): Line[] {
   switch (event.type) {
@@ -26,6 +34,20 @@ export function narrateReview(event: RunEvent): Line[] {
     default:
       return [];
   }
+}
+
+/** The table with which an ending opens. The results of the checks follow it. */
+export function requirementLines(rows: readonly RequirementRow[]): Line[] {
+  if (rows.length === 0) return [];
+  const width = Math.min(Math.max(...rows.map(({ text }) => oneLine(text, 200).length)), WIDEST_COLUMN);
+  const lines = rows.map(({ text, check = "not shown", test, status }) => {
+    const [mark, tone] = MARKS[status];
+    return line(
+      `  ${mark} ${oneLine(text, 200).padEnd(width)}  → ${oneLine(test ? `${check}: ${test}` : check)}`,
+      tone,
+    );
+  });
+  return [line("Requirements, and the checks that show them"), ...lines, line("Checks")];
 }
 
 function titleOf({ seeks_findings, disputed }: EventOf<"review.started">): string {

@@ -1,10 +1,12 @@
 import type { CheckResult } from "../../schema/events/verification.ts";
 import type { RunState } from "../../schema/fold/state.ts";
+import { reviewRecordOf } from "../../schema/review-record.ts";
 import type { Status } from "../../schema/status.ts";
 import { spentText } from "../../schema/wording.ts";
-import { formatDuration, someOf } from "../../util/format.ts";
+import { formatDuration, oneLine, someOf } from "../../util/format.ts";
 import { type Line, line, type Tone } from "./line.ts";
 import { refusalLines } from "./permission.ts";
+import { requirementLines } from "./review.ts";
 
 export const TONES: Record<Status, Tone> = {
   done: "good",
@@ -38,6 +40,7 @@ export function resultLines(results: readonly CheckResult[]): Line[] {
 export function endingLines(state: RunState): Line[] {
   const { ending, latest, spent, proof, progress, flaky } = state;
   if (!ending) return [];
+  const review = reviewRecordOf(state);
   const { paths } = progress.refusedChanges;
   const notes = proof?.caveats ?? [
     ...(paths.length > 0 ? [`The model tried to change protected files: ${someOf(paths)}`] : []),
@@ -45,9 +48,12 @@ export function endingLines(state: RunState): Line[] {
   ];
   return [
     line(`${ending.outcome}: ${ending.reason}`, TONES[ending.outcome]),
+    ...requirementLines(review.requirements),
     ...resultLines(latest?.results ?? []),
     ...notes.map((note) => field("Note", note, "warning")),
+    ...review.notes.slice(-1).map((note) => field("Review", oneLine(note, 400))),
     ...refusalLines(state),
+    ...state.savedLessons.map((lesson) => field("Lesson", lesson, "quiet")),
     ...(proof?.receipt ? [field("Receipt", proof.receipt)] : []),
     field("Spent", spentText(spent)),
     field("Next", ending.next, "strong"),

@@ -32,7 +32,8 @@ export const goal: SlashCommand = {
     if (argument === "") return show(session);
     const [, verb = "", rest = ""] = /^(\S+)\s*(.*)$/s.exec(argument) ?? [];
     // With no goal in hand, so is `/goal edit the docs until they build`.
-    const isProse = rest !== "" && (BARE.includes(verb) || (verb !== "budget" && !session.activeGoal.unmet));
+    const inHand = verb === "resume" ? session.goal : session.activeGoal.unmet;
+    const isProse = rest !== "" && (BARE.includes(verb) || (verb !== "budget" && !inHand));
     return Object.hasOwn(VERBS, verb) && !isProse ? VERBS[verb]?.(session, rest) : start(session, argument);
   },
 };
@@ -69,16 +70,20 @@ async function pause(session: ChatSession): Promise<void> {
   if (!wasAtWork) session.tell(line("The goal is not running. Go on with /goal resume."));
 }
 
-/** Words after it are a hint for the model. The model and the mode that were chosen in this chat apply. */
+/** Words after it are a hint, or a follow-up to a goal that is met. The model and mode chosen in this chat apply. */
 async function resume(session: ChatSession, argument: string): Promise<true> {
   if (session.isWorking) throw new UsageError("A model is already at work here.");
-  if (session.goal && !session.activeGoal.unmet)
-    throw new UsageError("The goal is met. Set another with /goal.");
   const { words, terms } = splitFlags(argument);
+  const isFollowUp = session.goal !== undefined && !session.activeGoal.unmet;
+  if (isFollowUp && words === "")
+    throw new UsageError(
+      "The goal is met. Add to it with /goal resume MORE WORK, or set another with /goal.",
+    );
   await session.activeGoal.resume({
     ...terms,
     settings: layered(session.terms.settings, terms.settings),
     say: words || undefined,
+    isFollowUp,
   });
   return true;
 }

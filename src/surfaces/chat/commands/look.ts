@@ -22,10 +22,7 @@ export const diff: SlashCommand = {
   hint: "[RUN]",
   description: "show what has changed in the files",
   async run(session, argument) {
-    // A conversation that has only read has nothing to show.
-    const patch = await client.diff(
-      runOf(session, argument, session.newest?.startTree ? undefined : session.goal?.id),
-    );
+    const patch = await client.diff(runOf(session, argument, session.goal?.id));
     if (patch) session.options.show({ type: "diff", patch });
     else session.tell(line("No file has changed."));
   },

@@ -7,7 +7,7 @@ import { print, printJson } from "../print.ts";
 const TONES: Record<string, Tone> = { "+": "good", "-": "bad", "@": "quiet", d: "strong" };
 
 export async function diff({ here, args, flags }: Invocation): Promise<void> {
-  const observed = client.status(client.findNewest(here, args[0]));
+  const observed = client.status(client.findGoalFirst(here, args[0]));
   const span = await spanOf(observed);
   const files = span ? await span.snapshots.changes(span.from, span.to) : [];
 

@@ -28,6 +28,7 @@ export function addWorkCommands(program: Command): void {
     .command("resume")
     .description("go on with a run; budget flags set new totals")
     .argument("[run]", "an id or its prefix (default: the newest run here)")
+    .option("--say <text>", "add this to the objective and go on, also after the run is done")
     .option("--all", "every crashed run on this machine, in the background")
     .option("--detach", DETACH)
     .option("--json", JSON_EVENTS)

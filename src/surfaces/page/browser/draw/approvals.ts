@@ -12,6 +12,7 @@ export function drawApprovals(scene: Scene): Markup {
 <p class="note">${status === "waiting" ? "It is waiting for your approval to" : "It was refused, and would still like to"}</p>
 <p class="subject">${subject}</p>
 ${detail !== "" && markup`<pre tabindex="0">${detail}</pre>`}
+${status === "waiting" && markup`<p class="note">It goes on without an answer at ${new Date(question.until).toLocaleTimeString()}.</p>`}
 <input type="hidden" name="id" value="${id}">
 <div class="answers">
 <input name="reason" aria-label="Why not, for the model" placeholder="Why not (optional)" autocomplete="off">
