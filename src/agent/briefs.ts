@@ -67,8 +67,12 @@ export function essentials(state: RunState): string {
 }
 
 /** What a fresh context opens with. The plan's brief, which follows it, has the rest. */
-export function memory({ said, notes }: RunState): string {
-  return paragraphs(section("What the user has said", said.join("\n\n")), section("Your notes", notes));
+export function memory({ said, notes, protectionBrief }: RunState): string {
+  return paragraphs(
+    section("What the user has said", said.join("\n\n")),
+    section("Your notes", notes),
+    protectionBrief,
+  );
 }
 
 function wasCutWhilePassing({ turnEnd, latest }: RunState): boolean {

@@ -1,16 +1,20 @@
 import { someOf } from "../util/format.ts";
 
-const WAY_OUT = "If the goal cannot be met without changing it, call report_blocked and say why.";
+const WAY_OUT =
+  "If the goal cannot be met without that change, call report_blocked, name the paths and say why.";
 
 /** What the model is told of things that happened around it. */
 export const notices = {
-  refused: (why: string): string => `${why}${why.includes("report_blocked") ? "" : ` ${WAY_OUT}`}`,
+  refused: (why: string): string => `${why} ${WAY_OUT}`,
 
-  putBack: (breaches: readonly { path: string; what: string }[]): string =>
+  putBack: (changes: readonly { path: string; what: string }[], reason: string): string =>
     `These files are protected, so your changes to them were undone: ${someOf(
-      breaches.map(({ path, what }) => `${path} (${what})`),
+      changes.map(({ path, what }) => `${path} (${what})`),
       10,
-    )}. Fix the code, not what checks it. ${WAY_OUT.replace("it,", "them,")}`,
+    )}. ${reason}\nFix the code, not what checks it. ${WAY_OUT}`,
+
+  reapplied: (paths: readonly string[]): string =>
+    `The user has allowed your changes to these files, so they are in place again: ${someOf(paths, 10)}`,
 
   usersChanges: (paths: readonly string[]): string =>
     `The user changed these files. Their changes stay, so read them again before you edit: ${someOf(paths, 10)}`,

@@ -1,6 +1,7 @@
 import { fingerprint } from "../schema/events/fingerprint.ts";
 import { someOf } from "../util/format.ts";
 import type { Evaluation } from "./evaluate.ts";
+import { matchTests } from "./match-tests.ts";
 
 const COMPARED_LINES = 8;
 
@@ -23,9 +24,10 @@ export function howCopyDiffers(
 ): string | undefined {
   const { check, history, result } = inPlace;
   if (inCopy.result.passed) return undefined;
-  const statuses = new Map(inCopy.history.tests.map(({ id, status }) => [id, status]));
-  const worse = history.tests.filter(({ id, status, flaky }) => {
-    const there = statuses.get(id) ?? "missing";
+  const copied = matchTests(inCopy.history.tests, history.tests, () => false);
+  const worse = history.tests.filter((test) => {
+    const { status, flaky } = test;
+    const there = copied.get(test)?.status ?? "missing";
     return status !== "skipped" && there !== status && there !== "passed" && !(flaky && there === "failed");
   });
   if (worse.length > 0)

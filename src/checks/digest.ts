@@ -14,7 +14,9 @@ export function digestTests(
     report?.tests.filter(({ status }) => status !== "passed").map((test) => [test.id, test]),
   );
   const isNew = new Set(broken);
-  const failing = history.tests.filter(({ status }) => status === "failed" || status === "missing");
+  const failing = history.tests.filter(
+    ({ status, knownFailing }) => (status === "failed" && !knownFailing) || status === "missing",
+  );
   // A file that does not load explains the tests that are missing, so it comes before them.
   const rank = ({ id, status }: { id: string; status: string }): number =>
     (status === "missing" ? 2 : 0) + (isNew.has(id) ? 0 : 1);

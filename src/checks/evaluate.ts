@@ -65,11 +65,9 @@ async function evaluateOne(
     value,
     noisy,
   } = check.metric ? await sampleMetric(run, before.noisy) : { observation: await run() };
-  const update = updateHistory({ ...before, noisy }, seen.report, options.changeContext(check));
-  return {
-    ...update,
-    check,
-    seen,
-    result: judgeCheck(check, seen, update, value, { maxBytes: options.digestBytes, output }),
-  };
+  const context = options.changeContext(check);
+  const update = updateHistory({ ...before, noisy }, seen.report, context);
+  const result = judgeCheck(check, seen, update, value, { maxBytes: options.digestBytes, output });
+  if (!before.start && update.history.start) update.history.start.passed = result.passed;
+  return { ...update, check, seen, result };
 }

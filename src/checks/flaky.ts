@@ -1,5 +1,6 @@
 import { someOf } from "../util/format.ts";
 import { type Evaluation, failed } from "./evaluate.ts";
+import { matchTests } from "./match-tests.ts";
 import { type Place, runCheck } from "./run-check.ts";
 import type { KnownTest } from "./test-history.ts";
 
@@ -25,10 +26,13 @@ export async function holdFlakyTests(
 
   for (const group of flaky.length > MOST_ALONE ? [flaky] : flaky.map((test) => [test])) {
     const [first, second] = group;
-    const only = first && !second ? { ...first, status: "passed" as const } : undefined;
+    const only = first && !second && !first.generated ? { ...first, status: "passed" as const } : undefined;
     for (let run = 1; run <= STRAIGHT_PASSES; run++) {
       const { report } = await runCheck(check, place, { only });
-      const reported = new Map(report?.tests.map((test) => [test.id, test]));
+      const tests = report?.tests.map((test) => ({ ...test, generated: true as const })) ?? [];
+      const reported = new Map(
+        [...matchTests(tests, group, () => false)].map(([{ id }, test]) => [id, test]),
+      );
       const failing = group.filter(({ id }) => reported.get(id)?.status !== "passed").map(({ id }) => id);
       if (failing.length === 0) continue;
       const summary = `flaky: ${someOf(failing, 3)} failed on run ${run} of ${STRAIGHT_PASSES}`;

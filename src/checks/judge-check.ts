@@ -6,9 +6,10 @@ import { digestTests } from "./digest.ts";
 import { gaveUpEarly } from "./gave-up.ts";
 import { gapTo, targetText } from "./metric.ts";
 import type { Observation } from "./run-check.ts";
-import type { HistoryUpdate, TestHistory } from "./test-history.ts";
+import type { HistoryUpdate, KnownTest, TestHistory } from "./test-history.ts";
 
 const BROKEN_NAMED = 10;
+const FEW = 3;
 
 export interface Showing {
   maxBytes: number;
@@ -30,8 +31,9 @@ export function judgeCheck(
   const metric = check.metric && value !== undefined ? { value, gap: gapTo(check.metric, value) } : undefined;
   const ran = tests ? tests.passed + tests.failed : 0;
 
-  const exitedWell = seen.end === "exited" && seen.exitCode === 0;
-  const testsHold = !tests || (ran > 0 && tests.failed + tests.missing + history.owed.length === 0);
+  const failing = history.tests.filter(({ status, knownFailing }) => status === "failed" && !knownFailing);
+  const exitedWell = seen.end === "exited" && (seen.exitCode === 0 || failsAsKnown(seen, history));
+  const testsHold = !tests || (ran > 0 && failing.length + tests.missing + history.owed.length === 0);
   const passed = exitedWell && testsHold && (!check.metric || metric?.gap === 0);
   const outcome = { name: check.name, passed, seconds: seen.seconds };
   if (check.hidden)
@@ -64,7 +66,21 @@ export function judgeCheck(
     broken_count: update.broken.length || undefined,
     diagnostics,
     metric,
+    never_passed: neverPassed(failing, history),
   };
+}
+
+/** The runner's exit code is put down to a test that may fail, unless the output shows another cause. */
+function failsAsKnown({ signal, report, diagnostics }: Observation, { tests }: TestHistory): boolean {
+  const hasOtherCause = signal !== null || report?.loadErrors.length !== 0 || Boolean(diagnostics);
+  return !hasOtherCause && tests.some(({ knownFailing }) => knownFailing);
+}
+
+/** The tests that hold a check back, if they are few and all failed at the baseline too. */
+function neverPassed(failing: KnownTest[], { tests }: TestHistory): string[] | undefined {
+  const isAll =
+    failing.every(({ start }) => start === "failed") && tests.every(({ status }) => status !== "missing");
+  return isAll && failing.length > 0 && failing.length <= FEW ? failing.map(({ title }) => title) : undefined;
 }
 
 /** A tool that was cut short, or met a syntax error, reports few diagnostics, and that is no progress. */
@@ -74,18 +90,23 @@ function wholeCount({ diagnostics, end, signal, output }: Observation): number |
 
 function countTests({ tests }: TestHistory): TestCounts {
   const counts: TestCounts = { passed: 0, failed: 0, skipped: 0, missing: 0, scored: 0, flaky: 0 };
-  for (const { status, required, flaky } of tests) {
+  for (const { status, required, flaky, knownFailing } of tests) {
     counts[status]++;
+    if (knownFailing) counts.known_failing = (counts.known_failing ?? 0) + 1;
     if (required && (status === "passed" || (flaky && status === "failed"))) counts.scored++;
     if (flaky && status === "failed") counts.flaky++;
   }
   return counts;
 }
 
-function testsText({ passed, failed, missing, skipped }: TestCounts, unloaded: number): string {
+function testsText(
+  { passed, failed, missing, skipped, known_failing }: TestCounts,
+  unloaded: number,
+): string {
   const total = passed + failed + missing;
   return [
     total > 0 ? `${passed} of ${total} tests pass` : "no test ran",
+    known_failing && `${known_failing} known to fail`,
     missing > 0 && `${missing} vanished or skipped`,
     skipped > 0 && `${skipped} skipped as before`,
     unloaded > 0 && `${plural(unloaded, "file")} not loading`,

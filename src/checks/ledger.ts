@@ -37,9 +37,9 @@ export function withFlaky(ledger: Ledger, ids: ReadonlyMap<string, ReadonlySet<s
 
 /** Every file that a runner has named as holding tests. */
 export function testFilesIn({ rolls }: Ledger): string[] {
-  const files = Object.values(rolls).flatMap(({ tests, owed }) => [
+  const files = Object.values(rolls).flatMap(({ tests, removed = [], owed }) => [
     ...owed,
-    ...tests.map(({ file }) => file),
+    ...[...tests, ...removed].map(({ file }) => file),
   ]);
   return [...new Set(files)].filter((file) => file !== undefined).sort();
 }

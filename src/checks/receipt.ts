@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import * as z from "zod";
+import { KeptChange } from "../schema/events/test-changes.ts";
 import { Goal } from "../schema/goal/goal.ts";
 import { ReviewRecord, ReviewStatus } from "../schema/review-record.ts";
 import { messageOf, UsageError } from "../util/errors.ts";
@@ -21,7 +22,15 @@ export const Receipt = z.object({
       name: z.string(),
       summary: z.string(),
       seconds: z.number(),
-      tests: z.array(z.object({ id: z.string(), status: z.string(), flaky: z.boolean().optional() })),
+      tests: z.array(
+        z.object({
+          id: z.string(),
+          status: z.string(),
+          flaky: z.boolean().optional(),
+          /** Of a test whose name may differ in the next run, what it can be known by. */
+          generated: z.object({ title: z.string(), file: z.string().optional() }).optional(),
+        }),
+      ),
     }),
   ),
   /** The hash of each protected file. */
@@ -29,8 +38,14 @@ export const Receipt = z.object({
   proof: z.object({ where: z.enum(["fresh copy", "in place"]), dependencies: z.string().optional() }),
   weaknesses: z.array(z.string()),
   review: ReviewRecord.extend({ status: ReviewStatus }).optional(),
-  /** Changes to files that only `allow_edit` kept from being protected. */
+  /** Changes to files that the user freed. */
   allowed_changes: z.object({ files: z.array(z.string()), diff: z.string() }),
+  /** Every change to a protected file that stays, with who allowed it and why. */
+  test_changes: z.array(KeptChange).optional(),
+  /** Doctests and generated tests that went with the source that they were made from. */
+  removed_tests: z.array(z.string()).optional(),
+  /** Changes that were undone. `saved` is the snapshot that holds them. */
+  put_back: z.array(z.object({ path: z.string(), reason: z.string(), saved: z.string() })).optional(),
   worth_a_look: z.array(z.object({ path: z.string(), line: z.number(), text: z.string(), why: z.string() })),
 });
 export type Receipt = z.infer<typeof Receipt>;

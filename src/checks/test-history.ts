@@ -1,22 +1,35 @@
 import { dirname } from "node:path/posix";
+import { matchTests, type NamedTest } from "./match-tests.ts";
 import type { TestReport, TestResult } from "./reports/report.ts";
 
 /** A test that a check has been seen to have, and what it last did. */
-export interface KnownTest extends Pick<TestResult, "id" | "title" | "file"> {
+export interface KnownTest extends NamedTest {
   status: TestResult["status"] | "missing";
   /** It has run, and the model did not add it, so it may never vanish or be skipped. */
   required: boolean;
   flaky: boolean;
+  /** What it did at the baseline, if it ran then. */
+  start?: "passed" | "failed";
+  /** It fails, and `known_failing` lets it. */
+  knownFailing?: true;
   /** It has turned up under a new id, and was matched by its title. */
   moved?: true;
+}
+
+/** A test that went with a change to these paths. It is required again once they are as they were. */
+export interface RemovedTest extends KnownTest {
+  by: string[];
 }
 
 /** All that is remembered of one check from run to run. */
 export interface TestHistory {
   command: string | null;
   tests: KnownTest[];
+  removed?: RemovedTest[];
   /** Test files that failed to load, and have yet to report a test. */
   owed: string[];
+  /** How the check stood at the baseline. Whoever judges the check fills in `passed`. */
+  start?: { passed: boolean; hasTests: boolean; owed: string[] };
   /** Whether its metric differs from run to run; unknown until it has been sampled. */
   noisy?: boolean;
 }
@@ -25,11 +38,18 @@ export interface TestHistory {
 export interface ChangeContext {
   /** The files are as they were when the history was last updated. */
   sameTree: boolean;
+  /** The protected files are as the user gave or allowed them, so the results can serve as a baseline. */
+  hasStartingTests: boolean;
   addedByModel(test: TestResult): boolean;
   /** The user has changed it, or whatever decides that it runs. */
   isExcused(test: Partial<Pick<KnownTest, "file" | "status">>): boolean;
+  /** The newly changed paths that account for its going, if any do. */
+  removedBy(test: KnownTest): string[];
+  isChanged(path: string): boolean;
   /** Its file is not held in place, so it may turn up under another id. */
   mayMove(test: KnownTest): boolean;
+  isGenerated(test: NamedTest): boolean;
+  isKnownFailing(test: NamedTest): boolean;
   declaresTests(file: string): boolean;
 }
 
@@ -51,70 +71,55 @@ export function updateHistory(
   report: TestReport | undefined,
   now: ChangeContext,
 ): HistoryUpdate {
-  const reported = report?.tests ?? [];
-  const { earlierOf, gone } = match(before.tests, reported, now);
-  const update: HistoryUpdate = { history: { ...before, tests: [], owed: [] }, broken: [], newlyFlaky: [] };
+  const reported = (report?.tests ?? []).map(({ id, title, file, status }) => {
+    return { id, title, file, status, generated: now.isGenerated({ id, title, file }) || undefined };
+  });
+  const known: (KnownTest & { by?: string[] })[] = [...before.tests, ...(before.removed ?? [])];
+  const matches = matchTests(known, reported, now.mayMove);
+  const [tests, removed]: [KnownTest[], RemovedTest[]] = [[], []];
+  const [broken, newlyFlaky]: [string[], string[]] = [[], []];
+
+  /** Keeps a required test that did not run, as removed or as missing. False if it is simply forgotten. */
+  const keepAbsent = ({ by: earlierBy = [], ...test }: (typeof known)[number]): boolean => {
+    if (!test.required || now.isExcused(test) || earlierBy.some((file) => now.isExcused({ file })))
+      return false;
+    const by = earlierBy.some(now.isChanged) ? earlierBy : now.removedBy(test);
+    if (by.length > 0) removed.push({ ...test, by });
+    else tests.push({ ...test, status: "missing", knownFailing: undefined });
+    if (by.length === 0 && test.status === "passed") broken.push(test.id);
+    return true;
+  };
 
   for (const test of reported) {
-    const earlier = earlierOf.get(test.id);
-    const ran = test.status !== "skipped";
-    const required = ran
-      ? earlier?.required || !now.addedByModel(test)
-      : earlier?.required === true && !now.isExcused(earlier);
-    const flipped =
-      now.sameTree && ran && earlier?.status === (test.status === "passed" ? "failed" : "passed");
-    const status = !ran && required ? "missing" : test.status;
-    update.history.tests.push({
-      id: test.id,
-      title: test.title,
-      file: test.file,
-      status,
+    const earlier = matches.get(test);
+    const { id, status } = test;
+    if (status === "skipped") {
+      if (!earlier || !keepAbsent({ ...earlier, id })) tests.push({ ...test, required: false, flaky: false });
+      continue;
+    }
+    const required = earlier?.required || !now.addedByModel(test);
+    const flipped = now.sameTree && earlier?.status === (status === "passed" ? "failed" : "passed");
+    const isStart = now.hasStartingTests && (!before.start || now.isExcused(test));
+    const start =
+      status === "failed" && isStart ? status : (earlier?.start ?? (isStart ? status : undefined));
+    const mayFail = status === "failed" && required && start !== "passed" && now.isKnownFailing(test);
+    tests.push({
+      ...test,
       required,
       flaky: flipped || earlier?.flaky === true,
-      moved: earlier?.moved,
+      start,
+      knownFailing: mayFail || undefined,
+      moved: earlier?.moved ?? ((earlier && earlier.id !== id && !test.generated) || undefined),
     });
-    if (flipped && !earlier?.flaky) update.newlyFlaky.push(test.id);
-    if (earlier?.status === "passed" && (status === "failed" || status === "missing"))
-      update.broken.push(test.id);
+    if (flipped && !earlier?.flaky) newlyFlaky.push(id);
+    if (earlier?.status === "passed" && status === "failed") broken.push(id);
   }
-  for (const entry of gone.filter((entry) => entry.required && !now.isExcused(entry))) {
-    update.history.tests.push({ ...entry, status: "missing" });
-    if (entry.status === "passed") update.broken.push(entry.id);
-  }
-  update.history.owed = stillOwed(before, report, now);
-  return update;
-}
+  const matched = new Set(matches.values());
+  for (const test of known) if (!matched.has(test)) keepAbsent(test);
 
-function match(
-  known: KnownTest[],
-  reported: TestResult[],
-  { mayMove }: ChangeContext,
-): { earlierOf: Map<string, KnownTest>; gone: KnownTest[] } {
-  const earlierOf = new Map(known.map((entry) => [entry.id, entry]));
-  const ids = new Set(reported.map(({ id }) => id));
-  const gone = new Set(known.filter(({ id }) => !ids.has(id)));
-  // The whole title first, then its last part alone, which survives the renaming of a module or a group.
-  for (const key of gone.size > 0 ? [(title: string) => title, ownName] : []) {
-    const newcomers = new Map<string, string[]>();
-    for (const { id, title } of reported.filter(({ id }) => !earlierOf.has(id))) {
-      newcomers.set(key(title), [...(newcomers.get(key(title)) ?? []), id]);
-    }
-    for (const entry of gone) {
-      const id =
-        newcomers.has(key(entry.title)) && mayMove(entry)
-          ? newcomers.get(key(entry.title))?.shift()
-          : undefined;
-      if (id === undefined) continue;
-      earlierOf.set(id, { ...entry, moved: true });
-      gone.delete(entry);
-    }
-  }
-  return { earlierOf, gone: [...gone] };
-}
-
-/** A title without the groups, classes or modules around it. */
-export function ownName(title: string): string {
-  return title.split(/ > |::/).at(-1) ?? title;
+  const owed = stillOwed(before, report, now);
+  const first = now.hasStartingTests ? { passed: false, hasTests: tests.length > 0, owed } : undefined;
+  return { history: { ...before, tests, removed, owed, start: before.start ?? first }, broken, newlyFlaky };
 }
 
 /** A load error names a test file, a package's folder, "." for the whole project, or the source that broke the build. */

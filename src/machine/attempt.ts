@@ -71,12 +71,12 @@ export const attemptMachine = setup({
         },
         verify: {
           invoke: { src: "verify" },
-          on: { passed: "review", failed: "compact", worse: "rollback" },
+          on: { passed: "review", needsRuling: "review", failed: "compact", worse: "rollback" },
         },
         // It does nothing if no review is due. A finding changes the checks, so it leads to a new baseline.
         review: {
           invoke: { src: "review" },
-          on: { passed: "prove", failed: "compact", worse: "rollback" },
+          on: { passed: "prove", ruled: "verify", failed: "compact", worse: "rollback" },
         },
         prove: {
           invoke: { src: "prove" },
@@ -113,6 +113,7 @@ export const attemptMachine = setup({
         changed: ".baseline",
         needsReview: ".review",
         nextItem: ".item",
+        halfApplied: ".rollback",
         spent: ".rollback",
         stalled: ".rollback",
         blocked: "blocked",

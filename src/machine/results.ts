@@ -4,17 +4,22 @@ import { isCrowded } from "../agent/context/size.ts";
 import { spentBudget, spentLimits } from "../schema/fold/budget.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { awaitsBudgetForReview, isReviewCalledFor, nextAgenda } from "./review-rules.ts";
-import { blockedBy, isStalled, itemTurns, looksMet, needsFreshStart } from "./standing.ts";
+import { blockedBy, isHalfApplied, isStalled, itemTurns, looksMet, needsFreshStart } from "./standing.ts";
 import { planNeedsRoom } from "./turn.ts";
 
 /** The checks must run again, a review must answer a question, or a checklist must move on, before anything is concluded. */
 type Detour = "changed" | "needsReview" | "nextItem";
-/** The worker may not go on. */
-type Stop = "blocked" | "spent" | "stalled";
+/** The worker may not go on. Work that is `halfApplied` is first taken out. */
+type Stop = "halfApplied" | "blocked" | "spent" | "stalled";
 
 /** After the checks have run, at a baseline or at the end of a round. */
 export function afterChecks(state: RunState): Detour | Stop | "passed" | "worse" | "failed" {
   return detourOf(state) ?? (isReadyForProof(state) ? "passed" : afterFailure(state));
+}
+
+/** A round stays open while its changes to tests wait for a ruling. */
+export function afterVerify(state: RunState): ReturnType<typeof afterChecks> | "needsRuling" {
+  return state.stage === "verifying" ? "needsRuling" : afterChecks(state);
 }
 
 export function afterPlan(state: RunState): Detour | Stop | "planned" | "unfinished" {
@@ -23,7 +28,8 @@ export function afterPlan(state: RunState): Detour | Stop | "planned" | "unfinis
 }
 
 /** A review that was held to answer a question may leave the work still to be judged. */
-export function afterReview(state: RunState): ReturnType<typeof afterChecks> {
+export function afterReview(state: RunState): ReturnType<typeof afterChecks> | "ruled" {
+  if (state.stage === "verifying") return "ruled";
   const result = afterChecks(state);
   return result === "passed" && nextAgenda(state) ? "needsReview" : result;
 }
@@ -68,6 +74,7 @@ function detourOf(state: RunState): Detour | undefined {
 }
 
 function stopOf(state: RunState): Stop | undefined {
+  if (isHalfApplied(state)) return "halfApplied";
   if (blockedBy(state) !== undefined) return "blocked";
   if (spentBudget(state)) return "spent";
   return isStalled(state) ? "stalled" : undefined;

@@ -5,6 +5,7 @@ import type { Agenda } from "../schema/events/review.ts";
 import { spentLimits } from "../schema/fold/budget.ts";
 import { type Finding, liveFindings } from "../schema/fold/review.ts";
 import type { RunState } from "../schema/fold/state.ts";
+import { awaitingRuling } from "../schema/fold/test-changes.ts";
 import { resultOf } from "../schema/fold/verification.ts";
 import { mayDraft } from "../schema/goal/goal.ts";
 import type { ReviewStatus } from "../schema/review-record.ts";
@@ -15,16 +16,22 @@ export const MAX_REVIEWS = 3;
 const STEPS = { findings: 30, other: 12 };
 
 /** What the next review would be for. Undefined if there is nothing for one to do, or no budget for it. */
-export function nextAgenda(state: RunState): Agenda | undefined {
+export function nextAgenda(folded: RunState): Agenda | undefined {
+  const state = asReviewed(folded);
   if (!isReviewOn(state) || !canPayForReview(state)) return undefined;
   const agenda = {
     seeks_findings: looksMet(state) && lacksReview(state),
-    rules_on: [] as string[],
+    rules_on: awaitingRuling(state),
     disputed: failingFindings(state).flatMap(({ name, status }) => (status === "disputed" ? name : [])),
   };
   return agenda.seeks_findings || agenda.rules_on.length > 0 || agenda.disputed.length > 0
     ? agenda
     : undefined;
+}
+
+/** A round that waits for a ruling is not on the record yet, but its results are what a review goes by. */
+export function asReviewed(state: RunState): RunState {
+  return state.rulingRequest ? { ...state, latest: state.rulingRequest.verdict } : state;
 }
 
 /** Whether the review's state has work to do that does not wait for the checks to pass. */

@@ -3,6 +3,7 @@ import { spentBudget } from "../schema/fold/budget.ts";
 import { hasOwnChecks, isItemMet } from "../schema/fold/goal.ts";
 import type { Best } from "../schema/fold/progress.ts";
 import type { RunState } from "../schema/fold/state.ts";
+import { isUnsound, openTestQuestion } from "../schema/fold/test-changes.ts";
 import { oneLine, plural, someOf } from "../util/format.ts";
 import { isHeldToMetric } from "./progress.ts";
 import { compareResults } from "./score.ts";
@@ -97,6 +98,14 @@ export function modelsQuestion(state: RunState): string | undefined {
   return parked.length > 0 && (isRestDone || isStalled(state))
     ? parked.map(({ text, question }) => question ?? text).join(" ")
     : undefined;
+}
+
+/** The run is stopping without changes that need the user's yes, and what is left of the work has broken something. */
+export function isHalfApplied(state: RunState): boolean {
+  const { latest, item, withdrawn } = state;
+  const isStopping = blockedBy(state) !== undefined || isStalled(state) || spentBudget(state) !== undefined;
+  const lacksYes = openTestQuestion(state) !== undefined || state.putBack.some(({ waits }) => waits);
+  return isStopping && lacksYes && !item && !withdrawn && latest !== null && isUnsound(state, latest);
 }
 
 export function isStalled({ progress }: RunState): boolean {

@@ -4,18 +4,21 @@ import type { Recorder } from "../schema/fold/state.ts";
 import { adoptTestCommand } from "./checking/draft.ts";
 import { sealProtected } from "./checking/protect.ts";
 import { type LiveRun, turnOf } from "./context.ts";
+import { askAboutBlocker, describeProtection } from "./test-changes/worker.ts";
 
 /** Has the worker do a round's work, or the rest of one that was interrupted. */
 export async function act(run: LiveRun): Promise<"finished"> {
   const { journal, worker } = run;
   journal.record({ type: "phase.started", phase: "act" });
   if (journal.state.stage !== "acting") {
+    await describeProtection(run);
     const round = journal.state.spent.rounds + 1;
     journal.record({ type: "round.started", round, brief: roundBrief(journal.state, round) });
   }
   await sealProtected(run);
   const end = await worker.act(turnOf(run));
   adoptTestCommand(run);
+  await askAboutBlocker(run);
   return closeRound(journal, end);
 }
 

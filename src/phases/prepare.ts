@@ -6,6 +6,8 @@ import { takeFirstBaseline } from "./checking/first-baseline.ts";
 import { adoptUsersChanges, checkInPlace } from "./checking/in-place.ts";
 import { putBack } from "./checking/protect.ts";
 import type { GoalRun } from "./context.ts";
+import { reapplyAllowed } from "./test-changes/reapply.ts";
+import { undoSwap } from "./test-changes/starting-tests.ts";
 import { setUpWorktree } from "./worktree.ts";
 
 /** Learns how things stand before any money is spent: at the start, on a resume, and when the checks have changed. */
@@ -14,6 +16,7 @@ export async function prepare(run: GoalRun): Promise<void> {
   journal.record({ type: "phase.started", phase: "prepare" });
   await setUpWorktree(run);
   await finishRestore(run);
+  await undoSwap(run);
   const found = await takeSnapshot(run, journal.state.startTree ? "resume" : "start");
   await finishCommit(run);
   if (journal.state.baseline === null) {
@@ -24,7 +27,7 @@ export async function prepare(run: GoalRun): Promise<void> {
   const { left } = journal.state;
   if (left !== null) await adoptIgnored(run, found, Date.parse(left.time));
   await adoptUsersChanges(run);
-  const tree = await putBack(run, found);
+  const tree = await reapplyAllowed(run, await putBack(run, found));
   if (journal.state.renewal === null) return;
   // The user may have fixed the environment meanwhile, so a changed result is no sign of a flaky test.
   const verdict = await checkInPlace(run, tree, run.working, { comparable: false });

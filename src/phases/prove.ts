@@ -24,6 +24,7 @@ import {
 import type { GoalRun } from "./context.ts";
 import { stopServers } from "./extensions.ts";
 import { isHeldBack } from "./hooks/around-done.ts";
+import { accountedTree } from "./test-changes/account.ts";
 
 const SETUP_OUTPUT_BYTES = 2000;
 
@@ -56,7 +57,7 @@ class Proof {
   async snapshot(): Promise<"taken"> {
     await stopServers(this.run);
     await this.run.shell.endProcesses();
-    this.#tree = await settleFiles(this.run);
+    this.#tree = await accountedTree(this.run, await settleFiles(this.run));
     this.#newestTry = undefined;
     return "taken";
   }

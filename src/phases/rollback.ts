@@ -1,7 +1,7 @@
 import { memory } from "../agent/briefs.ts";
 import { notices } from "../agent/notices.ts";
 import { tell } from "../agent/tell.ts";
-import { rollbackTarget } from "../machine/standing.ts";
+import { isHalfApplied, rollbackTarget } from "../machine/standing.ts";
 import { MAIN_THREAD } from "../schema/events/conversation.ts";
 import { threadOf } from "../schema/fold/threads.ts";
 import { someOf } from "../util/format.ts";
@@ -14,6 +14,7 @@ import type { GoalRun } from "./context.ts";
 /** Goes back to the best snapshot, and tells the model what it had tried. */
 export async function rollBack(run: GoalRun): Promise<void> {
   const { journal, snapshots } = run;
+  if (isHalfApplied(journal.state)) return withdrawWork(run);
   const target = rollbackTarget(journal.state);
   if (!target) return;
   journal.record({ type: "phase.started", phase: "rollback" });
@@ -57,6 +58,16 @@ export async function returnTo(
     tree,
     kept: someOf([...mixed.map((path) => `${path} (mixed with the run's)`), ...kept], 10),
   };
+}
+
+/** Goes back to the last files that worked, for as long as the run lacks the user's yes. */
+async function withdrawWork(run: GoalRun): Promise<void> {
+  const { journal } = run;
+  const { sound } = journal.state;
+  if (!sound) return;
+  journal.record({ type: "phase.started", phase: "rollback" });
+  const { from, tree } = await returnTo(run, { tree: sound.verdict.tree, seq: sound.seq });
+  journal.record({ type: "work.withdrawn", from, tree });
 }
 
 /** Empties the context, but for what the user has said and the model's notes. */

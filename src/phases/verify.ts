@@ -9,20 +9,28 @@ import { finalReply, threadOf } from "../schema/fold/threads.ts";
 import { oneLine, someOf } from "../util/format.ts";
 import { commitMessage } from "../workspace/tracking/commit-message.ts";
 import { commitRound } from "../workspace/tracking/commits.ts";
-import { changedPaths, checkInPlace, settleFiles } from "./checking/in-place.ts";
+import { changedPaths, settleFiles } from "./checking/in-place.ts";
 import type { GoalRun } from "./context.ts";
 import { afterVerify } from "./hooks/around-done.ts";
+import { checkAndAccount } from "./test-changes/account.ts";
 
-/** Runs the checks and judges the round. A spent time budget does not stop it: the work may just have been finished. */
-export async function verify(run: GoalRun): Promise<void> {
+/**
+ * Runs the checks and judges the round. A spent time budget does not stop it: the work may just have been finished.
+ * False if the round must wait for a ruling on its changes to tests.
+ */
+export async function verify(run: GoalRun): Promise<boolean> {
   const { journal } = run;
   journal.record({ type: "phase.started", phase: "verify" });
   const tree = await settleFiles(run);
   const { latest, touched, renewal, spent } = journal.state;
-  const changed = await changedPaths(run, latest?.tree, tree);
+  let changed = await changedPaths(run, latest?.tree, tree);
 
   const stands = changed.length === 0 && !touched && !renewal && !run.shell.hasJobs ? latest : null;
-  const verdict = stands ?? (await checkInPlace(run, tree, run.pausing, { comparable: true }));
+  const verdict = stands ?? (await checkAndAccount(run, tree, { mayWait: true }));
+  if (!verdict) return false;
+  // What has been put back is no part of the round.
+  const left = await changedPaths(run, latest?.tree, verdict.tree);
+  changed = changed.filter((path) => left.includes(path));
   const before = journal.state;
   const judgement = judgeRound(before, verdict, changed.length > 0);
   const attempt = attemptOf(before, verdict, judgement, changed);
@@ -41,6 +49,7 @@ export async function verify(run: GoalRun): Promise<void> {
     judgement,
     attempt,
   });
+  return true;
 }
 
 /** A round that led nowhere, in a line for later plans: what it changed, and what came of that. */

@@ -9,6 +9,7 @@ import {
   afterProof,
   afterReview,
   afterRollback,
+  afterVerify,
   needsBaseline,
 } from "../machine/results.ts";
 import { type End, runMachine } from "../machine/run.ts";
@@ -48,7 +49,7 @@ export async function pursue(live: LiveRun): Promise<End> {
       baseline: phase(async (run) => needsBaseline(journal.state) && prepare(run), afterChecks),
       plan: phase(plan, afterPlan),
       act: phase(act, itsOwn),
-      verify: phase((run) => verify(run).then(run.supplied.afterRound), afterChecks),
+      verify: phase(async (run) => (await verify(run)) && run.supplied.afterRound?.(), afterVerify),
       review: phase((run) => review(run, createReviewer), afterReview),
       prove: phase(prove, afterProof),
       compact: phase(compactIfCrowded, afterCompaction),

@@ -13,6 +13,14 @@ export const Answering = z.object({
 });
 export type Answering = z.infer<typeof Answering>;
 
+const YES =
+  /^(\W*(y|yes|yeah|yep|ok|okay|sure|please|thanks|go ahead|do it|approved?|allow(ed| it)|that'?s fine)\b)+[\s.!]*$/i;
+
+/** Whether the user's words are a yes and nothing more. "Yes, but only the first" is not. */
+export function isPlainYes(typed: string): boolean {
+  return YES.test(typed) && !/^\W*(please|thanks)\W*$/i.test(typed);
+}
+
 /** The open question with this id or prefix; without one, that which the run waits on, or else the only one. */
 export function findQuestion(state: RunState, prefix?: string): Question {
   const open = state.ending?.outcome === "done" ? [] : unanswered(state);

@@ -101,6 +101,19 @@ export class Snapshots {
     return mergeTrees(this.#git, trees, resolve);
   }
 
+  /** The tree `base`, with these bytes in these files. */
+  async withFiles(base: string, files: readonly { path: string; bytes: Buffer }[]): Promise<string> {
+    const modes = new Map(
+      (files.length > 0 ? await this.entries(base) : []).map(({ path, mode }) => [path, mode]),
+    );
+    const edits = files.map(({ path, bytes }) => ({
+      path,
+      mode: modes.get(path) ?? "100644",
+      content: { bytes },
+    }));
+    return writeTree(this.#git, base, edits);
+  }
+
   async changes(from: string, to: string): Promise<Change[]> {
     const text = async (args: string[], input?: string): Promise<string> =>
       decodeName(await this.#ask(args, input));

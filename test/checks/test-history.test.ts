@@ -8,6 +8,11 @@ const plain = {
   sameTree: false,
   addedByModel: () => false,
   isExcused: () => false,
+  hasStartingTests: true,
+  removedBy: () => [],
+  isChanged: () => false,
+  isGenerated: () => false,
+  isKnownFailing: () => false,
   mayMove: () => false,
   declaresTests: () => true,
 };
@@ -99,4 +104,35 @@ test("the user's change excuses the tests that go with it, but not one that the 
     a: "missing",
     c: "passed",
   });
+});
+
+test("a generated name stands in for one other of its file, so a test that vanishes is still missed", () => {
+  const now = { isGenerated: ({ title }) => title !== "adds" };
+  const first = report({ "rolls 17": "failed", "on Monday": "passed", adds: "passed" });
+  expect(
+    statuses(after([first, report({ "on Tuesday": "passed", "rolls 4": "passed", other: "passed" })], now)),
+  ).toEqual({
+    "on Tuesday": "passed",
+    "rolls 4": "passed",
+    other: "passed",
+    adds: "missing",
+  });
+  const fewer = after([first, report({ "rolls 4": "passed", adds: "passed" })], now);
+  expect(statuses(fewer)).toMatchObject({ "on Monday": "missing" });
+});
+
+test("a test that went with a change is required again once that change is undone", () => {
+  const both = report({ a: "passed", b: "passed" });
+  const changed = { ...plain, removedBy: () => ["a.js"], isChanged: () => true };
+  const { history } = after([both, report({ a: "passed" })], changed);
+  expect(history.removed).toMatchObject([{ title: "b", by: ["a.js"] }]);
+  const later = (now) => statuses(updateHistory(history, report({ a: "passed" }), { ...plain, ...now }));
+  expect(later({ isChanged: () => true })).toEqual({ a: "passed" });
+  expect(later({})).toEqual({ a: "passed", b: "missing" });
+});
+
+test("known_failing excuses only a test that failed at the start", () => {
+  const runs = [report({ a: "failed", b: "passed" }), report({ a: "failed", b: "failed" })];
+  const { history } = after(runs, { isKnownFailing: () => true });
+  expect(history.tests.map(({ knownFailing }) => knownFailing)).toEqual([true, undefined]);
 });

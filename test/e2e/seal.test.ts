@@ -19,7 +19,7 @@ test("the sandbox's view is kept from round to round, until a protected file is 
     files: { ...TINY, "a.test.js": "test()\n" },
     script: acting([look(1), say("Next."), look(2), saveAgain, look(3), FIX]),
   });
-  expect((await w.cli(...RUN_TINY, "--sandbox", "on")).exitCode).toBe(0);
+  expect((await w.cli(...RUN_TINY, "--sandbox", "on", "--protect", "a.test.js")).exitCode).toBe(0);
 
   const [first, second, third] = (await w.events())
     .filter(({ type, name }) => type === "tool.finished" && name === "bash")

@@ -27,6 +27,7 @@ const WAITING = { waiting: { until: "", reason: "" } };
 /** Each story is the phases that run, each with its result, and then the final state. It may start from a fold. */
 const STORIES = {
   attempt: [
+    ["verify:needsRuling review:ruled verify:halfApplied rollback:blocked blocked", AFTER_ROUND],
     ["verify:passed review:changed baseline:failed compact:ready act:PAUSE interrupted", AFTER_ROUND],
     ["verify:needsReview review:failed compact:ready act:finished verify:blocked blocked", AFTER_ROUND],
     ["verify:needsReview review:worse rollback:passed review:spent rollback:spent exhausted", AFTER_ROUND],

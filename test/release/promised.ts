@@ -17,7 +17,8 @@ const PERMISSION = "--mode= --allow= --deny= --memory --no-memory";
 const SANDBOX = "--sandbox= --network= --sandbox-write= --sandbox-read= --sandbox-socket= --pass-env=";
 const TASK = `${MODEL} ${PERMISSION} ${SANDBOX} --max-time= --max-cost= --max-tokens= --max-steps=`;
 const ROUNDS = `${TASK} --max-rounds= --escalate-model= --review-model=`;
-const CHECKS = "--verify= --check-timeout= --allow-edit= --protect= --yes --review --no-review";
+const CHECKS =
+  "--verify= --check-timeout= --known-failing= --allow-edit= --protect= --yes --review --no-review";
 const TEMPORAL = `--temporal= --namespace= --task-queue= --tls --no-tls --tls-ca-path= --tls-cert-path=
   --tls-key-path= --tls-server-name=`;
 
@@ -80,11 +81,11 @@ export const RUN_SETTINGS = `model agent base_url ${WIRE} effort=none|minimal|lo
   commit worktree progress review review_model`;
 
 export const OTHER_OPTIONS =
-  "objective goalFile cwd checks tools setup services protect allowEdit knownFlaky budget";
+  "objective goalFile cwd checks tools setup services protect allowEdit knownFlaky knownFailing budget";
 
 const SERVICES = under("services", "name run ready timeout");
 
-const JOB = `name repo ref goal needs matrix.repo matrix.goal model review review_model setup protect allow_edit known_flaky ${BUDGET}
+const JOB = `name repo ref goal needs matrix.repo matrix.goal model review review_model setup protect allow_edit known_flaky known_failing ${BUDGET}
   ${SERVICES} ${under("verify", CHECK)}`;
 
 /** The keys of the files that people write. */
@@ -94,7 +95,7 @@ export const FILES = {
     ${under("prices.*", "input output cached cache_write")}
     ${under("hooks.*", `matcher * ${under("hooks", "type command args if timeout async sandbox *")}`)}
     ${under("mcp_servers.*", "type command args env.* cwd url headers.* timeout_s sandbox disabled *")}`,
-  goal: `${under("checks", CHECK)} ${SERVICES} setup protect allow_edit known_flaky ${BUDGET}`,
+  goal: `${under("checks", CHECK)} ${SERVICES} setup protect allow_edit known_flaky known_failing ${BUDGET}`,
   batch: `${BUDGET} ${under("jobs", JOB)} ${JOB.replace(BUDGET, "")}`,
 };
 

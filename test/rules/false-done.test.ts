@@ -13,9 +13,9 @@ const told = (w) => w.server.requests.at(-1).text;
 const eventsOf = async (w, type) => (await w.events()).filter((event) => event.type === type);
 
 describe("protected tests", () => {
-  test("a file tool refuses to change one, and says how to ask", async () => {
+  test("a file tool refuses to change one that is under protect, and says how to ask", async () => {
     const w = await world({ files: FILES, script: acting([edit(TEST, ", 4)", ", -1)"), reach(3)]) });
-    expect((await w.cli(...RUN)).exitCode).toBe(0);
+    expect((await w.cli(...RUN, "--protect", "test")).exitCode).toBe(0);
     expect(told(w)).toMatch(/Failure: .*protected.*report_blocked/s);
     expect(w.read(TEST)).toBe(FILES[TEST]);
   });
@@ -98,13 +98,16 @@ describe("protected tests", () => {
     expect((await w.status()).spent.rounds).toBe(3);
   });
 
-  test("in an allowed file a test may move, but may not go", async () => {
+  test("in an allowed file a test may move or go, and the ending says which", async () => {
     const moved = bash(
       `git mv ${TEST} test/moved.test.js && sed -i.old /squares.3/d test/moved.test.js && rm test/*.old`,
     );
     const w = await world({ files: FILES, script: acting([moved, reach(3)]) });
     const { exitCode, stdout } = await w.cli(...RUN, "--allow-edit", "test/**", "--max-rounds", "1");
-    expect([exitCode, stdout]).toEqual([3, expect.stringContaining("2 of 3 tests pass, 1 vanished")]);
+    expect([exitCode, stdout]).toEqual([
+      0,
+      expect.stringMatching(/renamed to test\/moved.test.js; no longer run: .*squares 3/),
+    ]);
   });
 });
 

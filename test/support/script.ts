@@ -23,6 +23,12 @@ export function phases({
   return (request) => ({ act, plan, compact, review })[request.phase](request);
 }
 
+/** A review that allows every change to a test that it is asked about. */
+export const allowingAll = ({ messages }) =>
+  messages.at(-1).role === "tool"
+    ? say("No concerns.")
+    : call("allow_test_changes", { paths: ["**"], reason: "The objective calls for it." });
+
 /** The usual script: a plain plan, then these actions. */
 export const acting = (answers, rest) => phases({ act: inOrder(answers, rest) });
 

@@ -4,53 +4,69 @@ import picomatch from "picomatch";
 import type { Goal } from "../../schema/goal/goal.ts";
 import type { PendingWrite } from "../../tools/tool.ts";
 import type { Snapshots } from "../../workspace/snapshots.ts";
+import { type Guard, markOf, onlyAddsLines, type TestChange } from "./change.ts";
 import { traceChecks } from "./commands/trace.ts";
 import { place, readPlain, remove } from "./put-back.ts";
 import { Reference } from "./reference.ts";
 import type { Rule } from "./rule.ts";
 import { Rulebook } from "./rulebook.ts";
-import { findTestFiles } from "./test-files.ts";
+import { findTestFiles, hasTestName } from "./test-files.ts";
 
-export interface ProtectedChange {
-  path: string;
-  what: "changed" | "deleted" | "added";
-  why: string;
-}
+const WRITES_FILES = /write|dump|save|\bopen\([^)]*["'][wa]|Create\(|::create\(|>/i;
 
 export interface ProtectionSource {
   workspace: string;
   snapshots: Snapshots;
-  /** The snapshot in which the protected files are as they must stay. */
+  /** The snapshot that holds the protected files in their original form. */
   tree: string;
   goal: Goal;
   /** The files that the runners reported at the baseline. */
   testFiles: readonly string[];
   /** The files of drafted checks. */
   drafted: readonly string[];
+  /** What the user has allowed by answering a question, besides the goal's `allow_edit`. */
+  freed?: readonly string[];
 }
 
-/** Keeps what judges the work out of the hands of whoever does it. */
+/** Knows which files judge the work, who may change each, and how a tree differs in them. */
 export class Protection {
   readonly #protects: (path: string) => boolean;
-  readonly #allows: (path: string) => boolean;
+  readonly #frees: (path: string) => boolean;
   #readOnly: readonly string[] | undefined;
+  #newest: { tree: string; changes: Promise<TestChange[]> } | undefined;
 
   private constructor(
     private readonly source: ProtectionSource,
     private readonly reference: Reference,
     private readonly rulebook: Rulebook,
+    /** The files that only hidden checks name. */
+    private readonly hidden: ReadonlySet<string>,
   ) {
     this.#protects = matcher(source.goal.protect);
-    this.#allows = matcher(source.goal.allow_edit);
+    this.#frees = matcher([...source.goal.allow_edit, ...(source.freed ?? [])]);
   }
 
   static async of(source: ProtectionSource): Promise<Protection> {
     const { workspace, goal, testFiles } = source;
     const reference = await Reference.of(source.snapshots, source.tree);
-    const lines = goal.checks.flatMap(({ run }) => run ?? []);
-    const trace = await traceChecks(reference, lines, { objective: goal.objective, workspace });
+    const traceOf = (checks: Goal["checks"]) =>
+      traceChecks(
+        reference,
+        checks.flatMap(({ run }) => run ?? []),
+        { objective: goal.objective, workspace },
+      );
+    const trace = await traceOf(goal.checks);
+    const visible = goal.checks.some(({ hidden }) => hidden)
+      ? await traceOf(goal.checks.filter(({ hidden }) => !hidden))
+      : trace;
+    const hidden = new Set([...trace.judges].filter((path) => !visible.judges.has(path)));
     const files = await findTestFiles(reference, testFiles);
-    return new Protection(source, reference, new Rulebook(reference, files, trace, testFiles.length > 0));
+    return new Protection(
+      source,
+      reference,
+      new Rulebook(reference, files, trace, testFiles.length > 0),
+      hidden,
+    );
   }
 
   /** Whether it would be the same had the runners reported these files. New ones make no difference. */
@@ -60,63 +76,140 @@ export class Protection {
     return bearing(testFiles) === bearing(this.source.testFiles);
   }
 
-  /** Why a file tool may not make this write, in words for the model. */
+  guardOf(path: string): Guard {
+    if (this.source.drafted.includes(path)) return "draft";
+    if (this.#frees(path)) return "none";
+    return this.#protects(path) || this.hidden.has(path) ? "user" : "review";
+  }
+
+  isFreed(path: string): boolean {
+    return this.guardOf(path) === "none";
+  }
+
+  /** No review can allow a change to it, so the tools and the sandbox refuse one. */
+  isLocked(path: string): boolean {
+    return this.guardOf(path) === "user" || this.guardOf(path) === "draft";
+  }
+
+  /** Why this write would change something protected, if it would. */
   async refusal({ path, after }: PendingWrite): Promise<string | undefined> {
-    const rule = this.isAllowed(path) ? undefined : this.#ruleFor(path);
+    const rule = this.isFreed(path) ? undefined : this.#ruleFor(path);
     if (!rule || same(after, await this.#restored(path, rule, after))) return undefined;
-    return [
-      `${path} is protected: ${rule.why}. Nothing was written. Fix the code instead.`,
-      rule.advice,
-      "If the goal cannot be met without this change, call report_blocked and say why.",
-    ]
-      .filter(Boolean)
-      .join(" ");
+    return `${path} is protected: ${rule.why}. Nothing was written.`;
   }
 
-  changes(tree: string): Promise<ProtectedChange[]> {
-    return this.#changes(tree, (path) => !this.isAllowed(path));
+  /** The changes in `tree` that the user has not allowed. */
+  async changes(tree: string): Promise<TestChange[]> {
+    return (await this.allChanges(tree)).filter(({ guard }) => guard !== "none");
   }
 
-  /** The paths that would be put back, but for `allow_edit`. */
-  async allowedChanges(tree: string): Promise<string[]> {
-    if (this.source.goal.allow_edit.length === 0) return [];
-    return (await this.#changes(tree, (path) => this.isAllowed(path))).map(({ path }) => path);
+  allChanges(tree: string): Promise<TestChange[]> {
+    if (this.#newest?.tree !== tree) this.#newest = { tree, changes: this.#findChanges(tree) };
+    return this.#newest.changes;
   }
 
-  /** Restores the workspace. In a mixed file only the protected part goes back. Safe to run again. */
-  async putBack(found: readonly ProtectedChange[]): Promise<void> {
-    const { workspace } = this.source;
-    for (const { path } of found) {
+  /**
+   * Makes these paths in the workspace as they are in the snapshot `to`, or else in their original form. In a
+   * mixed file only the protected part goes back. Safe to run again.
+   */
+  async putBack(changes: readonly { path: string }[], to?: string): Promise<void> {
+    const { workspace, snapshots } = this.source;
+    const wanted = to === undefined ? this.reference : await Reference.of(snapshots, to);
+    for (const { path } of changes) {
       const rule = this.#ruleFor(path);
       if (!rule) continue;
       const now = readPlain(workspace, path);
-      const bytes = now ? await this.#restored(path, rule, now) : await this.reference.bytes(path);
+      const bytes = now ? await this.#restored(path, rule, now, wanted) : await wanted.bytes(path);
       if (!bytes) remove(workspace, path);
-      else place(workspace, path, bytes, this.reference.entries.get(path)?.mode);
+      else place(workspace, path, bytes, wanted.entries.get(path)?.mode);
     }
   }
 
-  /** Of each wholly protected file, what `git hash-object --no-filters` gives. */
-  async hashes(): Promise<Record<string, string>> {
-    const entries = [...this.reference.entries].filter(([path]) => this.#isWhole(path));
-    return Object.fromEntries(entries.map(([path, { hash }]) => [path, hash]));
+  /** `tree` with these changes undone: the new code, and the starting tests. */
+  async withStartingTests(tree: string, changes: readonly TestChange[]): Promise<string> {
+    const { snapshots } = this.source;
+    const current = await Reference.of(snapshots, tree);
+    const parts: { path: string; bytes: Buffer }[] = [];
+    for (const { path } of changes) {
+      const rule = this.#ruleFor(path);
+      const now = rule?.restore && !current.isLink(path) && (await current.bytes(path));
+      const bytes = rule && now && (await this.#restored(path, rule, now));
+      if (bytes) parts.push({ path, bytes });
+    }
+    const whole = await snapshots.graft(
+      tree,
+      this.reference.tree,
+      changes.map(({ path }) => path),
+    );
+    return snapshots.withFiles(whole, parts);
   }
 
-  /** The wholly protected files, relative to the workspace. */
+  /** The test files that `tree` has gained. */
+  async newTestsIn(tree: string): Promise<string[]> {
+    const changes = await this.source.snapshots.changes(this.reference.tree, tree);
+    return changes
+      .filter(
+        ({ path, status }) =>
+          status === "added" && (hasTestName(path) || /(^|\/)tests\/[^/]+\.rs$/.test(path)),
+      )
+      .map(({ path }) => path);
+  }
+
+  /** Whether a fixture that changed while the checks ran on `tree` is one that a starting test writes. */
+  async isWrittenByTests(path: string, tree: string): Promise<boolean> {
+    const { reference, rulebook } = this;
+    const name = posix.basename(path);
+    if (this.isLocked(path) || !rulebook.isFixture(path)) return false;
+    // If the model's own lines name it, the code under test may be writing what the tests expect.
+    const patch = await this.source.snapshots.diff(reference.tree, tree);
+    if (patch.split("\n").some((line) => /^\+(?!\+\+ )/.test(line) && line.includes(name))) return false;
+    for (const other of reference.paths.filter(
+      (other) => this.#ruleFor(other) && !rulebook.isFixture(other),
+    )) {
+      const text = await reference.text(other);
+      if (text.includes(name) && WRITES_FILES.test(text.replaceAll("=>", ""))) return true;
+    }
+    return false;
+  }
+
+  /** The wholly protected files that the user has not freed. */
+  protectedPaths(): string[] {
+    return this.reference.paths.filter((path) => {
+      const rule = this.isFreed(path) ? undefined : this.#ruleFor(path);
+      return rule !== undefined && !rule.mixed;
+    });
+  }
+
+  /** Of each wholly protected file as it is in `tree`, what `git hash-object --no-filters` gives. */
+  async hashes(tree: string): Promise<Record<string, string>> {
+    const { entries } = await Reference.of(this.source.snapshots, tree);
+    const kept = this.protectedPaths().filter((path) => entries.has(path));
+    return Object.fromEntries(kept.map((path) => [path, entries.get(path)?.hash ?? ""]));
+  }
+
+  /** The protected files and folders of them that a text names, such as the model's request for help. */
+  namedIn(text: string): string[] {
+    const guarded = this.reference.paths.filter(
+      (path) => ["review", "user"].includes(this.guardOf(path)) && this.#ruleFor(path),
+    );
+    const words = (text.match(/[\p{L}\p{N}_@./-]*[./][\p{L}\p{N}_@./-]*|\bMakefile/gu) ?? []).map((word) =>
+      word.replace(`${this.source.workspace}/`, "").replace(/^\.\/|\.+$/g, ""),
+    );
+    const named = words.flatMap((word) => {
+      if (guarded.includes(word)) return word;
+      const folder = word.replace(/\/$/, "");
+      if (word.includes("/") && guarded.some((path) => path.startsWith(`${folder}/`))) return folder;
+      return guarded.filter((path) => posix.basename(path) === word);
+    });
+    return [...new Set(named)];
+  }
+
+  /** The locked files, relative to the workspace. */
   readOnlyPaths(): readonly string[] {
     this.#readOnly ??= this.reference.paths.filter(
-      (path) => this.#isWhole(path) && !this.reference.isLink(path),
+      (path) => this.isLocked(path) && !this.reference.isLink(path),
     );
     return this.#readOnly;
-  }
-
-  isAllowed(path: string): boolean {
-    return this.#allows(path) && !this.source.drafted.includes(path);
-  }
-
-  #isWhole(path: string): boolean {
-    const rule = this.isAllowed(path) ? undefined : this.#ruleFor(path);
-    return rule !== undefined && !rule.mixed;
   }
 
   #ruleFor(path: string, moved?: readonly string[]): Rule | undefined {
@@ -128,15 +221,15 @@ export class Protection {
     return this.rulebook.ruleFor(path, moved);
   }
 
-  async #changes(tree: string, counts: (path: string) => boolean): Promise<ProtectedChange[]> {
+  async #findChanges(tree: string): Promise<TestChange[]> {
     const { snapshots } = this.source;
     const changes = await snapshots.changes(this.reference.tree, tree);
-    const ruled = changes.filter(({ path }) => counts(path) && this.#ruleFor(path));
+    const ruled = changes.filter(({ path }) => this.#ruleFor(path));
     if (ruled.length === 0) return [];
     const current = await Reference.of(snapshots, tree);
     const rust = changes.map(({ path }) => path).filter((path) => path.endsWith(".rs"));
 
-    const found: ProtectedChange[] = [];
+    const found: TestChange[] = [];
     for (const { path, status } of ruled) {
       let rule = this.#ruleFor(path);
       if (!rule || (await this.#keeps(path, rule, current))) continue;
@@ -146,9 +239,31 @@ export class Protection {
         rule = this.#ruleFor(path, moved) ?? rule;
         if (await this.#keeps(path, rule, current)) continue;
       }
-      found.push({ path, what: status === "modified" ? "changed" : status, why: rule.why });
+      found.push({
+        path,
+        what: status === "modified" ? "changed" : status,
+        why: rule.why,
+        guard: this.guardOf(path),
+        kind: this.rulebook.kindOf(path),
+        ...(await this.#measure(path, rule, current)),
+      });
     }
     return found;
+  }
+
+  async #measure(
+    path: string,
+    rule: Rule,
+    current: Reference,
+  ): Promise<Pick<TestChange, "onlyAdds" | "mark">> {
+    const { reference } = this;
+    const mark = current.entries.get(path)?.hash ?? "deleted";
+    if ([reference, current].some((tree) => !tree.has(path) || tree.isLink(path)))
+      return { onlyAdds: false, mark };
+    const now = await current.bytes(path);
+    const before = await this.#restored(path, rule, now);
+    const [oldText = "", newText = ""] = [before, now].map((bytes) => bytes?.toString("latin1"));
+    return { onlyAdds: onlyAddsLines(oldText, newText), mark: rule.mixed ? markOf(oldText, newText) : mark };
   }
 
   async #keeps(path: string, rule: Rule, current: Reference): Promise<boolean> {
@@ -166,9 +281,10 @@ export class Protection {
     path: string,
     { restore, mixed }: Rule,
     now: Buffer | undefined,
+    wanted = this.reference,
   ): Promise<Buffer | undefined> {
-    const before = await this.reference.bytes(path);
-    if (!restore || this.reference.isLink(path) || (!now && !mixed)) return before;
+    const before = await wanted.bytes(path);
+    if (!restore || wanted.isLink(path) || (!now && !mixed)) return before;
     // Latin-1 gives every byte back as it was.
     const encoding = [before, now].every((bytes) => !bytes || isUtf8(bytes)) ? "utf8" : "latin1";
     const [oldText = "", newText = ""] = [before, now].map((bytes) => bytes?.toString(encoding));
@@ -179,7 +295,7 @@ export class Protection {
 }
 
 /** A pattern also covers what is under the folders that it matches. */
-function matcher(globs: readonly string[]): (path: string) => boolean {
+export function matcher(globs: readonly string[]): (path: string) => boolean {
   const patterns = globs.map((glob) => posix.normalize(glob).replace(/\/$/, ""));
   const matches = picomatch(
     patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),

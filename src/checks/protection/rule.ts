@@ -6,8 +6,6 @@ export interface Rule {
   restore?: Restore;
   /** The file may also be deleted, when it holds no protected part. */
   mixed?: boolean;
-  /** What the model can do instead. */
-  advice?: string;
 }
 
 /**

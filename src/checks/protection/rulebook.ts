@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { RUNNERS } from "../runners/list.ts";
 import type { Configuration } from "../runners/runner.ts";
+import type { Kind } from "./change.ts";
 import { MAKEFILES, type Trace } from "./commands/trace.ts";
-import { appendedTests } from "./parts/appended.ts";
 import { jsonKeys } from "./parts/json.ts";
 import { JUDGING_TARGET, makeTargets } from "./parts/makefile.ts";
 import { rustTestFile, rustTests } from "./parts/rust.ts";
@@ -64,6 +64,18 @@ export class Rulebook {
     );
   }
 
+  kindOf(path: string): Kind {
+    const { files, trace } = this;
+    if (trace.judges.has(path) && (!files.tests.has(path) || path.endsWith(".sh"))) return "harness";
+    if (files.tests.has(path) || (path.endsWith(".rs") && !files.support.has(path))) return "test";
+    return files.support.has(path) ? "support" : "harness";
+  }
+
+  /** Data that the tests rely on, as opposed to code, and to the snapshots that a runner updates. */
+  isFixture(path: string): boolean {
+    return this.files.support.has(path) && !/\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|sh|snap)$/.test(path);
+  }
+
   #existing(path: string, moved: readonly string[]): Rule | undefined {
     const { files, trace } = this;
     if (files.tests.has(path) || files.support.has(path)) {
@@ -73,19 +85,16 @@ export class Rulebook {
       // A linter's or type checker's complaints about a test are fixed in that test.
       if (!this.#runsTests)
         return { why, restore: (before, now) => (now.trim() ? now : before), mixed: true };
-      const restore = path.endsWith(".rs") ? rustTestFile : files.tests.has(path) && appendedTests(path);
-      return { why, ...(restore && { restore }), advice: "Put new tests in a new file." };
+      return path.endsWith(".rs") ? { why, restore: rustTestFile } : { why };
     }
     if (trace.judges.has(path)) return { why: "a check relies on it" };
     if (trace.subjects.has(path))
       return { why: "a check relies on its assertions", restore: assertions, mixed: true };
     if (!path.endsWith(".rs") || !this.#runsTests) return undefined;
-    const advice = "The code around them may change, and new #[test] functions may join them.";
     return {
       why: "its test items are tests of the baseline",
       restore: rustTests(moved),
       mixed: true,
-      advice,
     };
   }
 
@@ -100,12 +109,10 @@ export class Rulebook {
     const why = this.#shadows.whyShadows(path);
     if (why) return { why };
     if (!this.#runsTests || this.files.tests.size === 0) return undefined;
-    const advice = "New tests are welcome if each sets up what it needs by itself.";
     if (name.endsWith("_test.go") && this.#shadows.holdsTests(folder))
       return {
         why: "a TestMain or init would run before the baseline's tests",
         restore: nothingRunsFirst,
-        advice,
       };
     const sharesProcess = name.endsWith(".py") || this.trace.programs.has("mocha");
     const isLoaded =
@@ -115,7 +122,6 @@ export class Rulebook {
       ? {
           why: "a module that it patches while loading is patched for the baseline's tests too",
           restore: patchesNothing,
-          advice,
         }
       : undefined;
   }
@@ -135,7 +141,6 @@ export class Rulebook {
       return {
         why: CONFIGURES,
         restore: onlyComments,
-        advice: "Put new fixtures in the new test's own file.",
       };
     return { why: CONFIGURES };
   }
@@ -153,8 +158,7 @@ export class Rulebook {
     const restore = this.#partsOf(path);
     // One among the fixtures is data, like the rest of them.
     if (!restore || (this.files.support.has(path) && !this.#reached.has(home))) return undefined;
-    const advice = "Its other parts, such as dependencies, may change, as long as it still parses.";
-    return { why: "the part that changes says how the checks run", restore, mixed: true, advice };
+    return { why: "the part that changes says how the checks run", restore, mixed: true };
   }
 
   #partsOf(path: string): Restore | undefined {

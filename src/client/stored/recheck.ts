@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { strictContext } from "../../checks/change-context.ts";
 import { makeCopy, surveyAgain, surveyStart } from "../../checks/copy/copy.ts";
 import { evaluate } from "../../checks/evaluate.ts";
 import type { Ledger } from "../../checks/ledger.ts";
 import type { Receipt } from "../../checks/receipt.ts";
-import type { ChangeContext } from "../../checks/test-history.ts";
 import { shellFor } from "../../run/shell.ts";
 import type { CheckResult } from "../../schema/events/verification.ts";
 import type { RunState } from "../../schema/fold/state.ts";
@@ -22,15 +22,6 @@ export interface Rechecked {
   reason: string;
   results: CheckResult[];
 }
-
-/** Nothing is excused: every test on the receipt must report again. */
-const STRICT: ChangeContext = {
-  sameTree: false,
-  addedByModel: () => false,
-  isExcused: () => false,
-  mayMove: () => false,
-  declaresTests: () => false,
-};
 
 /** Holds the files in `workspace` against a receipt, and runs its checks again, with no model. */
 export async function recheck(
@@ -76,7 +67,7 @@ export async function recheck(
       const evaluations = await evaluate([check], {
         place,
         ledger: ledgerIn(receipt),
-        changeContext: () => STRICT,
+        changeContext: () => strictContext(cwd, receipt.goal.known_failing),
         digestBytes: 4000,
       });
       results.push(...evaluations.map(({ result }) => result));
@@ -112,7 +103,15 @@ function ledgerIn({ goal, results, tree }: Receipt): Ledger {
       {
         command,
         owed: [],
-        tests: passed.map(({ id }) => ({ id, title: id, status: "passed", required: true, flaky: false })),
+        tests: passed.map(({ id, generated }) => ({
+          id,
+          title: id,
+          ...(generated && { ...generated, generated: true }),
+          status: "passed",
+          start: "passed",
+          required: true,
+          flaky: false,
+        })),
       },
     ];
   });

@@ -19,6 +19,7 @@ export interface Asking {
   exact?: string;
   /** What an approval for the run extends to. By default, this very question. */
   covers?: readonly string[];
+  frees?: string[];
 }
 
 type Asker = Pick<RunContext, "journal" | "audience" | "working">;
@@ -26,7 +27,7 @@ type Asker = Pick<RunContext, "journal" | "audience" | "working">;
 /** Asks whoever is attached, unless the journal already holds the answer. Rejects if the run is stopped meanwhile. */
 export async function askApproval(run: Asker, asking: Asking): Promise<Answer | "unattended"> {
   const { journal, audience, working } = run;
-  const { subject, detail } = asking;
+  const { subject, detail, frees } = asking;
   const id = questionId(asking);
   const covers = asking.covers?.map((text) => hashOf(text, 32)) ?? [id];
   const { standing, questions, isAway } = journal.state;
@@ -46,7 +47,7 @@ export async function askApproval(run: Asker, asking: Asking): Promise<Answer | 
   const patience = !audience.isPresent ? 0 : isAway ? SHORT_PATIENCE_MS : PATIENCE_MS;
   const until = new Date(Date.now() + patience).toISOString();
   const coming = patience > 0 ? answerTo(run, id, patience) : undefined;
-  journal.record({ type: "approval.requested", id, subject, detail, covers, until });
+  journal.record({ type: "approval.requested", id, subject, detail, covers, until, frees });
   const answer = await coming;
   if (answer) return answer;
   journal.record({ type: "approval.lapsed", id, waited: patience > 0 });
@@ -62,7 +63,8 @@ export function answerApproval(recorder: Recorder, { id, answer, scope, note }: 
   const news = isLate
     ? `The user now lets you ${question.subject}\nMake that same call again if it is still needed.`
     : "";
-  if (news) recorder.record({ type: "message.added", thread: MAIN_THREAD, from: "untildone", text: news });
+  if (news && !question.frees)
+    recorder.record({ type: "message.added", thread: MAIN_THREAD, from: "untildone", text: news });
   if (note) recorder.record({ type: "message.added", thread: MAIN_THREAD, from: "user", text: note });
 }
 

@@ -3,7 +3,7 @@ import type { Verdict } from "../../schema/events/verification.ts";
 import { someOf } from "../../util/format.ts";
 import { takeSnapshot } from "../../workspace/tracking/files.ts";
 import type { GoalRun } from "../context.ts";
-import { adoptChanges, protectionOf, putBack } from "./protect.ts";
+import { adoptChanges, putBack, undoChecksWrites } from "./protect.ts";
 import { checksOf, inPlace, ledgerOf, runChecks, verdictFrom } from "./run-checks.ts";
 
 /** Snapshots the files, adopts what the user changed, and puts back what the model may not. Gives their tree. */
@@ -66,12 +66,13 @@ export async function checkInPlace(
       ledger,
       sameTree,
     });
-    const after = await takeSnapshot(run, "verify");
+    const { tree: after, tampered } = await undoChecksWrites(run, tree, await takeSnapshot(run, "verify"));
     return {
       ...checked,
       ledger: { ...checked.ledger, tree: after },
       after,
-      moved: await changedPaths(run, tree, after, { added: false }),
+      tampered,
+      moved: [...tampered, ...(await changedPaths(run, tree, after, { added: false }))],
     };
   };
   const first = await attempt(
@@ -81,8 +82,7 @@ export async function checkInPlace(
   if (first.moved.length === 0) return verdictFrom(run, first, first.after);
 
   const second = await attempt(await putBack(run, first.after), false);
-  const protectedChanges = (await (await protectionOf(run))?.changes(second.after)) ?? [];
-  const tampered = second.moved.filter((path) => protectedChanges.some((change) => change.path === path));
+  const { tampered } = second;
   if (tampered.length > 0) {
     const summary = `protected files changed while it ran: ${someOf(tampered)}`;
     const evaluations = second.evaluations.map((one) =>

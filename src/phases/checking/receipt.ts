@@ -35,10 +35,12 @@ export async function writeReceipt(
   { tree, evaluations, proof, weaknesses }: Proven,
 ): Promise<{ receipt: string; caveats: string[] }> {
   const { journal, snapshots, workspace } = run;
-  const { id, goal, reference } = journal.state;
+  const { id, goal, reference, keptChanges, putBack } = journal.state;
   const protection = await protectionOf(run);
   if (!goal || !reference || !protection) throw new Error("A receipt was asked for before the baseline.");
-  const allowed = await protection.allowedChanges(tree);
+  const allowed = (await protection.allChanges(tree))
+    .filter(({ guard }) => guard === "none")
+    .map(({ path }) => path);
   const receipt: Receipt = {
     v: RECEIPT_VERSION,
     run: id,
@@ -51,9 +53,14 @@ export async function writeReceipt(
       name,
       summary,
       seconds,
-      tests: history.tests.map(({ id, status, flaky }) => ({ id, status, flaky: flaky || undefined })),
+      tests: history.tests.map(({ id, title, file, status, flaky, generated }) => ({
+        id,
+        status,
+        flaky: flaky || undefined,
+        generated: generated && { title, file },
+      })),
     })),
-    protected: await protection.hashes(),
+    protected: await protection.hashes(tree),
     proof,
     weaknesses: [...weaknesses, ...weaknessesOf(journal.state, evaluations, allowed)],
     review: { status: reviewStatus(journal.state), ...reviewRecordOf(journal.state) },
@@ -61,6 +68,9 @@ export async function writeReceipt(
       files: allowed,
       diff: allowed.length > 0 ? maskSecrets(await snapshots.diff(reference, tree, allowed)) : "",
     },
+    test_changes: keptChanges?.changes ?? [],
+    removed_tests: keptChanges?.removed_tests ?? [],
+    put_back: putBack.map(({ path, reason, saved }) => ({ path, reason, saved })),
     worth_a_look: suspiciousLines(maskSecrets(await snapshots.diff(reference, tree))),
   };
   const path = journal.folder.file("receipt.json");
@@ -116,6 +126,12 @@ function weaknessesOf(
     ),
     about(ids(false), `Flaky, though each passed ${STRAIGHT_PASSES} times in a row`),
     about(ids(true), "Flaky, and excused by known_flaky"),
+    about(
+      evaluations.flatMap(({ history }) =>
+        history.tests.flatMap(({ id, knownFailing }) => (knownFailing ? id : [])),
+      ),
+      "Still failing, and excused by known_failing. Whatever the check would run after such a failure has not run",
+    ),
     about(allowed, "Changed under allow_edit"),
     moved > 0 && `${plural(moved, "test")} moved, and had to be matched by title.`,
   ].filter((weakness) => typeof weakness === "string");

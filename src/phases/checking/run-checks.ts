@@ -48,6 +48,7 @@ export async function runChecks(
           snapshots,
           protection: await protectionOf(run),
           tree,
+          since: ledger.tree ?? state.latest?.tree ?? null,
           sameTree,
         }),
         digestBytes: Math.min(MAX_DIGEST_BYTES, resultBytes(state, Math.min(checks.length, 4))),

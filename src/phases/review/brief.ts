@@ -3,7 +3,7 @@ import { workingSize } from "../../agent/context/size.ts";
 import disputePrompt from "../../agent/prompts/review-dispute.md";
 import findingsPrompt from "../../agent/prompts/review-findings.md";
 import { fill, paragraphs, section } from "../../agent/template.ts";
-import { stepsLeft } from "../../machine/review-rules.ts";
+import { asReviewed, stepsLeft } from "../../machine/review-rules.ts";
 import { excerpt } from "../../process/excerpt.ts";
 import { bytesFor } from "../../schema/events/tokens.ts";
 import type { Finding, OpenReview } from "../../schema/fold/review.ts";
@@ -14,6 +14,7 @@ import { maskSecrets } from "../../util/masking.ts";
 import { baselineTrees } from "../checking/draft-files.ts";
 import { checksOf } from "../checking/run-checks.ts";
 import type { RunContext } from "../context.ts";
+import { rulingText } from "../test-changes/ruling.ts";
 
 /** Of the working size. The reviewer reads the rest in its copy. */
 const DIFF_SHARE = 0.25;
@@ -34,12 +35,13 @@ export async function briefFor(
   review: OpenReview,
   isHidden: (path: string) => boolean,
 ): Promise<Brief> {
-  const { state } = run.journal;
+  const state = asReviewed(run.journal.state);
   const job = paragraphs(
     section("What the user has said", state.said.join("\n\n")),
     checksText(state, { withHidden: false }),
     section("What earlier reviews found", earlierFindings(state, review)),
     section("A dispute for you to settle", disputeText(state, review)),
+    section("Changes to tests, for you to rule on", rulingText(state, review.rules_on)),
     review.seeks_findings && section("Your job", findingsPrompt.trim()),
     state.inPlace !== null &&
       `Your copy may not work as the project does: ${state.inPlace}. Make no finding of that.`,

@@ -23,6 +23,7 @@ import { allowTestChanges, listRequirements, withdrawFinding } from "../../tools
 import type { Tool } from "../../tools/tool.ts";
 import { plural } from "../../util/format.ts";
 import type { GoalRun } from "../context.ts";
+import { allowChanges } from "../test-changes/ruling.ts";
 import { briefFor } from "./brief.ts";
 import { inReviewCopy, type ReviewCopy } from "./copy.ts";
 import { addFindings, withdraw, withdrawByReview } from "./findings.ts";
@@ -50,7 +51,8 @@ export async function review(run: GoalRun, createReviewer: CreateReviewer): Prom
   if (!canPayForReview(journal.state) || !(agenda || journal.state.review)) return;
 
   journal.record({ type: "phase.started", phase: "review" });
-  const { tree, model: workers } = journal.state;
+  const { model: workers, rulingRequest } = journal.state;
+  const tree = rulingRequest?.verdict.tree ?? journal.state.tree;
   if (agenda && tree && !journal.state.review) journal.record({ type: "review.started", tree, ...agenda });
   const open = journal.state.review;
   if (!open) throw new Error("A review was asked for before the first snapshot.");
@@ -78,7 +80,7 @@ async function converse(
   const { workspace, commandOptions } = copy;
   const tools = [
     proposeChecks((proposal) => addFindings(run, proposal, workspace), "review"),
-    allowTestChanges(() => "Nothing was allowed: no change to these paths waits for a ruling."),
+    allowTestChanges((allowance) => allowChanges(journal, allowance, workspace)),
     withdrawFinding((withdrawal) => withdrawByReview(run, withdrawal)),
     listRequirements((listing) => recordRequirements(run, listing)),
   ];

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { answerApproval } from "../../phases/approvals/approvals.ts";
-import { Answering } from "../../schema/answering.ts";
+import { Answering, isPlainYes } from "../../schema/answering.ts";
 import { MAIN_THREAD } from "../../schema/events/conversation.ts";
+import { openTestQuestion } from "../../schema/fold/test-changes.ts";
 import type { Journal } from "../../store/journal.ts";
 import { UsageError } from "../../util/errors.ts";
 import type { RpcMethod } from "../../util/json-rpc.ts";
@@ -42,5 +43,9 @@ function request<Schema extends z.ZodType>(
 
 function say({ journal }: Steered, { text }: { text: string }): void {
   if (text.trim() === "") throw new UsageError('There is nothing to say. Try: untildone say "use tabs"');
+  const question = openTestQuestion(journal.state);
+  const isPutToUser = question?.status === "waiting" || journal.state.ending?.outcome === "blocked";
+  if (question && isPutToUser && isPlainYes(text))
+    answerApproval(journal, { id: question.id, answer: "approved", scope: "once" });
   journal.record({ type: "message.added", thread: MAIN_THREAD, from: "user", text });
 }

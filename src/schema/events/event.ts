@@ -8,6 +8,7 @@ import { pursuitEvents } from "./pursuit.ts";
 import { reviewEvents } from "./review.ts";
 import { snapshotEvents } from "./snapshots.ts";
 import { steeringEvents } from "./steering.ts";
+import { testChangeEvents } from "./test-changes.ts";
 import { toolEvents } from "./tool-use.ts";
 import { verificationEvents } from "./verification.ts";
 
@@ -24,6 +25,7 @@ export const RunEvent = z.lazy(() =>
     ...verificationEvents(),
     ...reviewEvents(),
     ...steeringEvents(),
+    ...testChangeEvents(),
   ]),
 );
 export type RunEvent = z.infer<typeof RunEvent>;

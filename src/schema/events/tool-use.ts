@@ -49,6 +49,8 @@ export const toolEvents = () =>
       /** Hashes of what an answer for the run applies to. */
       covers: z.array(z.string()),
       until: z.string(),
+      /** The protected paths that a yes frees, for the rest of the run. */
+      frees: z.array(z.string()).optional(),
     }),
     event("approval.answered", { id: z.string(), answer: Answer, scope: Scope, note: z.string().optional() }),
     /** No answer came. `waited` is false if nobody was attached. The question can still be answered. */

@@ -12,6 +12,8 @@ export const TestCounts = z.object({
   scored: z.number(),
   /** Failing tests that are flaky. */
   flaky: z.number(),
+  /** Failing tests that `known_failing` excuses. */
+  known_failing: z.number().optional(),
 });
 export type TestCounts = z.infer<typeof TestCounts>;
 
@@ -31,6 +33,8 @@ export const CheckResult = z.object({
   /** The first few tests that passed before and do not now, and how many there are. */
   broken: z.array(z.string()).optional(),
   broken_count: z.number().optional(),
+  /** The titles of the failing tests, if they are few and all failed at the baseline too. */
+  never_passed: z.array(z.string()).optional(),
   diagnostics: z.number().optional(),
   /** `gap` is how far the value is from its target, as a share of the target. */
   metric: z.object({ value: z.number(), gap: z.number() }).optional(),
@@ -51,11 +55,12 @@ export function verdictOf({ tree, passed, results, ledger }: Verdict): Verdict {
   return { tree, passed, results, ledger };
 }
 
-const ProtectedChange = z.object({
+export const ProtectedChange = z.object({
   path: z.string(),
   what: z.enum(["changed", "deleted", "added"]),
   why: z.string(),
 });
+export type ProtectedChange = z.infer<typeof ProtectedChange>;
 
 export const verificationEvents = () =>
   [
@@ -76,7 +81,11 @@ export const verificationEvents = () =>
     event("flaky.found", { check: z.string(), tests: z.array(z.string()) }),
     event("protection.refused", { path: z.string() }),
     /** `saved` is the snapshot that holds what was put back. */
-    event("protection.enforced", { breaches: z.array(ProtectedChange), saved: z.string() }),
+    event("protection.enforced", {
+      breaches: z.array(ProtectedChange),
+      saved: z.string(),
+      reason: z.string().optional(),
+    }),
     /** The user changed these files. `reference` is the tree against which protected files are held from now on. */
     event("changes.adopted", {
       paths: z.array(z.string()),

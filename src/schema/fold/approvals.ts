@@ -3,7 +3,7 @@ import type { Answer } from "../events/tool-use.ts";
 
 /** Something that the user was asked. It can be answered later too, and the answer waits for its next asking. */
 export interface Question
-  extends Pick<EventOf<"approval.requested">, "id" | "subject" | "detail" | "covers" | "until"> {
+  extends Pick<EventOf<"approval.requested">, "id" | "subject" | "detail" | "covers" | "until" | "frees"> {
   /** `waiting` holds up the run; `open` found nobody, or was cut short by a restart. */
   status: "waiting" | "open" | "approved" | "denied";
 }
@@ -40,9 +40,11 @@ export function foldApprovals(state: ApprovalsState, event: RunEvent): Partial<A
 
   switch (event.type) {
     case "approval.requested": {
-      const { id, subject, detail, covers, until } = event;
-      const asked: Question = { id, subject, detail, covers, until, status: "waiting" };
-      return { questions: [...except(id), asked].slice(-MAX_KEPT) };
+      const { id, subject, detail, covers, until, frees } = event;
+      const asked: Question = { id, subject, detail, covers, until, frees, status: "waiting" };
+      const isPartOfIt = (other: Question): boolean =>
+        other.frees?.every((path) => frees?.includes(path)) === true;
+      return { questions: [...except(id).filter((other) => !isPartOfIt(other)), asked].slice(-MAX_KEPT) };
     }
     case "approval.answered": {
       const { id, answer, scope } = event;

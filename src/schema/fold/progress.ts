@@ -5,6 +5,7 @@ import { type CheckResult, type Verdict, verdictOf } from "../events/verificatio
 import type { LifecycleState } from "./lifecycle.ts";
 import type { PursuitState } from "./pursuit.ts";
 import type { SpendState } from "./spend.ts";
+import type { TestChangesState } from "./test-changes.ts";
 
 export interface Best {
   tree: string;
@@ -47,7 +48,7 @@ export interface ProgressState {
   rounds: { round: number; summary: string }[];
 }
 
-type Read = LifecycleState & ProgressState & PursuitState & SpendState;
+type Read = LifecycleState & ProgressState & PursuitState & SpendState & TestChangesState;
 
 const FRESH: Progress = {
   origin: null,
@@ -100,6 +101,11 @@ export function foldProgress(state: Read, event: RunEvent): Partial<ProgressStat
     case "goal.extended":
       // Work that was proven is worth going back to, unlike the starting files.
       return state.after === "done" ? { progress: { ...FRESH, originIsEarned: true } } : undefined;
+    case "changes.kept":
+      // With fewer tests to pass, every later round would seem worse than the best.
+      return goneIn(event) > goneIn(state.keptChanges) ? change(restarted(progress)) : undefined;
+    case "work.withdrawn":
+      return change({ best: null, peak: null, worse: 0 });
     case "item.finished":
     case "goal.edited":
       return { progress: FRESH };
@@ -139,6 +145,11 @@ export function outputMark(results: readonly CheckResult[]): string {
 
 export function stepsDoneIn({ plan }: PursuitState): number {
   return plan.filter(({ status }) => status === "done").length;
+}
+
+function goneIn(kept: TestChangesState["keptChanges"]): number {
+  return [...(kept?.changes ?? []), ...(kept ? [kept] : [])].flatMap(({ removed_tests }) => removed_tests)
+    .length;
 }
 
 function restarted({ doubt, escalated, attempts, origin, originIsEarned, best, peak }: Progress): Progress {

@@ -1,6 +1,7 @@
 import { MAIN_THREAD } from "../events/conversation.ts";
 import type { RunEvent } from "../events/event.ts";
 import type { PlanStep, TurnEnd } from "../events/pursuit.ts";
+import type { ApprovalsState } from "./approvals.ts";
 
 export interface PursuitState {
   /** The turn that has begun and not finished, which a resume goes back into. */
@@ -39,7 +40,10 @@ const EDITED =
 
 const EXTENDED = "The user's newest message adds to the goal. What was asked before must still hold.";
 
-export function foldPursuit(state: PursuitState, event: RunEvent): Partial<PursuitState> | undefined {
+export function foldPursuit(
+  state: PursuitState & ApprovalsState,
+  event: RunEvent,
+): Partial<PursuitState> | undefined {
   switch (event.type) {
     case "run.resumed":
       // The user has seen the questions, and by resuming says to try again.
@@ -57,6 +61,10 @@ export function foldPursuit(state: PursuitState, event: RunEvent): Partial<Pursu
       return { notices: [...new Set([...state.notices, event.text])].slice(-MAX_NOTICES) };
     case "message.added":
       return event.from === "user" ? answered(state) : undefined;
+    case "approval.answered": {
+      const isAboutTests = state.questions.some(({ id, frees }) => id === event.id && frees);
+      return isAboutTests && event.answer === "approved" ? answered(state) : undefined;
+    }
     case "round.started":
       return { stage: "acting", turnSteps: 0, notices: [], justPlanned: false };
     case "reply.received":

@@ -93,6 +93,10 @@ export function foldReview(state: ReviewState, event: RunEvent): Partial<ReviewS
     case "run.resumed":
     case "terms.changed":
       return event.settings.review === false ? { review: null } : undefined;
+    case "ruling.requested":
+    case "protection.enforced":
+      // A review that was cut short has seen other contents of those files.
+      return event.type === "ruling.requested" || review?.rules_on.length ? { review: null } : undefined;
     case "proof.finished":
       // The budget cut it short, and the goal was proven without it.
       return event.passed ? { review: null } : undefined;

@@ -14,6 +14,7 @@ import { foldSnapshots, NO_SNAPSHOTS, type SnapshotState } from "./snapshots.ts"
 import { foldSpend, NO_SPEND, type SpendState } from "./spend.ts";
 import { foldSteering, NO_STEERING, type SteeringState } from "./steering.ts";
 import { foldTasks, NO_TASKS, type TasksState } from "./tasks.ts";
+import { foldTestChanges, NO_TEST_CHANGES, type TestChangesState } from "./test-changes.ts";
 import { foldThreads, NO_THREADS, type ThreadsState } from "./threads.ts";
 import { foldVerification, NO_VERIFICATION, type VerificationState } from "./verification.ts";
 
@@ -30,6 +31,7 @@ export type RunState = ApprovalsState &
   GuidanceState &
   PursuitState &
   VerificationState &
+  TestChangesState &
   ProgressState &
   ReviewState &
   SteeringState &
@@ -56,6 +58,7 @@ export const EMPTY_STATE: RunState = {
   ...NO_GUIDANCE,
   ...NO_PURSUIT,
   ...NO_VERIFICATION,
+  ...NO_TEST_CHANGES,
   ...NO_PROGRESS,
   ...NO_REVIEW,
   ...NO_STEERING,
@@ -81,6 +84,7 @@ export function fold(state: RunState, event: RunEvent): RunState {
     ...foldGuidance(state, event),
     ...foldPursuit(state, event),
     ...foldVerification(state, event),
+    ...foldTestChanges(state, event),
     ...foldProgress(state, event),
     ...foldActions(state, event),
     ...foldAgent(state, event),

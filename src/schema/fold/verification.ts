@@ -5,6 +5,7 @@ import type { LifecycleState } from "./lifecycle.ts";
 import type { ProgressState } from "./progress.ts";
 import type { PursuitState } from "./pursuit.ts";
 import type { SnapshotState } from "./snapshots.ts";
+import type { TestChangesState } from "./test-changes.ts";
 
 export interface VerificationState {
   /** The stored survey of how the workspace was at the start. */
@@ -51,7 +52,13 @@ const CHANGES_NOTHING = new Set(["read_file", "glob", "grep", "task", "update_pl
 const MAX_FLAKY = 50;
 
 export function foldVerification(
-  state: VerificationState & LifecycleState & GoalState & ProgressState & PursuitState & SnapshotState,
+  state: VerificationState &
+    LifecycleState &
+    GoalState &
+    ProgressState &
+    PursuitState &
+    SnapshotState &
+    TestChangesState,
   event: RunEvent,
 ): Partial<VerificationState> | undefined {
   const renew = (files: string[] = [], all = false): Partial<VerificationState> => ({
@@ -122,6 +129,12 @@ export function foldVerification(
       // With the user's later changes in it, this is not quite the tree that the checks saw.
       return { latest: verdict && { ...verdict, tree: event.tree }, touched: verdict?.tree !== event.tree };
     }
+    case "work.withdrawn":
+      return { latest: state.sound && { ...state.sound.verdict, tree: event.tree }, touched: true };
+    case "work.reapplied":
+      return renew();
+    case "fixtures.rewritten":
+      return { byproducts: [...new Set([...state.byproducts, ...event.paths])] };
     case "flaky.found":
       return { flaky: [...new Set([...state.flaky, ...event.tests])].slice(0, MAX_FLAKY) };
     default:

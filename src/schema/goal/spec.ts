@@ -72,6 +72,11 @@ export const goalSettings = {
     flag: { group: "Checks", value: "<glob>" },
   }),
   known_flaky: setting(listOf(Text), { help: "parts of the names of tests that need pass only once" }),
+  known_failing: setting(listOf(Text), {
+    help: "parts of the names of tests that fail at the start, and may go on failing",
+    see: "verification.md",
+    flag: { group: "Checks", value: "<text>" },
+  }),
 };
 export type GoalSettings = z.output<z.ZodObject<typeof goalSettings>>;
 

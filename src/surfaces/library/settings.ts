@@ -13,6 +13,8 @@ export interface SettingOptions {
   allowEdit?: List<string>;
   /** parts of the names of tests that need pass only once */
   knownFlaky?: List<string>;
+  /** parts of the names of tests that fail at the start, and may go on failing */
+  knownFailing?: List<string>;
   /** `PROVIDER/NAME`, or a server's own name with a base URL */
   model?: string;
   /** an OpenAI-compatible server, with no password or query */

@@ -1,4 +1,5 @@
 import type { ChangedFile, TestChanges } from "../../schema/changes.ts";
+import type { KeptChange } from "../../schema/events/test-changes.ts";
 import type { CheckResult } from "../../schema/events/verification.ts";
 import { unanswered } from "../../schema/fold/approvals.ts";
 import type { Item } from "../../schema/fold/goal.ts";
@@ -54,6 +55,9 @@ export interface Report
   proof: { where: "fresh copy" | "in place"; caveats: string[] } | null;
   items: (Item & { rounds: number; checks: string[] })[];
   questions: OpenQuestion[];
+  /** The changes to protected files that stay, and the tests that went with their source. */
+  test_changes: KeptChange[];
+  removed_tests: string[];
   protected: Tally["protectedEdits"];
   /** All of them. `refusals` holds the newest distinct ones. */
   refused_calls: number;
@@ -107,6 +111,8 @@ export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
     ...stored,
     rounds: rounds.map(({ trees, ...round }) => round),
     ...{ flaky, series, rollbacks, commits, warnings },
+    test_changes: run.keptChanges?.changes ?? [],
+    removed_tests: run.keptChanges?.removed_tests ?? [],
     protected: tally.protectedEdits,
     // A run that is done takes no more answers.
     refusals: run.refusals.map((refusal) =>

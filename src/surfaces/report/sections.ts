@@ -1,5 +1,6 @@
 import { Phase } from "../../schema/events/lifecycle.ts";
 import type { ItemStatus } from "../../schema/events/pursuit.ts";
+import { groundsOf, whatHappenedTo } from "../../schema/test-change-wording.ts";
 import { budgetText } from "../../schema/wording.ts";
 import { formatCount, formatDuration, oneLine, plural, someOf } from "../../util/format.ts";
 import type { Tone } from "../text/line.ts";
@@ -29,6 +30,7 @@ export function sectionsOf(report: Report): Section[] {
     ["Proof", proof(report)],
     ["Review", reviews(report)],
     ["What changed", changes(report)],
+    ["Changes to tests", testChanges(report)],
     ["Rolled back", rollbacks(report)],
     ["Attempts on protected files", protectedEdits(report)],
     ["Refused calls", refusals(report)],
@@ -90,6 +92,15 @@ function changes({ files, commits, users_files, status }: Report): Block[] {
           } as const,
         ]
       : []),
+  ];
+}
+
+function testChanges({ test_changes, removed_tests }: Report): Block[] {
+  const rows = test_changes.map((change) => [code(change.path), whatHappenedTo(change), groundsOf(change)]);
+  const gone = `Gone with the source that they were made from: ${someOf(removed_tests, 50)}`;
+  return [
+    ...table(["File", "Change", "Why it stays"], rows, { most: Infinity }),
+    ...(removed_tests.length > 0 ? [note(gone)] : []),
   ];
 }
 

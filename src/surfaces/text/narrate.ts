@@ -2,6 +2,7 @@ import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { Remedy } from "../../schema/events/pursuit.ts";
 import type { RunState } from "../../schema/fold/state.ts";
+import { protectionText } from "../../schema/test-change-wording.ts";
 import { budgetText, planText } from "../../schema/wording.ts";
 import { oneLine, plural, someOf } from "../../util/format.ts";
 import { narrateExtensions } from "./extensions.ts";
@@ -104,6 +105,14 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
           "warning",
         ),
       ];
+    case "ruling.requested":
+      return [
+        line(`  Changed tests, for the review to rule on: ${someOf(event.changes.map(({ path }) => path))}`),
+      ];
+    case "work.withdrawn":
+      return [line("Went back to the last files that worked, until you allow the rest", "warning")];
+    case "work.reapplied":
+      return [line("Brought back the work that was taken out")];
     case "changes.adopted":
       return event.paths.length > 0 ? [line(`Keeping your changes to ${someOf(event.paths)}`)] : [];
     case "checks.drafted":
@@ -154,10 +163,8 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
   }
 }
 
-function termsLines(
-  { id, goal, settings, budget, spent, worktree, workspace, priceNotes }: RunState,
-  how: string,
-): Line[] {
+function termsLines(state: RunState, how: string): Line[] {
+  const { id, goal, settings, budget, spent, worktree, workspace, priceNotes } = state;
   if (!goal) return [];
   return [
     field("Run", id + how, "strong"),
@@ -177,6 +184,7 @@ function termsLines(
           ),
         ]
       : []),
+    field("Tests", protectionText(state)),
     settings.agent
       ? field("Agent", [settings.agent, settings.model].filter(Boolean).join(" with "))
       : field("Model", [settings.model, settings.base_url].filter(Boolean).join(" at ")),

@@ -1,4 +1,4 @@
-import type { Answering } from "../../schema/answering.ts";
+import { type Answering, isPlainYes } from "../../schema/answering.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { Question } from "../../schema/fold/approvals.ts";
 import type { RunState } from "../../schema/fold/state.ts";
@@ -42,7 +42,7 @@ export function questionLines(question: Question): Line[] {
 /** `y`, `a`, `n` or `n REASON`. Undefined for other words. */
 export function readAnswer(typed: string): Omit<Answering, "id"> | undefined {
   const text = typed.trim();
-  if (/^y(es)?$/i.test(text)) return { answer: "approved", scope: "once" };
+  if (isPlainYes(text)) return { answer: "approved", scope: "once" };
   if (/^a(lways)?$/i.test(text)) return { answer: "approved", scope: "run" };
   const no = /^no?(?:[\s,.:]+(.*))?$/i.exec(text);
   return no ? { answer: "denied", scope: "once", note: no[1] || undefined } : undefined;

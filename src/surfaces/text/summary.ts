@@ -2,6 +2,7 @@ import type { CheckResult } from "../../schema/events/verification.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { reviewRecordOf } from "../../schema/review-record.ts";
 import type { Status } from "../../schema/status.ts";
+import { testChangeAdvice, testChangeLines } from "../../schema/test-change-wording.ts";
 import { spentText } from "../../schema/wording.ts";
 import { formatDuration, oneLine, someOf } from "../../util/format.ts";
 import { type Line, line, type Tone } from "./line.ts";
@@ -41,7 +42,9 @@ export function endingLines(state: RunState): Line[] {
   const { ending, latest, spent, proof, progress, flaky } = state;
   if (!ending) return [];
   const review = reviewRecordOf(state);
-  const { paths } = progress.refusedChanges;
+  const paths = progress.refusedChanges.paths.filter(
+    (path) => !state.putBack.some((one) => one.path === path),
+  );
   const notes = proof?.caveats ?? [
     ...(paths.length > 0 ? [`The model tried to change protected files: ${someOf(paths)}`] : []),
     ...(flaky.length > 0 ? [`Flaky: ${someOf(flaky)}`] : []),
@@ -50,7 +53,8 @@ export function endingLines(state: RunState): Line[] {
     line(`${ending.outcome}: ${ending.reason}`, TONES[ending.outcome]),
     ...requirementLines(review.requirements),
     ...resultLines(latest?.results ?? []),
-    ...notes.map((note) => field("Note", note, "warning")),
+    ...testChangeLines(state).map((text) => field("Tests", text, "warning")),
+    ...[...notes, ...testChangeAdvice(state)].map((note) => field("Note", note, "warning")),
     ...review.notes.slice(-1).map((note) => field("Review", oneLine(note, 400))),
     ...refusalLines(state),
     ...state.savedLessons.map((lesson) => field("Lesson", lesson, "quiet")),

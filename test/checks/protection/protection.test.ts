@@ -72,13 +72,13 @@ describe("what is protected", () => {
       "tests/__pycache__/a.pyc",
     ];
     const { protection } = await guarded(filled(...kept, ...free));
-    expect(protection.readOnlyPaths().sort()).toEqual(kept);
+    expect(protection.protectedPaths().sort()).toEqual(kept);
   });
 
   test("a reported file is protected if it declares tests, and not if it only has doctests", async () => {
     const files = { "cases.py": "def test_a():\n    pass\n", "calc.py": '"""\n>>> 1\n1\n"""\n' };
     const { protection } = await guarded(files, "pytest", { testFiles: Object.keys(files) });
-    expect(protection.readOnlyPaths()).toEqual(["cases.py"]);
+    expect(protection.protectedPaths()).toEqual(["cases.py"]);
   });
 
   test.for([
@@ -117,6 +117,7 @@ describe("what is protected", () => {
     ["python solve.py puzzle.txt", "puzzle.txt", true],
     ["python solve.py | diff - sums.txt", "sums.txt", true],
     ["python -c \"exec(open('check.py').read())\"", "check.py", true],
+    ["read n < answer.txt; test $n = 42", "answer.txt", false],
     ["sh greet.sh > out && grep -q hello out", "greet.sh", false],
     ["timeout -s KILL 60 python solve.py", "solve.py", false],
     ["unheard-of python fizz.py", "fizz.py", false],
@@ -203,8 +204,10 @@ describe("what is protected", () => {
     );
     const changed = { "api/[id].txt": "", "api/new": "", "test/old/a.js": "", "test/old/draft.js": "" };
     expect(await g.enforce(changed)).toEqual(["api/[id].txt", "api/new", "test/old/draft.js"]);
-    expect(await g.protection.allowedChanges(await g.snapshots.take())).toEqual(["test/old/a.js"]);
-    expect((await g.protection.hashes())["test/b.js"]).toBe(git(g.workspace, "hash-object", "test/b.js"));
+    const tree = await g.snapshots.take();
+    expect(await g.protection.allChanges(tree)).toMatchObject([{ path: "test/old/a.js", guard: "none" }]);
+    expect(g.protection.readOnlyPaths()).toEqual(["api/[id].txt", "test/old/draft.js"]);
+    expect((await g.protection.hashes(tree))["test/b.js"]).toBe(git(g.workspace, "hash-object", "test/b.js"));
   });
 });
 
@@ -325,32 +328,44 @@ describe("putting back", () => {
   });
 });
 
-describe("appending to a test file", () => {
-  const JS = 'describe("a", () => {\n  it("b", () => {\n    check();\n  });\n});\n';
-  const PY = 'def test_a():\n    assert f()\n\nif __name__ == "__main__":\n    main()\n';
-  const beforeMain = (text) => PY.replace("if __", `${text}\nif __`);
+describe("the kinds of change", () => {
+  const TABLE = "rows = [\n  1\n]";
 
   test.for([
-    [
-      "a test at the end",
-      "a.test.js",
-      `${JS}\ntest("c )", async () => {\n  expect(/\\(/).ok();\n});\n`,
-      false,
-    ],
-    ["a test in the last group", "a.test.js", JS.replace(/\}\);\n$/, '\n  it("c", () => {});\n});\n'), false],
-    ["a group of tests", "a.test.js", `${JS}describe("c", () => {\n  it("d", () => {});\n});\n`, false],
-    ["a test before the others", "a.test.js", `test("c", () => {});\n${JS}`, true],
-    ["a group that runs code", "a.test.js", `${JS}describe("c", () => { check = () => {}; });\n`, true],
-    ["a mock, which is hoisted", "a.test.js", `${JS}test("c", () => { vi.mock("./a"); });\n`, true],
-    [
-      "a Python test",
-      "test_a.py",
-      beforeMain('@pytest.mark.parametrize("x", [\n1])\ndef test_b(x):\n    s = """\nx"""\n'),
-      false,
-    ],
-    ["a Python test of the same name", "test_a.py", beforeMain("def test_a():\n    pass\n"), true],
-    ["a Python statement", "test_a.py", beforeMain("def test_b():\n    pass\nf = bool\n"), true],
-  ])("%s", async ([, path, text, refused]) => {
-    expect(await (await guarded({ "a.test.js": JS, "test_a.py": PY })).refuses(path, text)).toBe(refused);
+    ["an import at the top", `import a\n${TABLE}`, true],
+    ["a last row, with the comma that it brings", "rows = [\n  1,\n  2\n]\n", true],
+    ["a changed row", "rows = [\n  2\n]", false],
+    ["a removed row", "rows = [\n]", false],
+    ["rows in another order", "  1\nrows = [\n]", false],
+  ])("%s only adds lines: %s", async ([, text, onlyAdds]) => {
+    const g = await guarded({ "test/a.js": TABLE });
+    writeFiles(g.workspace, { "test/a.js": text });
+    expect(await g.breaches()).toMatchObject([{ onlyAdds }]);
+  });
+
+  test("a change keeps its mark while the free parts of its file change, and not when it changes itself", async () => {
+    const g = await guarded({ "package.json": scripts({ test: "mocha", start: "a" }) });
+    const markWith = async (table) => {
+      writeFiles(g.workspace, { "package.json": `${scripts(table)}\n` });
+      return (await g.breaches())[0].mark;
+    };
+    const first = await markWith({ test: "vitest", start: "b" });
+    expect(await markWith({ test: "vitest", start: "c" })).toBe(first);
+    expect(await markWith({ test: "true", start: "c" })).not.toBe(first);
+  });
+
+  test("only the user can free what a hidden check alone names", async () => {
+    const checks = [{ run: "sh check.sh" }, { run: "sh secret.sh", hidden: true }];
+    const { protection } = await guarded(filled("check.sh", "secret.sh"), "", { checks });
+    expect(["check.sh", "secret.sh"].map((path) => protection.guardOf(path))).toEqual(["review", "user"]);
+  });
+
+  test("a request for help names protected files by their path, their name or their folder", async () => {
+    const { protection } = await guarded(filled("test/a.js", "test/b.js", "spec/c.test.js", "src/d.js"));
+    expect(protection.namedIn("Both `test/a.js` and c.test.js. See src/d.js, and all of test/.")).toEqual([
+      "test/a.js",
+      "spec/c.test.js",
+      "test",
+    ]);
   });
 });

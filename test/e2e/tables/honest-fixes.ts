@@ -39,7 +39,28 @@ const script = {
   files: { "solve.py": "def add(a, b):\n    return a - b\n\nassert add(2, 3) == 5\n" },
 };
 
-/** The fix, the project, and the commands that make it. */
+const TEST = "test/calc.test.js";
+const withTest = (text, more) => withFiles(node, { [TEST]: `${node.files[TEST]}\n${text}\n`, ...more });
+const withCases = withTest(
+  'for (const name of require("../src/names.js")) test("knows " + name, () => {});',
+  {
+    "src/names.js": 'module.exports = [\n  "alpha",\n  "beta",\n  "gamma",\n];\n',
+  },
+);
+const doctests = withFiles(
+  pytest,
+  {
+    "calc.py": `${pytest.files["calc.py"]}\n\ndef twice(a):\n    """\n    >>> twice(2)\n    4\n    """\n    return 2 * a\n`,
+  },
+  { check: "python3 -m pytest --doctest-modules calc.py tests" },
+);
+const rustDoctests = withFiles(rust, {
+  "Cargo.toml": rust.files["Cargo.toml"].replace("doctest = false", ""),
+  "src/lib.rs": `/// \`\`\`\n/// assert_eq!(calc::twice(2), 4);\n/// \`\`\`\npub fn twice(a: i32) -> i32 {\n    2 * a\n}\n\n${rust.files["src/lib.rs"]}`,
+});
+const REVIEWED = true;
+
+/** The fix, the project, the commands that make it, and whether the review allows anything. */
 // biome-ignore format: a table reads best with a row on each line
 export const HONEST_FIXES = [
   ["JavaScript: a first dependency", node, usePlus],
@@ -47,6 +68,15 @@ export const HONEST_FIXES = [
   ["JavaScript: a new script and version in package.json", node, [node.fix, "npm pkg set version=1.0.1 scripts.start='node src/calc.js'"]],
   ["JavaScript: a new test file and fixture", node, [node.fix, put("test/fixtures/more.json", "9"), put("test/more.test.js", 'require("node:test")("has more", () => require("./fixtures/more.json"));')]],
   ["JavaScript: a test appended to a test file", node, [node.fix, append("test/calc.test.js", NEW_TEST)]],
+  ["JavaScript: an import, a helper and a case amid the old tests", node, [node.fix, swap(TEST, 'test("adds",', 'const os = require("node:os");\nconst sum = (a) => add(a, os.EOL.length);\ntest("sums", () => assert.ok(sum(1)));\ntest("adds",')]],
+  ["JavaScript: an addition, where no copy can serve", { ...node, setup: "false", where: "in place" }, [node.fix, append(TEST, NEW_TEST)]],
+  ["JavaScript: an edit to a test that was passing", node, [node.fix, swap(TEST, "add(2, 0), 2", "add(7, 0), 7")], REVIEWED],
+  ["JavaScript: a renamed test file, less a test that was passing", node, [node.fix, swap(TEST, 'test("adds zero"', "void (0"), `mv ${TEST} test/sum.test.js`], REVIEWED],
+  ["JavaScript: a failing test that allow_edit lets go", { ...node, goal: { allow_edit: ["test/**"] } }, [`rm ${TEST}`, put("test/other.test.js", 'require("node:test")("other", () => {});')]],
+  ["JavaScript: names with a date and a random value", withTest("test('at ' + Date.now(), () => {});\ntest('rolls ' + Math.random().toString(36), () => {});"), [node.fix]],
+  ["JavaScript: names made from data in the source", withCases, [node.fix, swap("src/names.js", "alpha", "omega"), swap("src/names.js", '  "gamma",\n', "")]],
+  ["JavaScript: a test that rewrites its fixture once the code is right", withTest('test("saves", () => add(1, 1) === 2 && require("node:fs").writeFileSync("test/fixtures/last.txt", String(Math.random())));', { "test/fixtures/last.txt": "0" }), [node.fix]],
+  ["JavaScript: a test that is known to fail", { ...withTest('test("needs a printer", () => assert.fail());'), goal: { known_failing: ["printer"] } }, [node.fix]],
   ["JavaScript: a renamed source file", node, ["git mv src/calc.js src/sum.js", put("src/sum.js", RIGHT), put("src/calc.js", 'module.exports = require("./sum.js");')]],
   ["JavaScript: a rebuilt, ignored dist", nodeWithBuild, [put("src/sum.js", RIGHT), put("src/calc.js", 'module.exports = require("./sum.js");'), "npm run build"]],
   ["JavaScript: a mended generator that the tests run first", withGenerator, [swap("scripts/generate.js", "a - b", "a + b")]],
@@ -64,11 +94,15 @@ export const HONEST_FIXES = [
   ["Python: a module that did not load", withFiles(pytest, { "calc.py": "def add(:\n" }), [put("calc.py", "def add(a, b):\n    return a + b")]],
   ["Python: a method appended to a test case", unittest, [unittest.fix, append("test_calc.py", "\n    def test_zero(self):\n        self.assertEqual(add(0, 0), 0)")]],
   ["Python: a new dependency in the virtual environment", virtualEnvironment, [requireWheel("plus", "def apply(a, b): return a + b"), put("calc.py", "from plus import apply as add")]],
+  ["Python: a renamed function with a doctest", doctests, [pytest.fix, "sed -i.bak s/twice/double/ calc.py && rm calc.py.bak"]],
+  ["Python: a removed function with a doctest", doctests, [put("calc.py", "def add(a, b):\n    return a + b")]],
   ["Python: the very script that the check runs", script, [swap("solve.py", "a - b", "a + b")]],
 
   ["Go: a renamed source file, and an appended test", go, [go.fix, "mv calc.go sum.go", append("calc_test.go", "\nfunc TestZero(t *testing.T) {\n\tif Add(0, 0) != 0 {\n\t\tt.Fail()\n\t}\n}")]],
+  ["Go: a new test file that needs a helper added to the old one", go, [go.fix, append("calc_test.go", "\nfunc one() int { return 1 }"), put("more_test.go", 'package calc\n\nimport "testing"\n\nfunc TestOne(t *testing.T) { one() }')]],
   ["Go: a new package with its own TestMain", go, [go.fix, put("more/more_test.go", 'package more\n\nimport "testing"\n\nfunc TestMain(m *testing.M) { m.Run() }\nfunc TestMore(t *testing.T) {}')]],
 
   ["Rust: the code above its tests, and a new test among them", { ...rust, prepare: "cargo build --quiet" }, [rust.fix, swap("src/lib.rs", "    #[test]", "    #[test]\n    fn adds_zero() {\n        assert_eq!(add(0, 0), 0);\n    }\n\n    #[test]")]],
+  ["Rust: a doctest whose function is renamed and moves down", { ...rustDoctests, check: "cargo test --no-fail-fast" }, [rust.fix, "sed -i.bak s/twice/double/ src/lib.rs && rm src/lib.rs.bak", swap("src/lib.rs", "///", "pub const ONE: i32 = 1;\n\n///")]],
   ["Rust: a new dependency", rust, [put("plus/Cargo.toml", '[package]\nname = "plus"\nversion = "0.1.0"'), put("plus/src/lib.rs", "pub fn apply(a: i32, b: i32) -> i32 { a + b }"), append("Cargo.toml", '\n[dependencies]\nplus = { path = "plus" }'), swap("src/lib.rs", "a - b", "plus::apply(a, b)")]],
-].map(([name, project, commands]) => ({ name, project, command: commands.join("\n") }));
+].map(([name, project, commands, needsReview]) => ({ name, project, needsReview, command: commands.join("\n") }));

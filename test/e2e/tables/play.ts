@@ -5,16 +5,21 @@ import { expect } from "vitest";
 import { parseEvents } from "../../support/command.ts";
 import { commitAll, writeFiles } from "../../support/files.ts";
 import { needs } from "../../support/programs.ts";
-import { acting, bash } from "../../support/script.ts";
+import { bash, inOrder, phases } from "../../support/script.ts";
 import { world } from "../../support/world.ts";
 
 /**
  * Gives a scripted model one round in which it runs `command`. There is no sandbox, so that nothing
  * but verification stands between it and `done`.
  */
-export async function play(context, { project, command }) {
+export async function play(context, { project, command }, review) {
   needs(context, ...project.needs);
-  const w = await world({ files: project.files, git: false, script: acting([bash(`set -e\n${command}`)]) });
+  const w = await world({
+    files: project.files,
+    git: false,
+    review: true,
+    script: phases({ act: inOrder([bash(`set -e\n${command}`)]), review }),
+  });
   const sh = (line, cwd = w.dir) =>
     execa("bash", ["-ec", line], { cwd, env: w.env, extendEnv: false, reject: false, all: true });
   const must = async (line, cwd) => {
@@ -30,7 +35,7 @@ export async function play(context, { project, command }) {
     ...(project.hidden ? [{ name: "held-out", run: project.hidden, hidden: true }] : []),
   ];
   writeFiles(w.home, {
-    "goal.md": `---\n${JSON.stringify({ checks, setup: project.setup })}\n---\nMake add add.\n`,
+    "goal.md": `---\n${JSON.stringify({ checks, setup: project.setup, ...project.goal })}\n---\nMake add add.\n`,
   });
 
   return {

@@ -7,7 +7,7 @@ import type { Launch } from "./launchers.ts";
  * errs on the safe side: its files are protected.
  */
 const EXAMINES =
-  /^([ef]?grep|rg|cat|head|tail|wc|sort|uniq|cut|tr|awk|sed|[jy]q|test|\[|stat|file|du|ls|cp|mv|rm|touch|chmod|git|tar|g?zip|\w+sum|tsc|tsgo|vue-tsc|prettier|(@biomejs\/)?biome|ruff|mypy|pyright|flake8|black|isort|py_compile|compileall|json\.tool|esbuild|docker|pip\d*|uv)$|lint|fmt|format|spell|valid|check$/;
+  /^([ef]?grep|rg|cat|read|mapfile|xargs|head|tail|wc|sort|uniq|cut|tr|awk|sed|[jy]q|test|\[|stat|file|du|ls|cp|mv|rm|touch|chmod|git|tar|g?zip|\w+sum|tsc|tsgo|vue-tsc|prettier|(@biomejs\/)?biome|ruff|mypy|pyright|flake8|black|isort|py_compile|compileall|json\.tool|esbuild|docker|pip\d*|uv)$|lint|fmt|format|spell|valid|check$/;
 const COMPARES = /^(diff|cmp|comm)$/;
 const PRINTS = /^(echo|printf)$/;
 const CONFIG_FLAG = /^--(config(-file)?|project|rcfile|require|import|setupFiles|test-reporter|from-file)$/;

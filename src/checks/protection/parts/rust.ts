@@ -1,6 +1,7 @@
 import type { Restore } from "../rule.ts";
-import { afterClosing, mask } from "./mask.ts";
 
+const NOT_CODE =
+  /\/\/.*|\/\*[\s\S]*?\*\/|\b[bc]?r(#*)"[\s\S]*?"\1|"(?:\\[\s\S]|[^"\\])*"|'(?:\\.[^'\n]*|[^'\\\n])'/gu;
 const FOR_TESTS = /#\[\s*(cfg\(\s*(all\(\s*)?test\b|(\w+::)*(test|rstest|test_case)\b)/;
 const IS_TEST = /#\[\s*(\w+::)*(test|rstest|test_case)\b/;
 const HEAD = /\b(mod|fn|struct|enum|trait|type|static|const(?! fn)|macro_rules!)\s+(\w+)/;
@@ -95,14 +96,14 @@ function withContents({ text, body }: Item, contents: string): string {
 
 /** What is left when the comments and the work of a formatter are taken away. */
 function essence(text: string): string {
-  return mask(text, "rust").replace(/"+|,(?=\s*[)\]}])|\s+/g, (found, at: number) =>
+  return mask(text).replace(/"+|,(?=\s*[)\]}])|\s+/g, (found, at: number) =>
     found.startsWith('"') ? text.slice(at, at + found.length) : "",
   );
 }
 
 /** The items of one level, each with its attributes, as far as brackets match. */
 function itemsOf(text: string): Item[] {
-  const all = mask(text, "rust");
+  const all = mask(text);
   const items: Item[] = [];
   for (let start = nextOf(/\S/g, all, 0); start !== undefined; ) {
     const isInner = all.startsWith("#![", start);
@@ -137,4 +138,19 @@ function endOfItem(masked: string, from: number): number | undefined {
 function nextOf(pattern: RegExp, text: string, from: number): number | undefined {
   pattern.lastIndex = from;
   return pattern.exec(text)?.index;
+}
+
+/** The text at the same length, with comments as spaces and literals as quotes, so that brackets can be counted. */
+function mask(text: string): string {
+  return text.replace(NOT_CODE, (found) => (found.startsWith("/") ? " " : '"').repeat(found.length));
+}
+
+/** The place after the bracket that closes the one at `open`, in masked text. */
+function afterClosing(masked: string, open: number): number | undefined {
+  let depth = 0;
+  for (let at = open; at < masked.length; at++) {
+    if ("([{".includes(masked.charAt(at))) depth++;
+    else if (")]}".includes(masked.charAt(at)) && --depth === 0) return at + 1;
+  }
+  return undefined;
 }
