@@ -5,6 +5,7 @@ import { Goal } from "../schema/goal/goal.ts";
 import { ReviewRecord, ReviewStatus } from "../schema/review-record.ts";
 import { messageOf, UsageError } from "../util/errors.ts";
 import { refuseNewer } from "../util/format-version.ts";
+import { decodeKnownText } from "../util/text.ts";
 
 export const RECEIPT_VERSION = 1;
 
@@ -53,7 +54,7 @@ export type Receipt = z.infer<typeof Receipt>;
 export function readReceipt(path: string): Receipt {
   let json: { v?: unknown } | null;
   try {
-    json = JSON.parse(readFileSync(path, "utf8").replace(/^\ufeff/, ""));
+    json = JSON.parse(decodeKnownText(readFileSync(path)));
   } catch (error) {
     throw new UsageError(`${path} is not a receipt: ${messageOf(error)}`);
   }

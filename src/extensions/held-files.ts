@@ -7,13 +7,13 @@ import { projectOwner } from "./place.ts";
 import { pluginGoals } from "./plugin-goals.ts";
 import { filesUnder } from "./source.ts";
 import { sourcesOf } from "./sources.ts";
-import { type Held, type Reading, readReviewed } from "./trust/reviewed.ts";
+import { type Held, type ReadOptions, readReviewed } from "./trust/reviewed.ts";
 
 /** Every file that a run in this workspace would hold back. */
 export async function heldFiles(workspace: string): Promise<Held[]> {
   const held = new Map<string, Held>();
   const note = (file: Held): void => void held.set(file.path, file);
-  const reading: Reading = { warn: () => {}, onHeld: note };
+  const reading: ReadOptions = { warn: () => {}, onHeld: note };
   const sources = (await sourcesOf({ workspace })).filter(({ project }) => project);
   const owner = projectOwner(workspace);
 

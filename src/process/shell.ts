@@ -156,8 +156,10 @@ export class Shell {
     const execution = { launch, env, pipes, tree: reaper.track(purpose), closing };
     const result = await execute(command, execution).finally(() => folders.prepare(startedAt));
     const failed = result.end !== "aborted" && result.exitCode !== 0;
+    // Nobody may ever read the result of a background job.
+    const isRead = !command.background && (purpose === "tool" || purpose === "check");
     const blocked =
-      (purpose === "tool" || purpose === "check" ? folders.takeNotice() : undefined) ??
+      (isRead ? folders.takeNotice() : undefined) ??
       sandbox?.explain({ output: result.output, cwd, failed }, grant) ??
       (failed ? this.#environment.explain(purpose, result.output) : undefined);
     return blocked === undefined ? result : { ...result, blocked };

@@ -1,4 +1,4 @@
-/** A mistake that the user can mend. Its message says what happened, where, and what to type. */
+/** A mistake that the user can fix. Its message says what happened, where, and what to type. */
 export class UsageError extends Error {
   override readonly name = "UsageError";
 }

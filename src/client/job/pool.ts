@@ -1,5 +1,5 @@
-import { watchAttempt } from "../../run/supervisor/attempt.ts";
 import { COMMAND } from "../../run/supervisor/roles.ts";
+import { watchProcess } from "../../run/supervisor/watchdog.ts";
 import type { Ending, JobMessage, Order } from "../../schema/batch/job.ts";
 import type { Spend } from "../../schema/batch/spend.ts";
 import { messageOf } from "../../util/errors.ts";
@@ -44,7 +44,7 @@ class JobProcess {
     stdio: ["ignore", "ignore", "pipe"],
     ipc: true,
   });
-  readonly #ended = watchAttempt(this.#child, HUNG_SECONDS, () => {});
+  readonly #ended = watchProcess(this.#child, HUNG_SECONDS, () => {});
   #orders = 0;
 
   get isReusable(): boolean {

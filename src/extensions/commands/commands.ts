@@ -8,7 +8,7 @@ import { type Skill, withFolders } from "../skills/skill-file.ts";
 import { skillsOf } from "../skills/skills.ts";
 import { firstOfEach, markdownAt, nameIn, orWarn, type Source, shownPath } from "../source.ts";
 import { nearestFirst, sourcesOf } from "../sources.ts";
-import { type Reading, readReviewed } from "../trust/reviewed.ts";
+import { type ReadOptions, readReviewed } from "../trust/reviewed.ts";
 import { withArguments } from "./arguments.ts";
 
 /** A saved message. It is only ever text for the model: it cannot call one of our commands, or change a setting. */
@@ -23,7 +23,7 @@ export interface Command {
 const Matter = z.object({ description: Prose.default(""), "argument-hint": Prose.default("") });
 
 /** The Markdown commands, and the skills that a user may call by name. */
-export async function commandsOf(sources: readonly Source[], reading: Reading): Promise<Command[]> {
+export async function commandsOf(sources: readonly Source[], reading: ReadOptions): Promise<Command[]> {
   const commands: Command[] = [];
   for (const source of nearestFirst(sources)) {
     const skills = (await skillsOf([source], reading)).filter(({ isForUser }) => isForUser);
@@ -42,7 +42,7 @@ export async function expandCommand(workspace: string, typed: string, warn: Warn
   return commands.find((command) => command.name === name?.toLowerCase())?.expand(argument) ?? typed;
 }
 
-function commandsAt(source: Source, place: string, reading: Reading): Command[] {
+function commandsAt(source: Source, place: string, reading: ReadOptions): Command[] {
   return markdownAt(place).flatMap((path) => {
     const text = readReviewed(source, path, reading);
     const steps = (relative(place, path) || basename(path)).replace(/\.md$/i, "").split(sep);

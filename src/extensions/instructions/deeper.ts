@@ -8,7 +8,7 @@ import { maskSecrets } from "../../util/masking.ts";
 import { isInside } from "../../workspace/paths.ts";
 import { foldersDown, projectOwner } from "../place.ts";
 import { isFolder } from "../source.ts";
-import type { Reading } from "../trust/reviewed.ts";
+import type { ReadOptions } from "../trust/reviewed.ts";
 import { FOREIGN_FOLDERS, type Instructions, instructionsIn } from "./find.ts";
 import type { Rule } from "./parse-rule.ts";
 import { instructionTexts } from "./text.ts";
@@ -25,7 +25,7 @@ export function deeperInstructions(
   origin: string,
   rules: readonly Rule[],
   bytes: number,
-  reading: Reading,
+  reading: ReadOptions,
 ): Remark {
   const owner = projectOwner(origin);
   const byFolder = new Map<string, Instructions[]>();

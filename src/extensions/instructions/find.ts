@@ -5,7 +5,7 @@ import { configFolder } from "../../util/folders.ts";
 import { isInside } from "../../workspace/paths.ts";
 import { claudeFolder, codexFolder, foldersDown, projectOwner } from "../place.ts";
 import { entriesOf, isFolder, named, type Owner, shownPath } from "../source.ts";
-import { type Reading, readReviewed } from "../trust/reviewed.ts";
+import { type ReadOptions, readReviewed } from "../trust/reviewed.ts";
 
 export interface Instructions {
   /** The file, as it is shown. */
@@ -25,7 +25,7 @@ const IMPORT = /(?<=^|\s)@([\w.~/-]*[\w/])/g;
 const CODE = /^[ \t]*(```|~~~).*?^[ \t]*\1|`[^`\n]*`/gms;
 
 /** The user's own, and then the project's from its root down to the workspace. */
-export function startingInstructions(workspace: string, reading: Reading): Instructions[] {
+export function startingInstructions(workspace: string, reading: ReadOptions): Instructions[] {
   const owner = projectOwner(workspace);
   const folders = [configFolder(), join(homedir(), ".agents"), codexFolder(), claudeFolder()];
   const own = firstWithText({}, folders.flatMap(candidatesIn), reading);
@@ -37,7 +37,7 @@ export function startingInstructions(workspace: string, reading: Reading): Instr
   );
 }
 
-export function instructionsIn(owner: Owner, folder: string, reading: Reading): Instructions[] {
+export function instructionsIn(owner: Owner, folder: string, reading: ReadOptions): Instructions[] {
   const claude = folder === homedir() ? undefined : named(entriesOf(join(folder, ".claude")), "CLAUDE.md");
   const local = named(entriesOf(folder), "CLAUDE.local.md");
   return [
@@ -55,7 +55,7 @@ function candidatesIn(folder: string): string[] {
   return NAMES.flatMap((name) => named(entries, name) ?? []);
 }
 
-function firstWithText(owner: Owner, paths: readonly string[], reading: Reading): Instructions[] {
+function firstWithText(owner: Owner, paths: readonly string[], reading: ReadOptions): Instructions[] {
   for (const path of paths) {
     const found = withImports(owner, path, reading);
     if (found.length > 0) return found;
@@ -67,7 +67,7 @@ function firstWithText(owner: Owner, paths: readonly string[], reading: Reading)
 function withImports(
   owner: Owner,
   path: string,
-  reading: Reading,
+  reading: ReadOptions,
   seen = new Set<string>(),
   hops = 0,
 ): Instructions[] {
@@ -83,7 +83,7 @@ function withImports(
   ];
 }
 
-function importsOf(owner: Owner, path: string, text: string, { warn }: Reading): string[] {
+function importsOf(owner: Owner, path: string, text: string, { warn }: ReadOptions): string[] {
   const prose = text.replace(CODE, (code) => code.replace(/[^\n]/g, "-"));
   return [...prose.matchAll(IMPORT)].flatMap(({ 1: typed = "", index }) => {
     const file = resolve(dirname(path), typed.replace(/^~(?=\/)/, homedir));

@@ -2,11 +2,11 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { claudeFolder, foldersDown, projectOwner } from "../place.ts";
 import { markdownAt, type Owner, shownPath } from "../source.ts";
-import { type Reading, readReviewed } from "../trust/reviewed.ts";
+import { type ReadOptions, readReviewed } from "../trust/reviewed.ts";
 import { titleOf } from "./find.ts";
 import type { Rule } from "./parse-rule.ts";
 
-export async function rulesOf(workspace: string, reading: Reading): Promise<Rule[]> {
+export async function rulesOf(workspace: string, reading: ReadOptions): Promise<Rule[]> {
   const owner = projectOwner(workspace);
   const places: { owner: Owner; folder: string; base: string }[] = [
     { owner: {}, folder: claudeFolder(), base: workspace },

@@ -1,14 +1,14 @@
 import { dirname } from "node:path";
 import { entriesOf, firstOfEach, isFolder, named, type Source } from "../source.ts";
 import { nearestFirst } from "../sources.ts";
-import { type Reading, readReviewed } from "../trust/reviewed.ts";
+import { type ReadOptions, readReviewed } from "../trust/reviewed.ts";
 import type { Skill } from "./skill-file.ts";
 
 /** Skills may be sorted into folders, this many deep. */
 const MAX_DEPTH = 3;
 
 /** Where two have one name, the nearer. */
-export async function skillsOf(sources: readonly Source[], reading: Reading): Promise<Skill[]> {
+export async function skillsOf(sources: readonly Source[], reading: ReadOptions): Promise<Skill[]> {
   const files = nearestFirst(sources).flatMap((source) =>
     source.skills
       .flatMap((folder) => skillFiles(folder, MAX_DEPTH))

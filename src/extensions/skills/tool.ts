@@ -6,13 +6,13 @@ import { someOf } from "../../util/format.ts";
 import { suggest } from "../../util/suggest.ts";
 import { isInside } from "../../workspace/paths.ts";
 import { filesUnder, shownPath } from "../source.ts";
-import { type Reading, readReviewed } from "../trust/reviewed.ts";
+import { type ReadOptions, readReviewed } from "../trust/reviewed.ts";
 import type { Skill } from "./skill-file.ts";
 
 const MAX_LISTED = 30;
 
 /** Also reads a skill's other files, since the file tools do not leave the workspace. */
-export function skillTool(skills: readonly Skill[], reading: Reading): Tool {
+export function skillTool(skills: readonly Skill[], reading: ReadOptions): Tool {
   return tool({
     name: "skill",
     description: "Load a skill's instructions, or one of its other files.",
@@ -40,7 +40,7 @@ function load(skill: Skill, workspace: string): string {
   return files ? `${skill.body}\n\n[This skill's folder is ${folder}. It also holds: ${files}]` : skill.body;
 }
 
-function readFrom(skill: Skill, file: string, reading: Reading): string {
+function readFrom(skill: Skill, file: string, reading: ReadOptions): string {
   const path = resolve(skill.folder, file);
   if (!existsSync(path) || !isInside(realpathSync(skill.folder), realpathSync(path)))
     throw new Error(`The skill has no file ${file}. It holds: ${otherFiles(skill) || "nothing else"}`);

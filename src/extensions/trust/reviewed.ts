@@ -19,7 +19,7 @@ export interface Held {
 }
 
 /** How files are read whose text a model will be told to follow. */
-export interface Reading {
+export interface ReadOptions {
   warn: Warn;
   /** Whether the run's rules keep this file from the model. */
   isUnreadable?(path: string): boolean;
@@ -28,7 +28,7 @@ export interface Reading {
 }
 
 /** The file as the user last had it, so that no run writes the next one's orders. Undefined if there is nothing to use. */
-export function readReviewed(owner: Owner, path: string, reading: Reading): string | undefined {
+export function readReviewed(owner: Owner, path: string, reading: ReadOptions): string | undefined {
   const name = shownPath(owner, path);
   const text = orWarn(reading.warn, () => {
     const whole = readOwned(owner, path);

@@ -5,8 +5,8 @@ import { RunFolder } from "../../store/run-folder.ts";
 import { unlessMissing } from "../../util/errors.ts";
 import { holderOf, isLocked, type Lock, takeLock } from "../../util/lock.ts";
 import type { Subprocess } from "../../util/spawn.ts";
-import { watchAttempt } from "./attempt.ts";
 import { COMMAND, type Order, type Report, startRole } from "./roles.ts";
+import { watchProcess } from "./watchdog.ts";
 
 const MAX_CRASHES = 5;
 /** An earlier supervisor gives way when its backoff ends. */
@@ -50,7 +50,7 @@ export async function supervise(first: Order, supervision: Supervision): Promise
   try {
     for (let order = first, crashes = 0, steps = 0; !shutdown?.aborted; order = again) {
       child = startRole("pursue", order, command);
-      const cause = await watchAttempt(child, hungSeconds, onReport);
+      const cause = await watchProcess(child, hungSeconds, onReport);
       if (!lock)
         return tellOnce({ type: "refused", reason: `The run's process ended before it began: ${cause}` });
 

@@ -12,7 +12,7 @@ import type { Skill } from "../../extensions/skills/skill-file.ts";
 import { skillsOf } from "../../extensions/skills/skills.ts";
 import { skillTool } from "../../extensions/skills/tool.ts";
 import { sourcesOf } from "../../extensions/sources.ts";
-import type { Reading } from "../../extensions/trust/reviewed.ts";
+import type { ReadOptions } from "../../extensions/trust/reviewed.ts";
 import type { RunContext } from "../../phases/context.ts";
 import { fileGuardsOf } from "../../phases/permissions/permits.ts";
 import { hiddenPaths } from "../../phases/permissions/sandbox-policy.ts";
@@ -86,7 +86,7 @@ function load(
 }
 
 /** An import or a link must not show the model what a rule denies it, or what only a hidden check uses. */
-function unreadable(run: RunContext): Reading["isUnreadable"] {
+function unreadable(run: RunContext): ReadOptions["isUnreadable"] {
   const { state } = run.journal;
   const { isUnreadable } = fileGuardsOf(run);
   const hidden = hiddenPaths(state);

@@ -6,7 +6,7 @@ const TICK_MS = 250;
 const STDERR_CHARACTERS = 8000;
 
 /** Watches one process of a run to its end, and kills it if it falls silent. Gives what ended it, as a clause. */
-export async function watchAttempt(
+export async function watchProcess(
   child: Subprocess,
   hungSeconds: number,
   onReport: (report: Report) => void,
