@@ -37,7 +37,10 @@ export function settleOpenCalls(workbench: Workbench, { keepTasks = false } = {}
   }
 }
 
-function settle({ output, writing }: OpenCall, { workspace, outputs }: Workbench): ToolResult {
+function settle(
+  { output, writing }: OpenCall,
+  { workspace, outputs }: Workbench,
+): Omit<ToolResult, "images"> {
   if (output === undefined)
     return { ok: false, text: "The run was interrupted before this call started. It did not run." };
   if (writing) {

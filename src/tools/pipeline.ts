@@ -78,7 +78,8 @@ export async function callTool(toolbox: Toolbox, call: OpenCall, scope: CallScop
   const remarks =
     "valid" in admission ? await remarksOn(admission.valid, { ...result, text }, { ...context, output }) : [];
   const told = [shown, ...remarks].join("\n\n");
-  recorder.record({ type: "tool.finished", ...identity, output, ok: result.ok, text: told });
+  const images = result.images?.map(({ type, data }, index) => outputs.keepImage(output, index, type, data));
+  recorder.record({ type: "tool.finished", ...identity, output, ok: result.ok, text: told, images });
   if ("refusal" in admission && typeof admission.refusal !== "string") {
     const { reason, remedy } = admission.refusal;
     recorder.record({ type: "tool.refused", ...identity, summary, reason, remedy });

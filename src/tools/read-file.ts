@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { plural } from "../util/format.ts";
-import { loadText, locate } from "./files/load.ts";
+import { loadBytes, loadText, locate } from "./files/load.ts";
+import { pictureIn } from "./images.ts";
 import { type ToolContext, tool } from "./tool.ts";
 
 const NOTE_BYTES = 200;
@@ -8,7 +9,7 @@ const PIECE = /.{1,200}/gsu;
 
 export const readFile = tool({
   name: "read_file",
-  description: "Read a text file, or output:ID. Each line comes after its number and a tab.",
+  description: "Read a text file, an image, or output:ID. Each line comes after its number and a tab.",
   effect: "read",
   schema: z.strictObject({
     path: z.string().min(1),
@@ -17,7 +18,14 @@ export const readFile = tool({
   }),
   summarize: ({ path }) => path,
   run({ path, offset = 1, limit = Number.POSITIVE_INFINITY }, context) {
-    const { text, isGuess } = loadText(locate(context, path), path);
+    const file = locate(context, path);
+    const bytes = loadBytes(file, path);
+    const picture = bytes && pictureIn(bytes);
+    if (picture) {
+      const text = `${path} is a ${picture.text}.`;
+      return picture.image ? { ok: true, text, images: [picture.image] } : { ok: false, text };
+    }
+    const { text, isGuess } = loadText(file, path, bytes);
     if (text === "") return `${path} is empty.`;
     const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
     const first = Math.max(offset, 1);
@@ -28,10 +36,10 @@ export const readFile = tool({
     let room = context.maxBytes - NOTE_BYTES - Buffer.byteLength(heading);
     for (const line of lines.slice(first - 1, first - 1 + limit)) {
       const numbered = `${first + shown.length}\t${line}`;
-      const bytes = Buffer.byteLength(numbered) + 1;
-      if (bytes <= room) shown.push(numbered);
+      const size = Buffer.byteLength(numbered) + 1;
+      if (size <= room) shown.push(numbered);
       else if (shown.length === 0) shown.push(`${first}\t${startOf(line, room, context)}`);
-      room -= bytes;
+      room -= size;
       if (room <= 0) break;
     }
     const last = first + shown.length - 1;

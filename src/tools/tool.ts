@@ -2,6 +2,7 @@ import type * as z from "zod";
 import type { Command, Shell } from "../process/shell.ts";
 import type { Recorder } from "../schema/fold/state.ts";
 import type { Outputs } from "../store/outputs.ts";
+import type { Image } from "./images.ts";
 
 /** What a tool can change: nothing, the run's own notes, the files that it names, or anything at all. */
 export type Effect = "read" | "note" | "write" | "command";
@@ -24,6 +25,7 @@ export interface Tool<Input = unknown> {
 export interface ToolResult {
   ok: boolean;
   text: string;
+  images?: Image[];
 }
 
 /** A file that a tool is about to write. `path` is relative to the workspace, with links followed. */

@@ -76,7 +76,7 @@ test("a trusted .mcp.json gives a run the reference server's tools, under its mo
     0,
     expect.stringContaining("is 42"),
     expect.stringMatching(/invalid/i),
-    expect.stringMatching(/not text: image\/png, \d+ bytes/),
+    expect.stringMatching(/A PNG image of \d+ × \d+ pixels/),
     expect.stringContaining("needs approval in the mode auto-edit"),
   ]);
   expect(JSON.parse(env)).toMatchObject({ MINE: expect.stringContaining("[masked secret"), OTHER: "usual" });

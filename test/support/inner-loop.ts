@@ -89,6 +89,7 @@ export async function innerLoop({
 
   return {
     server,
+    workspace: home,
     recorder,
     outputs,
     all: (type) => events.filter((event) => event.type === type),

@@ -2,12 +2,14 @@ import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
+import { type Image, pictureIn } from "../../tools/images.ts";
 import { type Tool, type ToolResult, tool } from "../../tools/tool.ts";
 import { messageOf } from "../../util/errors.ts";
 import type { Listed } from "./listing.ts";
 
 const MAX_NAME = 64;
 const HASH_LENGTH = 8;
+const MAX_IMAGES = 3;
 
 /** The server checks the arguments against its own schema, and its complaint goes to the model. */
 const Arguments = z.record(z.string(), z.unknown());
@@ -43,11 +45,13 @@ export function safeName(server: string, name: string, taken: ReadonlySet<string
 }
 
 function resultOf({ content, structuredContent, isError }: CallToolResult): ToolResult {
-  const parts = content.map(textOf);
+  const images: Image[] = [];
+  const parts = content.map((block) => textOf(block, images));
   if (structuredContent && !parts.some((text) => isJsonOf(text, structuredContent)))
     parts.push(JSON.stringify(structuredContent));
   return {
     ok: !isError,
+    ...(images.length > 0 && { images }),
     text: parts.join("\n") || (isError ? "It failed, and did not say why." : "It gave no output."),
   };
 }
@@ -61,7 +65,8 @@ function isJsonOf(text: string, data: unknown): boolean {
   }
 }
 
-function textOf(block: ContentBlock): string {
+/** Adds the block to `images` if it is one that can be shown. */
+function textOf(block: ContentBlock, images: Image[]): string {
   switch (block.type) {
     case "text":
       return block.text;
@@ -71,13 +76,19 @@ function textOf(block: ContentBlock): string {
       const { resource } = block;
       return "text" in resource
         ? `[${resource.uri}]\n${resource.text}`
-        : notShown(resource.uri, resource.blob);
+        : describe(resource.uri, resource.blob, images);
     }
     default:
-      return notShown(block.mimeType, block.data);
+      return describe(block.mimeType, block.data, images);
   }
 }
 
-function notShown(what: string, base64: string): string {
-  return `[Not shown, because it is not text: ${what}, ${Buffer.byteLength(base64, "base64")} bytes]`;
+function describe(what: string, base64: string, images: Image[]): string {
+  const data = Buffer.from(base64, "base64");
+  const picture = pictureIn(data);
+  if (!picture) return `[Not shown, because it is not text: ${what}, ${data.length} bytes]`;
+  if (images.length === MAX_IMAGES)
+    return `[A ${picture.text}. It is not shown: a result may hold ${MAX_IMAGES}.]`;
+  if (picture.image) images.push(picture.image);
+  return `[A ${picture.text}.]`;
 }

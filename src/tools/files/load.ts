@@ -29,8 +29,11 @@ export function loadBytes(file: string, shownAs: string): Buffer | undefined {
   return readFileSync(file);
 }
 
-export function loadText(file: string, shownAs: string): DecodedText & { bytes: Buffer } {
-  const bytes = loadBytes(file, shownAs);
+export function loadText(
+  file: string,
+  shownAs: string,
+  bytes = loadBytes(file, shownAs),
+): DecodedText & { bytes: Buffer } {
   if (!bytes) throw missing(file, shownAs);
   const decoded = decodeText(bytes);
   if (!decoded) throw new Error(`${shownAs} is a binary file of ${bytes.length} bytes.`);

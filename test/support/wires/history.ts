@@ -38,7 +38,7 @@ export function parsed(json) {
 
 /** Content may be a string, or a list of parts. */
 export const textOf = (content) =>
-  Array.isArray(content) ? content.map(({ text }) => text).join("") : (content ?? "");
+  Array.isArray(content) ? content.map(({ text }) => text ?? "").join("") : (content ?? "");
 
 export const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
 
