@@ -53,3 +53,10 @@ export async function missingKeys(
     isUsersChoice: (await userSettings()).model === settings.model,
   };
 }
+
+/** What the server of the model in `settings` offers. A `base_url` gets OpenAI's key unless `withoutKey`. */
+export async function modelsOffered(settings: Settings, { withoutKey = false } = {}): Promise<string[]> {
+  const { main } = locate(settings, await userSettings());
+  const { listModels } = await import("../../model/list-models.ts");
+  return listModels(withoutKey ? { ...main, keyVariable: undefined } : main);
+}

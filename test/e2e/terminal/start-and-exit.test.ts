@@ -66,6 +66,26 @@ test("the first start walks through choosing a model or an installed agent, and 
   expect(readSettings()).not.toMatch(/^model:/m);
 });
 
+test("the first start asks for a provider's key, and then offers the models that it lists", async (context) => {
+  needs(context, "tmux");
+  const models = ({ headers }) =>
+    (headers.authorization === "Bearer a-key" ? ["small-1", "large-1", "large-2"] : []).map((id) => ({ id }));
+  const w = await world({ models, env: { UNTILDONE_MODEL: "", OPENAI_BASE_URL: "" } });
+  const settings = `providers:\n  work: { base_url: "${w.server.url}", key_variable: WORK_KEY }\n`;
+  writeFiles(w.home, { "config/untildone/settings.yaml": settings });
+  const terminal = await openShell(w);
+  await terminal.start();
+  await terminal.sees(/❯ work +from your settings/);
+  await terminal.press("Enter");
+  await terminal.sees("WORK_KEY is not set");
+  await terminal.send("a-key");
+  await terminal.sees(/Which model at work\?\s+❯ small-1\s+large-1/);
+  await terminal.paste("large");
+  await terminal.sees(/❯ large-1\s+large-2\s+large +as typed/);
+  await terminal.press("Down", "Enter");
+  await terminal.sees("work/large-2 · auto");
+});
+
 test("the terminal is left as it was found, however the command ends or stops", async (context) => {
   needs(context, "tmux", "ps");
   const w = await world();

@@ -1,6 +1,6 @@
 import { messageOf, UsageError } from "../../../util/errors.ts";
 import { fit } from "../../text/fit.ts";
-import { line } from "../../text/line.ts";
+import { type Line, line } from "../../text/line.ts";
 import { type MenuItem, menuRows, movedPick } from "../draw/menu.ts";
 import { colors, lineRows } from "../draw/rows.ts";
 import { INPUT_MARGIN } from "../frame.tsx";
@@ -70,6 +70,53 @@ export function askText(screen: Screen, { title, hint, isSecret, check }: TextQu
       },
     }),
   );
+}
+
+/** One of `names`, which typing narrows down, or any name typed in full. */
+export function askName(screen: Screen, title: string, names: readonly string[]): Promise<string> {
+  let [draft, picked] = [draftOf(""), 0];
+  const items = (): MenuItem[] => {
+    const typed = draft.text.trim();
+    const others = names.filter((name) => name !== typed && name.toLowerCase().includes(typed.toLowerCase()));
+    const matches = (names.includes(typed) ? [typed, ...others] : others).map((label) => ({ label }));
+    const isNew = /^\S+$/.test(typed) && !names.includes(typed);
+    return isNew ? [...matches, { label: typed, note: "as typed" }] : matches;
+  };
+  return new Promise((resolve, reject) =>
+    screen.show({
+      draw: ({ width, height }) => ({
+        above: [
+          ...titleRows(title, width),
+          ...menuRows(items(), picked, width, Math.max(1, Math.min(12, height - 7))),
+        ],
+        input: draftRows(draft, width - INPUT_MARGIN, 1),
+        below: [colors.dim(fit("Type to narrow the list · ↑ ↓ to choose · Enter to go on", width))],
+      }),
+      press(key) {
+        const item = items()[picked];
+        if (LEAVING.includes(key.name)) return reject(new Declined());
+        if (key.name === "enter") return item && resolve(item.label);
+        const moved = item && movedPick(picked, items().length, key.name);
+        if (moved === undefined) draft = edited(draft, key);
+        picked = moved ?? 0;
+      },
+    }),
+  );
+}
+
+/** Shows `title` until `work` is done, and lets the user leave meanwhile. */
+export function whileWaiting<Result>(screen: Screen, title: string, work: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    screen.show({
+      draw: ({ width }) => ({ above: titleRows(title, width), below: [] }),
+      press: ({ name }) => void (LEAVING.includes(name) && reject(new Declined())),
+    });
+    work.then(resolve, reject);
+  });
+}
+
+export function tell(screen: Screen, ...lines: Line[]): void {
+  screen.print((width) => ["", ...lineRows(lines, width)]);
 }
 
 function titleRows(title: string, width: number): string[] {

@@ -1,24 +1,23 @@
-import type { SettingChange } from "../../../client/project/settings.ts";
-import { availableWorkers } from "../../../client/project/settings.ts";
+import {
+  availableWorkers,
+  missingKeys,
+  modelsOffered,
+  type SettingChange,
+} from "../../../client/project/settings.ts";
 import { KNOWN_AGENTS } from "../../../schema/settings/agent.ts";
 import { modelSettings } from "../../../schema/settings/model.ts";
+import { codeOf, messageOf } from "../../../util/errors.ts";
 import { validate } from "../../../util/validate.ts";
 import type { Screen } from "../screen.tsx";
-import { askChoice, askText, demand } from "./ask.ts";
+import { askChoice, askName, askText, demand, whileWaiting } from "./ask.ts";
+import { askKeys } from "./keys.ts";
 
 const OWN_SERVER = "another server";
-const EXAMPLES: Record<string, string> = {
-  openai: "gpt-5",
-  anthropic: "claude-sonnet-4-6",
-  deepseek: "deepseek-chat",
-  openrouter: "qwen/qwen3-coder",
-  gemini: "gemini-2.5-pro",
-  mistral: "mistral-large-latest",
-  ollama: "qwen3",
-};
+/** Stands for the name that is yet to be chosen, where only its server matters. */
+const ANY_MODEL = "any";
 
-/** No server is asked anything, and no program started: the environment says what is ready. */
-export async function workerOfChoice(screen: Screen): Promise<SettingChange[]> {
+/** The environment says what is ready. Only the server that the user chooses is asked anything. */
+export async function workerOfChoice(screen: Screen, workspace: string): Promise<SettingChange[]> {
   const available = await availableWorkers();
   const presets = Object.entries(available.presets).map(([label, { local, baseUrl, keyVariable }]) => {
     const isReady = !local && Boolean(process.env[keyVariable]);
@@ -42,7 +41,10 @@ export async function workerOfChoice(screen: Screen): Promise<SettingChange[]> {
       [["model"], undefined],
     ];
   if (provider === OWN_SERVER) return modelOfOwnServer(screen);
-  const name = await askName(screen, provider);
+  const settings = { model: `${provider}/${ANY_MODEL}` };
+  const { variables } = await missingKeys(workspace, settings);
+  if (!(await askKeys(screen, provider, variables, true))) return workerOfChoice(screen, workspace);
+  const name = await askModel(screen, provider, modelsOffered(settings));
   const isWhole = name.startsWith(`${provider}/`) && provider !== "openrouter";
   return [[["model"], isWhole ? name : `${provider}/${name}`]];
 }
@@ -55,7 +57,11 @@ async function modelOfOwnServer(screen: Screen): Promise<SettingChange[]> {
     check: (answer) => validate(modelSettings.base_url, answer, () => "The address"),
   });
   const { host } = new URL(url);
-  const name = await askName(screen, host);
+  const name = await askModel(
+    screen,
+    host,
+    modelsOffered({ model: ANY_MODEL, base_url: url }, { withoutKey: true }),
+  );
   const variable = await askText(screen, {
     title: "Which environment variable holds its key?",
     hint: "The variable's name, such as MY_API_KEY. Enter if it needs no key.",
@@ -70,15 +76,25 @@ async function modelOfOwnServer(screen: Screen): Promise<SettingChange[]> {
 /** For a server that a flag or the environment names. The name means nothing without it. */
 export async function modelAt(screen: Screen, url: string): Promise<SettingChange[]> {
   return [
-    [["model"], await askName(screen, new URL(url).host)],
+    [
+      ["model"],
+      await askModel(screen, new URL(url).host, modelsOffered({ model: ANY_MODEL, base_url: url })),
+    ],
     [["base_url"], url],
   ];
 }
 
-function askName(screen: Screen, where: string): Promise<string> {
+async function askModel(screen: Screen, where: string, offered: Promise<string[]>): Promise<string> {
+  const title = `Which model at ${where}?`;
+  const names = await whileWaiting(
+    screen,
+    `Asking ${where} for its models…`,
+    offered.catch((error) => codeOf(error) ?? messageOf(error)),
+  );
+  if (Array.isArray(names) && names.length > 0) return askName(screen, title, names);
   return askText(screen, {
-    title: `Which model at ${where}?`,
-    hint: `Its name there${Object.hasOwn(EXAMPLES, where) ? `, such as ${EXAMPLES[where]}` : ""}. It must be able to call tools.`,
+    title,
+    hint: `It listed none${Array.isArray(names) ? "" : ` (${names})`}, so type the name. It must be able to call tools.`,
     check: (answer) => demand(/^\S+$/.test(answer), "Type the model's name, with no spaces."),
   });
 }
