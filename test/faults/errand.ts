@@ -25,21 +25,25 @@ const ROUNDS = [
   ],
   [command("seq 20000; sleep 0.03; echo e > e.txt"), tally("three", "four")],
 ];
-const WORK = ROUNDS.flatMap((round) => round.map((make, index) => ({ make, opensRound: index === 0 })));
+const WORK = ROUNDS.flatMap((round, index) => round.map((make) => ({ make, round: index + 1 })));
 
-/** A model that knows only what the history tells it. Work that was interrupted is issued again, under a new id. */
+/**
+ * A model that knows only what the history tells it. Work that was interrupted is issued again, under a new id.
+ * Once told that messages were dropped it goes by what it has seen, as a real one would by looking at the files.
+ */
 export function errandModel() {
   let issued = 0;
-  return ({ phase, messages }) => {
+  const seen = { work: 0, round: 0 };
+  return ({ phase, messages, text }) => {
     if (phase !== "act") return say("1. Make the files");
-    const finished = messages.findLastIndex(
-      ({ role, text }) => role === "tool" && !/was interrupted/.test(text),
-    );
-    const next = finished < 0 ? 0 : Number(/^work(\d+)_/.exec(messages[finished].call)[1]) + 1;
-    const hasStopped = messages
-      .slice(finished + 1)
-      .some(({ role, calls }) => role === "assistant" && !calls.length);
-    if (next === WORK.length || (WORK[next].opensRound && !hasStopped)) return say("That should do it.");
+    const finished = messages.findLast(({ role, text }) => role === "tool" && !/was interrupted/.test(text));
+    const told = {
+      work: finished ? Number(/^work(\d+)_/.exec(finished.call)[1]) + 1 : 0,
+      round: Number([...text.matchAll(/^Round (\d+)\./gm)].at(-1)?.[1] ?? 0),
+    };
+    for (const key of ["work", "round"]) seen[key] = Math.max(seen[key], told[key]);
+    const { work: next, round } = /server refused|# Your work so far/.test(text) ? seen : told;
+    if (next === WORK.length || WORK[next].round > round) return say("That should do it.");
     const id = `work${next}_${++issued}`;
     return { calls: [{ ...WORK[next].make(id).calls[0], id }] };
   };

@@ -7,15 +7,9 @@ import { isolated, parseEvents, untildone } from "../support/command.ts";
 import { commitAll, makeFolder, removeFolder, writeFiles } from "../support/files.ts";
 import { scriptedServer } from "../support/scripted-server.ts";
 import { errandModel, FILES, RUN } from "./errand.ts";
+import { faultsFrom } from "./provider-faults.ts";
 
-const FAULT_CHANCE = 0.15;
-const FAULTS = [
-  () => ({ status: 500, headers: { "retry-after": "0" } }),
-  () => ({ status: 503, headers: { "retry-after": "0" } }),
-  () => ({ status: 429, headers: { "retry-after": "0" } }),
-  (answer) => ({ ...answer, cut: true }),
-  (answer) => ({ ...answer, stall: true }),
-];
+const FAULT_CHANCE = 0.25;
 
 /** The files that the errand leaves when nothing disturbs it. */
 export async function undisturbedFiles() {
@@ -39,14 +33,8 @@ async function pursue({ random, kills, aim }) {
   mkdirSync(temp);
   commitAll(dir);
   const model = errandModel();
-  let faults = 0;
-  const server = await scriptedServer((request) => {
-    const answer = model(request);
-    // A server that has never answered is given up on, by design.
-    if (request.phase !== "act" || random() >= FAULT_CHANCE) return answer;
-    faults += 1;
-    return FAULTS[Math.floor(random() * FAULTS.length)](answer);
-  });
+  const faults = faultsFrom(random, FAULT_CHANCE);
+  const server = await scriptedServer((request) => faults.answer(request, model(request)));
   const env = isolated(home, {
     UNTILDONE_MODEL: "scripted",
     OPENAI_BASE_URL: server.url,
@@ -72,7 +60,7 @@ async function pursue({ random, kills, aim }) {
     judge(journalIn(env.UNTILDONE_HOME), shown, readFileSync(join(dir, "log/starts"), "utf8"));
     assert.deepEqual(server.refusals, [], "a request had an invalid history");
     await eventuallyNone(() => [...processesWith(`TRIAL=${tag}`), ...readdirSync(temp)]);
-    return { files: filesIn(dir), killedAfter, faults };
+    return { files: filesIn(dir), killedAfter, faults: faults.count };
   } finally {
     server.close();
     removeFolder(home);
