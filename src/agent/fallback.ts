@@ -49,9 +49,11 @@ export function takeModel({ model: main, toolbox: { recorder } }: Agent): Model 
   return model;
 }
 
-function isSuspended({ outage }: ModelHealth, now: number): boolean {
-  if (!outage) return false;
-  const retryAt = Date.parse(outage.retryAt);
-  const isLong = retryAt - Date.parse(outage.since) >= LONG_OUTAGE_MS;
-  return isLong && now < Math.max(retryAt, Date.parse(outage.latest) + FALLBACK_MS);
+export function isLongOutage({ outage }: ModelHealth): boolean {
+  return outage !== undefined && Date.parse(outage.retryAt) - Date.parse(outage.since) >= LONG_OUTAGE_MS;
+}
+
+function isSuspended(health: ModelHealth, now: number): boolean {
+  if (!health.outage || !isLongOutage(health)) return false;
+  return now < Math.max(Date.parse(health.outage.retryAt), Date.parse(health.outage.latest) + FALLBACK_MS);
 }

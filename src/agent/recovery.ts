@@ -5,7 +5,7 @@ import type { RunState } from "../schema/fold/state.ts";
 import { threadOf } from "../schema/fold/threads.ts";
 import type { Agent, Purpose } from "./agent.ts";
 import { windowAfterOverflow } from "./context/size.ts";
-import { nextModel } from "./fallback.ts";
+import { isLongOutage, nextModel } from "./fallback.ts";
 import { AS_IT_IS, nextRetry } from "./retry.ts";
 import { Outage } from "./worker.ts";
 
@@ -58,7 +58,7 @@ export function recover(agent: Agent, model: Model, purpose: Purpose, error: Mod
     recorder.record({ type: "run.warned", message: `${reason} The run goes on without that model.` });
   if (next.model !== model && next.at <= now) return;
   recorder.record({ type: "run.waiting", reason, until: new Date(Math.max(next.at, now)).toISOString() });
-  throw new Outage(reason);
+  throw new Outage(reason, isLongOutage(healthOf(recorder.state, next.model.name)));
 }
 
 /** Seconds to wait after this many failures in a row. The jitter keeps many runs from coming back at once. */

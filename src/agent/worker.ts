@@ -19,4 +19,15 @@ export interface Worker {
 }
 
 /** The worker cannot go on before the time in the state's `waiting`. */
-export class Outage extends Error {}
+export class Outage extends Error {
+  constructor(
+    reason: string,
+    /** It is a usage limit, or has lasted a while or is sure to, so another worker had better take over. */
+    readonly isLong = false,
+  ) {
+    super(reason);
+  }
+}
+
+/** Only a person can get this worker going again. The message says how. */
+export class NeedsPerson extends Error {}

@@ -16,7 +16,7 @@ import { endingOf } from "./ending.ts";
 import { saveLessons } from "./lessons.ts";
 import { type Monitors, startMonitors } from "./monitors/monitors.ts";
 import { openShell } from "./shell.ts";
-import { createLoopWorker } from "./worker/loop-worker.ts";
+import { createWorker } from "./worker/create-worker.ts";
 
 type Surroundings = Pick<RunContext, "supplied" | "audience" | "pausing">;
 
@@ -70,9 +70,7 @@ async function work(site: RunContext, model: Model | undefined): Promise<End> {
     const keepTasks = model !== undefined && !site.journal.state.isEdited;
     settleOpenCalls(workbenchOf(site), { keepTasks });
     await startHooks(site);
-    const worker = model
-      ? await createLoopWorker(site, model)
-      : await (await import("./worker/agent-worker.ts")).createAgentWorker(site);
+    const worker = await createWorker(site, model);
     const run = { ...site, worker };
     if (site.journal.state.kind === "conversation") return await converse(run);
     const { pursue } = await import("./pursue.ts");

@@ -12,7 +12,7 @@ export const PACKAGE = {
 };
 
 const MODEL = `--model= --agent= --base-url= --wire= --effort= --context-window= --idle-timeout=
-  --fallback-model=`;
+  --fallback-model= --fallback-agent= --agent-billing=`;
 const PERMISSION = "--mode= --allow= --deny= --memory --no-memory";
 const SANDBOX = "--sandbox= --network= --sandbox-write= --sandbox-read= --sandbox-socket= --pass-env=";
 const TASK = `${MODEL} ${PERMISSION} ${SANDBOX} --max-time= --max-cost= --max-tokens= --max-steps=`;
@@ -75,7 +75,7 @@ const WIRE = "wire=chat|responses|anthropic";
 
 /** Each is also an option of the library. */
 export const RUN_SETTINGS = `model agent base_url ${WIRE} effort=none|minimal|low|medium|high|xhigh|max
-  context_window working_size idle_timeout fallback_model escalate_model
+  context_window working_size idle_timeout fallback_model escalate_model fallback_agent agent_billing=subscription|key
   mode=read-only|ask|auto-edit|auto allow deny yes memory
   sandbox=auto|on|off network=on|off sandbox_write sandbox_read sandbox_socket pass_env
   commit worktree progress review review_model`;

@@ -2,6 +2,7 @@ import { DEFAULT_COST } from "../../model/cost-limit.ts";
 import { findProgram } from "../../process/sandbox/programs.ts";
 import type { Settings } from "../../schema/settings/schema.ts";
 import { UsageError } from "../../util/errors.ts";
+import { homeOf } from "./homes.ts";
 import type { AgentProgram } from "./program.ts";
 import { programFor } from "./programs.ts";
 
@@ -9,7 +10,8 @@ import { programFor } from "./programs.ts";
 const LOOP_SETTINGS = ["allow", "deny", "fallback_model", "escalate_model"] as const;
 
 /** Throws a `UsageError` if it is not installed, or if the user asked for a restraint that it would not be under. */
-export async function chooseAgent(agent: string, { mode, network }: Settings): Promise<AgentProgram> {
+export async function chooseAgent(agent: string, settings: Settings): Promise<AgentProgram> {
+  const { mode, network } = settings;
   const program = await programFor(agent);
   const { name, command, advice } = program;
   if (command && !findProgram(command))
@@ -26,7 +28,14 @@ export async function chooseAgent(agent: string, { mode, network }: Settings): P
       `${name} needs the network to reach its model, and its commands share it. Use --network on, or a --model in place of --agent.`,
     );
   }
+  // Throws if the account that the user chose is missing.
+  await paymentNotes({ ...settings, agent });
   return program;
+}
+
+/** Who pays for the agent in these settings, where that is not plain. */
+export async function paymentNotes(settings: Settings): Promise<string[]> {
+  return (await homeOf(settings.agent ?? "")?.account?.(settings))?.notes ?? [];
 }
 
 /** Which of a run's budgets and guards cannot apply to this agent, in words for the user. */

@@ -1,6 +1,8 @@
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { claudeFolder, codexFolder } from "../../extensions/place.ts";
+import type { Settings } from "../../schema/settings/schema.ts";
+import { type Account, claudeAccount } from "./claude-account.ts";
 
 /** Where an agent keeps its login, its settings and its sessions. Names are of entries in the folder. */
 export interface Home {
@@ -17,6 +19,10 @@ export interface Home {
   namesVariables?: string;
   /** Absolute paths. */
   alsoReads?: string[];
+  /** The variable that it reads in place of TMPDIR. */
+  tempVariable?: string;
+  /** For an agent that can be paid for in several ways. */
+  account?(settings: Settings): Promise<Account>;
 }
 
 const inHome = (path: string): string => join(homedir(), path);
@@ -39,6 +45,8 @@ const HOMES: Record<string, () => Home> = {
     blanks: { "settings.json": "{}\n" },
     variables: /^(ANTHROPIC|CLAUDE)_|^AWS_BEARER_TOKEN_BEDROCK$/,
     alsoReads: [inHome(".claude.json"), inHome("Library/Keychains")],
+    tempVariable: "CLAUDE_CODE_TMPDIR",
+    account: claudeAccount,
   }),
   pi: () => ({
     folder: process.env.PI_CODING_AGENT_DIR || inHome(".pi/agent"),

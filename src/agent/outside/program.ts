@@ -24,6 +24,8 @@ export interface Invocation {
   model: string | undefined;
   effort: Effort | undefined;
   workspace: string;
+  /** The user was told that a subscription pays. */
+  isSubscription: boolean;
   /** The run has no sandbox, though the user did not turn it off. */
   needsOwnSandbox: boolean;
   transcript: TranscriptWriter;

@@ -59,10 +59,14 @@ function has(tools: readonly Tool[], name: string): boolean {
   return tools.some((tool) => tool.name === name);
 }
 
-/** A brief that is still unanswered has the checks in it. */
+/** A brief that is still unanswered has the checks in it, but may point to their output in a session that is gone. */
 function workSoFar(state: RunState): string {
   if (state.turnSteps > 0 || state.unanswered.length === 0) return essentials(state);
   const said = state.said.filter((text) => !state.unanswered.includes(text));
+  const isShown = (digest: string): boolean => state.unanswered.some((text) => text.includes(digest));
+  const results = state.stage === "acting" ? (state.latest?.results ?? []) : [];
+  if (results.some(({ digest, hidden }) => !hidden && !isShown(digest.trim())))
+    return essentials({ ...state, said });
   return paragraphs(
     memory({ ...state, said }),
     state.stage === "acting" && section("Your plan", planText(state.plan)),

@@ -2,8 +2,9 @@ import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import { healthOf } from "../../schema/fold/models.ts";
 import type { Recorder } from "../../schema/fold/state.ts";
 import { oneLine } from "../../util/format.ts";
+import { isLongOutage } from "../fallback.ts";
 import { backoffSeconds } from "../recovery.ts";
-import { Outage } from "../worker.ts";
+import { NeedsPerson, Outage } from "../worker.ts";
 import { type Diagnosis, diagnoseAgent } from "./diagnose.ts";
 import type { AgentFailure, AgentProgram } from "./program.ts";
 
@@ -13,7 +14,7 @@ const LONGEST_GUESS_SECONDS = 15 * 60;
 
 /**
  * Records a failure of the agent, and acts on it. Returns if a new session should be tried now; throws an
- * `Outage` if the run must wait, and a plain error if it needs a person.
+ * `Outage` if the run must wait, and `NeedsPerson` if waiting would not help.
  */
 export function recover(
   recorder: Recorder,
@@ -42,12 +43,12 @@ export function recover(
   const fix = fixFor(program, diagnosis);
   if (fix || isHopeless) {
     recorder.record({ ...failed, kind: "fatal" });
-    throw new Error(`${reason} ${fix ?? `It has failed ${failures} times in a row.`}`);
+    throw new NeedsPerson(`${reason} ${fix ?? `It has failed ${failures} times in a row.`}`);
   }
   const until = new Date(Date.now() + 1000 * secondsToWait(diagnosis, failures)).toISOString();
   recorder.record({ ...failed, kind, retry_at: until });
   recorder.record({ type: "run.waiting", reason, until });
-  throw new Outage(reason);
+  throw new Outage(reason, diagnosis.kind === "limit" || isLongOutage(healthOf(recorder.state)));
 }
 
 export function reasonOf({ name }: AgentProgram, { message }: AgentFailure): string {

@@ -1,5 +1,6 @@
 import type { TurnEnd } from "../../schema/events/pursuit.ts";
 import { REVIEW_THREAD } from "../../schema/events/review.ts";
+import { workerSettings } from "../../schema/fold/agent.ts";
 import { finalReply, type Thread, threadOf } from "../../schema/fold/threads.ts";
 import { callTool } from "../../tools/pipeline.ts";
 import { type Reviewer, type ReviewerParts, reviewerRules } from "../reviewer.ts";
@@ -59,7 +60,7 @@ async function runSession(
     onStep,
     thread: REVIEW_THREAD,
   });
-  const { settings } = recorder.state;
+  const settings = workerSettings(recorder.state);
   const names = tools.map(({ name }) => name);
   const prompt = paragraphs(
     reviewerRules(toolbox, instructions),

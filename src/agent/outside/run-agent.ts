@@ -28,9 +28,10 @@ export async function runAgent(
 ): Promise<string> {
   const { agent = "", model, effort, mode, sandbox } = settings;
   const isSandboxed = await shell.isSandboxed();
-  invocation.signal.throwIfAborted();
   const home = homeOf(agent);
-  const shared = home && isSandboxed ? shareHome(home) : undefined;
+  const account = await home?.account?.(settings);
+  invocation.signal.throwIfAborted();
+  const shared = home && isSandboxed ? shareHome(home, account?.writable) : undefined;
   const stop = new AbortController();
   const onAbort = (): void => stop.abort(invocation.signal.reason);
   invocation.signal.addEventListener("abort", onAbort);
@@ -49,7 +50,11 @@ export async function runAgent(
     const child = shell.start({
       line,
       input,
-      env: { ...commandOptions?.env, ...loginOf(home) },
+      env: {
+        ...commandOptions?.env,
+        ...loginOf(home, account?.withheld),
+        ...(home?.tempVariable && { [home.tempVariable]: shell.temp }),
+      },
       grant: { ...shared?.grant, onlyReads, ...commandOptions?.grant },
       cwd: workspace,
       purpose: "tool",
@@ -67,6 +72,7 @@ export async function runAgent(
       model,
       effort,
       workspace,
+      isSubscription: account?.isSubscription === true,
       needsOwnSandbox: sandbox !== "off" && !isSandboxed,
       start,
     });

@@ -26,7 +26,10 @@ export interface SharedHome {
  * Opens an agent's folder to its sandbox. The folder itself must be writable, since a login is refreshed by putting a
  * new file in its place. So its settings are held one by one, or a command could leave there what later runs outside.
  */
-export function shareHome({ folder, settings, blanks, alsoReads }: Home): SharedHome {
+export function shareHome(
+  { folder, settings, blanks, alsoReads }: Home,
+  alsoWrites: string[] = [],
+): SharedHome {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const names = [...Object.keys(blanks), ...settings.split(" ")];
   // Only what exists can be made read-only.
@@ -42,7 +45,7 @@ export function shareHome({ folder, settings, blanks, alsoReads }: Home): Shared
     .map((path) => ({ path, link: linkAt(path) }))
     .filter(({ path, link }) => link !== undefined || !existsSync(path));
   return {
-    grant: { writable: [folder], readOnly: paths, readable: alsoReads },
+    grant: { writable: [folder, ...alsoWrites], readOnly: paths, readable: alsoReads },
     release(warn) {
       for (const { path, link } of loose) putBack(path, link, warn);
     },

@@ -29,6 +29,8 @@ export interface Sinks {
 const RESULT_BYTES = 2000;
 const INPUT_BYTES = 16_000;
 const TELLING_FIELDS = ["command", "pattern", "query", "url", "file_path", "path", "description"];
+/** Each of an agent's processes would repeat them. */
+const warnings = new WeakMap<Recorder, Set<string>>();
 
 /** Writes what one process of an agent does into the journal, in the events of our own loop. */
 export class TranscriptWriter {
@@ -56,7 +58,10 @@ export class TranscriptWriter {
   }
 
   warn(message: string): void {
-    this.sinks.recorder.record({ type: "run.warned", message });
+    const { recorder } = this.sinks;
+    const said = warnings.get(recorder) ?? new Set();
+    if (!said.has(message)) recorder.record({ type: "run.warned", message });
+    warnings.set(recorder, said.add(message));
   }
 
   charge(charge: Partial<Charge>): void {

@@ -1,5 +1,6 @@
 import { MAIN_THREAD, type ToolCall } from "../../schema/events/conversation.ts";
 import type { TurnEnd } from "../../schema/events/pursuit.ts";
+import { workerSettings } from "../../schema/fold/agent.ts";
 import { finalReply, threadOf } from "../../schema/fold/threads.ts";
 import { callTool, type Toolbox } from "../../tools/pipeline.ts";
 import type { Turn, Worker } from "../worker.ts";
@@ -26,9 +27,6 @@ class Interrupted extends Error {}
 /** Another agent program as the worker. Each prompt gets a process of its own, so none runs beside the checks. */
 export function outsideWorker(parts: Parts): Worker {
   const { recorder } = parts.toolbox;
-  const { agent: name = "" } = recorder.state.settings;
-  const before = recorder.state.model?.name;
-  if (before !== name) recorder.record({ type: "model.chosen", name, window: 0, replaces: before });
   return {
     plan: (turn) => work(parts, turn),
     act: (turn) => work(parts, turn),
@@ -43,6 +41,9 @@ export function outsideWorker(parts: Parts): Worker {
 
 async function work(parts: Parts, turn: Turn): Promise<TurnEnd> {
   const { recorder } = parts.toolbox;
+  const { agent: name = "" } = workerSettings(recorder.state);
+  const before = recorder.state.model?.name;
+  if (before !== name) recorder.record({ type: "model.chosen", name, window: 0, replaces: before });
   let isSessionLost = false;
   for (;;) {
     const { state } = recorder;
@@ -81,7 +82,7 @@ async function prompt(parts: Parts, turn: Turn, session: string | undefined): Pr
     const { state } = recorder;
     const text = promptFor(state, tools, session === undefined, known);
     const reply = await runAgent(
-      { program, shell, workspace, settings: state.settings, isPlanning: state.stage === "planning" },
+      { program, shell, workspace, settings: workerSettings(state), isPlanning: state.stage === "planning" },
       { prompt: text, session, transcript, refusalOf, signal: interrupt.signal },
     ).finally(() => transcript.settle());
     const calls = callsIn(reply, tools, `call_${recorder.state.seq}`);

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { caveatsOf, chooseAgent } from "../../agent/outside/choose.ts";
+import { caveatsOf, chooseAgent, paymentNotes } from "../../agent/outside/choose.ts";
 import { diagnoseAgent } from "../../agent/outside/diagnose.ts";
 import { AgentFailure, type AgentProgram } from "../../agent/outside/program.ts";
 import { fixFor, reasonOf } from "../../agent/outside/recovery.ts";
@@ -8,6 +8,7 @@ import { runAgent } from "../../agent/outside/run-agent.ts";
 import { TranscriptWriter } from "../../agent/outside/transcript-writer.ts";
 import { shellFor } from "../../run/shell.ts";
 import { learnRunSecrets } from "../../run/worker/secrets.ts";
+import { fallbackSettings } from "../../schema/fold/agent.ts";
 import { EMPTY_STATE } from "../../schema/fold/state.ts";
 import { formatDuration, oneLine, shellWord } from "../../util/format.ts";
 import { maskSecrets } from "../../util/masking.ts";
@@ -16,18 +17,27 @@ import { type Finding, orProblem, type Probe, type SetUp } from "./probe.ts";
 const PATIENCE_SECONDS = 120;
 const name = "agent";
 
-/** The agent that the settings name, under the sandbox and with the login that a run would give it. */
-export const agentProbe: Probe = (setUp) =>
-  orProblem(name, async () => {
-    const { settings } = setUp;
-    if (settings.agent === undefined) return [];
-    const program = await chooseAgent(settings.agent, settings);
-    const { status, detail } = await trial(program, setUp);
-    return [
-      { name, status, detail: maskSecrets(detail) },
-      { name: "limits", status: "warning", detail: caveatsOf(program, settings).join("\n") },
-    ];
-  });
+/** The agents that the settings name, under the sandbox and with the login that a run would give them. */
+export const agentProbe: Probe = async (setUp) => {
+  const both = [setUp.settings, fallbackSettings(setUp.settings)];
+  return (
+    await Promise.all(both.map((settings) => orProblem(name, () => examine({ ...setUp, settings }))))
+  ).flat();
+};
+
+async function examine(setUp: SetUp): Promise<Finding[]> {
+  const { settings } = setUp;
+  if (settings.agent === undefined) return [];
+  const program = await chooseAgent(settings.agent, settings);
+  const [{ status, detail }, notes] = await Promise.all([trial(program, setUp), paymentNotes(settings)]);
+  const login: Finding[] =
+    notes.length > 0 ? [{ name: "login", status: "ok", detail: notes.join("\n") }] : [];
+  return [
+    { name, status, detail: maskSecrets(detail) },
+    ...login,
+    { name: "limits", status: "warning", detail: caveatsOf(program, settings).join("\n") },
+  ];
+}
 
 /** One tiny job, to see that it is signed in and can run a command. */
 async function trial(program: AgentProgram, setUp: SetUp): Promise<Omit<Finding, "name">> {

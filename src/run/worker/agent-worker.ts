@@ -1,4 +1,4 @@
-import { caveatsOf } from "../../agent/outside/choose.ts";
+import { caveatsOf, paymentNotes } from "../../agent/outside/choose.ts";
 import { programFor } from "../../agent/outside/programs.ts";
 import { outsideWorker } from "../../agent/outside/worker.ts";
 import type { Worker } from "../../agent/worker.ts";
@@ -6,6 +6,7 @@ import { recall } from "../../extensions/memory/recall.ts";
 import type { RunContext } from "../../phases/context.ts";
 import { refusalOfCommand } from "../../phases/permissions/permits.ts";
 import { workbenchOf } from "../../phases/workbench.ts";
+import type { Settings } from "../../schema/settings/schema.ts";
 import { warnOf } from "../../store/warn.ts";
 import { someOf } from "../../util/format.ts";
 import { takeSnapshot } from "../../workspace/tracking/files.ts";
@@ -14,13 +15,13 @@ import { goalTools } from "./loop-worker.ts";
 import { maskedText } from "./secrets.ts";
 
 /** Makes another agent program the worker, and tells the user what cannot hold for it. */
-export async function createAgentWorker(run: RunContext): Promise<Worker> {
+export async function createAgentWorker(run: RunContext, settings: Settings): Promise<Worker> {
   const { journal, supplied, mcp } = run;
-  const { settings, goal, model, startTree } = journal.state;
+  const { goal, model, startTree } = journal.state;
   const program = await programFor(settings.agent ?? "");
   // Once a conversation, and not at each of its turns.
   const warn = goal || model?.name !== settings.agent ? warnOf(journal) : () => {};
-  for (const caveat of caveatsOf(program, settings)) warn(caveat);
+  for (const note of [...(await paymentNotes(settings)), ...caveatsOf(program, settings)]) warn(note);
   if (supplied.tools) warn(`${program.name} has its own tools, and cannot use those that were given.`);
   const withServers = [
     ...mcp.declarations.map(({ name }) => name),

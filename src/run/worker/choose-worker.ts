@@ -2,7 +2,9 @@ import { chooseModel } from "../../model/choose.ts";
 import { costLimit, DEFAULT_COST } from "../../model/cost-limit.ts";
 import type { Model } from "../../model/model.ts";
 import { chooseReviewModel } from "../../model/review-model.ts";
+import { fallbackSettings } from "../../schema/fold/agent.ts";
 import type { Settings } from "../../schema/settings/schema.ts";
+import { UsageError } from "../../util/errors.ts";
 
 export interface Choice {
   /** Undefined when another agent works. */
@@ -13,7 +15,7 @@ export interface Choice {
 
 /** Who works under these settings. Throws a `UsageError` if nobody can. */
 export async function chooseWorker(settings: Settings, workspace: string): Promise<Choice> {
-  const worker = await chooseModelOrAgent(settings, workspace);
+  const worker = await withFallbackAgent(await chooseModelOrAgent(settings, workspace), settings, workspace);
   const isNamed = settings.review !== false && settings.review_model !== undefined;
   const reviewer = isNamed ? await chooseReviewModel(settings, workspace) : undefined;
   if (!reviewer) return worker;
@@ -21,6 +23,18 @@ export async function chooseWorker(settings: Settings, workspace: string): Promi
   return {
     ...worker,
     costLimit: (asked, stored) => costLimit(reviewer, asked, worker.costLimit(asked, stored)),
+  };
+}
+
+async function withFallbackAgent(main: Choice, settings: Settings, workspace: string): Promise<Choice> {
+  const { agent, fallback_agent } = settings;
+  if (fallback_agent === undefined) return main;
+  if (fallback_agent === agent)
+    throw new UsageError(`${agent} cannot be its own fallback. Give --fallback-agent another agent.`);
+  const fallback = await chooseModelOrAgent(fallbackSettings(settings), workspace);
+  return {
+    ...main,
+    costLimit: (asked, stored) => main.costLimit(asked, stored) ?? fallback.costLimit(asked, stored),
   };
 }
 

@@ -4,6 +4,7 @@ import type { RunContext } from "../../phases/context.ts";
 import { callHooks } from "../../phases/hooks/around-calls.ts";
 import { fileGuardsOf, refusalOfCommand, rulesOf } from "../../phases/permissions/permits.ts";
 import type { ReviewSite } from "../../phases/review/review.ts";
+import { workerSettings } from "../../schema/fold/agent.ts";
 import { WORK_TOOLS } from "../../tools/builtin.ts";
 import type { Toolbox } from "../../tools/pipeline.ts";
 import { guidanceOf } from "./guidance.ts";
@@ -12,7 +13,7 @@ import { hiding } from "./hidden-checks.ts";
 /** Gives a review its model or agent, and the tools that read and run, under the run's rules, in the copy. */
 export async function createReviewer(run: RunContext, site: ReviewSite): Promise<Reviewer> {
   const { journal, shell, outputs } = run;
-  const { settings } = journal.state;
+  const settings = workerSettings(journal.state);
   const { workspace, commandOptions, tools, remarks, job } = site;
   // Rules such as read(.env) are relative to the workspace, so they hold for the copy's file too.
   const inCopy = { ...run, workspace };

@@ -14,4 +14,6 @@ export const agentEvents = () =>
     event("session.opened", { id: z.string() }),
     /** `usage` and `cost` are what it spent that no reply was charged with. */
     event("agent.stopped", { thread, usage: Usage, cost: z.number().nullable() }),
+    /** The work passes to the fallback agent, or back. The one that leaves it cannot go on before `until`. */
+    event("worker.changed", { to: z.enum(["fallback", "main"]), until: z.string() }),
   ] as const;

@@ -2,6 +2,7 @@ import { type Charge, NO_CHARGE, sumOf } from "../events/charge.ts";
 import { MAIN_THREAD } from "../events/conversation.ts";
 import type { RunEvent } from "../events/event.ts";
 import { deliver, rewrite, type Thread } from "../events/thread.ts";
+import type { Settings } from "../settings/schema.ts";
 import type { LifecycleState } from "./lifecycle.ts";
 import { type ThreadsState, threadOf } from "./threads.ts";
 
@@ -12,16 +13,29 @@ export interface AgentState {
   /** Messages that it has not answered. Its newest process was given the first `handed` of them. */
   unanswered: string[];
   handed: number;
+  /** Once the work has passed between the main worker and the fallback agent: who has it, and when the other is free. */
+  handover: { to: "fallback" | "main"; until: string } | null;
 }
 
-export const NO_AGENT: AgentState = { session: null, unanswered: [], handed: 0 };
+export const NO_AGENT: AgentState = { session: null, unanswered: [], handed: 0, handover: null };
 
 /** Enough of a conversation for a new session to pick it up. */
 const KEPT_MESSAGES = 20;
 
 /** Whether the worker is another agent program, which chooses its own model and makes room in its own context. */
-export function isOutside({ settings }: LifecycleState): boolean {
-  return settings.agent !== undefined;
+export function isOutside(state: AgentState & LifecycleState): boolean {
+  return workerSettings(state).agent !== undefined;
+}
+
+/** The settings as they apply to whoever has the work now. */
+export function workerSettings({ settings, handover }: AgentState & LifecycleState): Settings {
+  return handover?.to === "fallback" ? fallbackSettings(settings) : settings;
+}
+
+/** The names of models are the main worker's, and would mean nothing to another agent. */
+export function fallbackSettings(settings: Settings): Settings {
+  const { model, review_model, fallback_model, escalate_model, fallback_agent, ...shared } = settings;
+  return { ...shared, agent: fallback_agent };
 }
 
 /** Whether the worker still has what the main thread holds. Another agent loses that with its session. */
@@ -33,10 +47,25 @@ export function foldAgent(
   state: AgentState & LifecycleState & ThreadsState,
   event: RunEvent,
 ): Partial<AgentState & ThreadsState> | undefined {
-  const isNewWorker =
-    (event.type === "run.resumed" || event.type === "terms.changed") &&
-    event.settings.agent !== state.settings.agent;
-  if (isNewWorker) return { ...NO_AGENT, ...withWordsOnly(state) };
+  if (event.type === "run.resumed" || event.type === "terms.changed") {
+    const { agent, fallback_agent } = state.settings;
+    const isSame = event.settings.agent === agent && event.settings.fallback_agent === fallback_agent;
+    if (isSame && (event.type === "terms.changed" || event.after === "crashed")) return undefined;
+    // A person who resumes may have lifted the limit, so the other worker is free again.
+    if (isSame) return { handover: state.handover && { ...state.handover, until: event.time } };
+    return event.settings.agent === workerSettings(state).agent
+      ? { handover: null }
+      : { ...NO_AGENT, ...withWordsOnly(state) };
+  }
+  if (event.type === "worker.changed") {
+    const handover = { to: event.to, until: event.until };
+    return {
+      ...NO_AGENT,
+      unanswered: isOutside(state) ? state.unanswered : [],
+      handover,
+      ...withWordsOnly(state),
+    };
+  }
   if (!isOutside(state) || ("thread" in event && (event.thread ?? MAIN_THREAD) !== MAIN_THREAD))
     return undefined;
 

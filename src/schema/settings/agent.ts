@@ -22,4 +22,15 @@ export const agentSettings = {
     see: "agents.md",
     flag: { group: "Model", value: "<name>" },
   }),
+  fallback_agent: setting(Agent, {
+    help: "takes over while the worker is at a usage limit or in a long outage",
+    see: "agents.md",
+    flag: { group: "Model", value: "<name>" },
+  }),
+  agent_billing: setting(z.enum(["subscription", "key"], { error: "expected subscription or key" }), {
+    help: "what pays for Claude Code where it has both",
+    default: "`subscription`",
+    see: "agents.md",
+    flag: { group: "Model", value: "<subscription|key>" },
+  }),
 };

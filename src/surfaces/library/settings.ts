@@ -35,6 +35,10 @@ export interface SettingOptions {
   escalateModel?: string;
   /** hand the work to `codex`, `claude`, `pi`, `acp:COMMAND` or `cmd:COMMAND` */
   agent?: string;
+  /** takes over while the worker is at a usage limit or in a long outage */
+  fallbackAgent?: string;
+  /** what pays for Claude Code where it has both */
+  agentBilling?: "subscription" | "key";
   /** `read-only`, `ask`, `auto-edit` (asks for commands) or `auto` */
   mode?: "read-only" | "ask" | "auto-edit" | "auto";
   /** let calls through, such as `'bash(npm test)'` */

@@ -14,10 +14,10 @@ export function titleOf({ objective }: Pick<Report, "objective">): string {
   return oneLine(first.replace(/^(#+|[-*+] \[.?\]) /, ""), 120) || "A conversation";
 }
 
-export function bylineOf({ run, models, started, resumes }: Report): string {
+export function bylineOf({ run, models, workers, started, resumes }: Report): string {
   const parts = [
     `Run ${run}`,
-    models.join(", then "),
+    (workers.length > 1 ? workers.map(shiftText) : models).join(", then "),
     `started ${started.slice(0, 16).replace("T", " ")} UTC`,
     resumes > 0 && `resumed ${plural(resumes, "time")}`,
   ];
@@ -97,4 +97,8 @@ function progressFigure(series: Series): Figure {
     value: `${points.at(-1)?.value}${outOf}`,
     detail: `${points[0]?.value} at the start`,
   };
+}
+
+function shiftText({ name, from, to }: Report["workers"][number]): string {
+  return `${name} in ${from === to ? `round ${from}` : `rounds ${from} to ${to}`}`;
 }

@@ -29,7 +29,10 @@ export interface OpenQuestion {
 export interface Report
   extends Stored,
     Pick<RunState, "kind" | "started" | "spent" | "budget" | "priceNotes" | "flaky" | "refusals">,
-    Pick<Tally, "models" | "resumes" | "edits" | "series" | "rollbacks" | "commits" | "warnings" | "phases"> {
+    Pick<
+      Tally,
+      "models" | "workers" | "resumes" | "edits" | "series" | "rollbacks" | "commits" | "warnings" | "phases"
+    > {
   run: string;
   status: Status;
   reason: string;
@@ -68,7 +71,8 @@ export interface Report
 }
 
 export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
-  const { run, models, resumes, edits, rounds, series, rollbacks, commits, warnings, phases } = tally;
+  const { run, models, workers, resumes, edits, rounds, series, rollbacks, commits, warnings, phases } =
+    tally;
   const { id, kind, goal, started, spent, budget, flaky, latest, proof } = run;
   const checks = goal?.checks ?? [];
   return {
@@ -81,6 +85,7 @@ export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
       started,
       updated: run.time,
       models,
+      workers,
       resumes,
       edits,
       spent,

@@ -49,6 +49,8 @@ export interface Tally extends Spending {
   protectedEdits: ProtectedEdit[];
   commits: { commit: string; subject: string }[];
   models: string[];
+  /** Who worked in which rounds, in order. */
+  workers: { name: string; from: number; to: number }[];
   warnings: string[];
   /** The reasons that the model gave for changing checks that it had drafted. */
   revisions: string[];
@@ -75,6 +77,7 @@ export const EMPTY_TALLY: Tally = {
   protectedEdits: [],
   commits: [],
   models: [],
+  workers: [],
   warnings: [],
   revisions: [],
   hiddenCommands: [],
@@ -140,6 +143,7 @@ function historyAfter(now: Tally, event: RunEvent): Partial<Tally> | undefined {
     case "reply.received":
       return {
         rounds: inRound(({ steps }) => ({ steps: steps + 1 })),
+        ...(event.thread === MAIN_THREAD && run.stage === "acting" && { workers: workersAfter(now) }),
         ...(event.thread === MAIN_THREAD && event.calls.length === 0 && run.stage !== "planning"
           ? { lastWords: event.text.trim() }
           : {}),
@@ -220,4 +224,11 @@ function counting(
 
 function including(known: string[], ...more: string[]): string[] {
   return [...new Set([...known, ...more])];
+}
+
+function workersAfter({ workers, run }: Tally): Tally["workers"] {
+  const [name = "", round, last] = [run.model?.name, run.spent.rounds, workers.at(-1)];
+  return last?.name === name
+    ? workers.with(-1, { ...last, to: round })
+    : [...workers, { name, from: round, to: round }];
 }

@@ -34,7 +34,12 @@ const Message = z.object({ id: z.string(), content: z.array(z.unknown()), usage:
 
 /** A subagent's events name their parent. Of those, only the usage is taken. */
 const Event = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("system"), subtype: z.literal("init"), session_id: z.string() }),
+  z.object({
+    type: z.literal("system"),
+    subtype: z.literal("init"),
+    session_id: z.string(),
+    apiKeySource: z.string().catch("none"),
+  }),
   z.object({ type: z.literal("assistant"), message: Message, parent_tool_use_id: z.string().nullish() }),
   z.object({
     type: z.literal("user"),
@@ -52,7 +57,11 @@ const Event = z.discriminatedUnion("type", [
   }),
   z.object({
     type: z.literal("rate_limit_event"),
-    rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().optional() }),
+    rate_limit_info: z.object({
+      status: z.string(),
+      resetsAt: z.number().optional(),
+      isUsingOverage: z.boolean().catch(false),
+    }),
   }),
   z.object({
     type: z.literal("result"),
@@ -95,6 +104,10 @@ export const claude: AgentProgram = {
     const end = await readEvents(program, Event, (event) => {
       switch (event.type) {
         case "system":
+          if (invocation.isSubscription && event.apiKeySource !== "none")
+            transcript.warn(
+              `Claude Code has found a key in ${event.apiKeySource}, and bills that, not your subscription.`,
+            );
           return transcript.session(event.session_id);
         case "assistant":
           return replies.add(event.message, Boolean(event.parent_tool_use_id));
@@ -108,8 +121,12 @@ export const claude: AgentProgram = {
         case "user":
           return replies.answer(event.message.content);
         case "rate_limit_event": {
-          const { status, resetsAt: seconds } = event.rate_limit_info;
-          resetsAt = status === "rejected" && seconds ? seconds * 1000 : undefined;
+          const { status, resetsAt: seconds, isUsingOverage } = event.rate_limit_info;
+          if (isUsingOverage)
+            transcript.warn(
+              "Claude Code is past your subscription's limit, and its extra usage is billed by the token.",
+            );
+          resetsAt = status === "rejected" && !isUsingOverage && seconds ? seconds * 1000 : undefined;
           return;
         }
         case "result": {
