@@ -7,7 +7,7 @@ const TRIES = { usual: 2, knownFlaky: 4, trees: 2 };
 /** The inside of an attempt's `prove`. It stores nothing until `record`, so after a kill it starts again. */
 export const proofMachine = setup({
   types: {} as { context: { trees: number; tries: number }; events: PhaseEvent },
-  actors: placeholders("hooks", "snapshot", "check", "checkInPlace", "compare", "record"),
+  actors: placeholders("hooks", "snapshot", "verify", "check", "checkInPlace", "compare", "record"),
   actions: {
     countTree: assign({ trees: ({ context }) => context.trees + 1, tries: 0 }),
     countTry: assign({ tries: ({ context }) => context.tries + 1 }),
@@ -29,7 +29,12 @@ export const proofMachine = setup({
     snapshot: {
       entry: "countTree",
       invoke: { src: "snapshot" },
-      on: { taken: "check" },
+      on: { taken: "check", changed: "verify" },
+    },
+    // The checks have not yet passed in the workspace on these files, or without the worker's processes.
+    verify: {
+      invoke: { src: "verify" },
+      on: { passed: "check", failed: "over" },
     },
     // A test that fails here after passing in place is flaky, or needed something stray. Another try tells which.
     check: {

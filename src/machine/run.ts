@@ -17,7 +17,7 @@ export const runMachine = setup({
     events: PhaseEvent;
     output: End;
   },
-  actors: { ...placeholders("prepare"), attempt: attemptMachine },
+  actors: { ...placeholders("prepare", "close"), attempt: attemptMachine },
   actions: {
     keepError: assign({
       error: ({ event }) => event.error ?? new Error(`No state takes the result "${event.type}".`),
@@ -39,7 +39,12 @@ export const runMachine = setup({
         input: ({ context }) => context.fold,
         onDone: { actions: raise(({ event }) => event.output) },
       },
-      on: { proven: "done", exhausted: "exhausted", blocked: "blocked", stalled: "stalled" },
+      on: { proven: "closing", exhausted: "exhausted", blocked: "blocked", stalled: "stalled" },
+    },
+    // Only the files that were proven may be left.
+    closing: {
+      invoke: { src: "close" },
+      on: { unchanged: "done", changed: "working" },
     },
     done: { type: "final", output: "done" },
     exhausted: { type: "final", output: "exhausted" },

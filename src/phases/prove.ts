@@ -1,16 +1,18 @@
 import { notices } from "../agent/notices.ts";
 import { tell } from "../agent/tell.ts";
-import { holdFlakyTests, isKnownFlaky } from "../checks/flaky.ts";
+import { isKnownFlaky } from "../checks/flaky.ts";
 import type { Ledger } from "../checks/ledger.ts";
 import type { Place } from "../checks/run-check.ts";
 import { actorsOf, runToEnd } from "../machine/phase.ts";
 import { proofMachine } from "../machine/proof.ts";
 import { isAcceptable } from "../machine/standing.ts";
 import { excerpt } from "../process/excerpt.ts";
+import { someOf } from "../util/format.ts";
 import { commitMessage } from "../workspace/tracking/commit-message.ts";
 import { commitRound } from "../workspace/tracking/commits.ts";
 import { takeSnapshot } from "../workspace/tracking/files.ts";
-import { changedPaths, settleFiles } from "./checking/in-place.ts";
+import { checkInPlace, settleFiles } from "./checking/in-place.ts";
+import { isOutOfTime, repeatFlakyTests } from "./checking/overtime.ts";
 import { type Proven, writeReceipt } from "./checking/receipt.ts";
 import {
   type CheckRun,
@@ -28,6 +30,12 @@ import { accountedTree } from "./test-changes/account.ts";
 
 const SETUP_OUTPUT_BYTES = 2000;
 
+const JOBS_ENDED =
+  "Your background processes were ended before the proof, and now the checks fail. They must pass with none of yours running.";
+
+const changedSince = (paths: string[]): string =>
+  `These files changed after the checks passed, and now they fail: ${someOf(paths)}`;
+
 type Try = CheckRun & Proven & { passed: boolean; setupFailure?: string };
 
 /** Runs the checks again where nothing stray can help them, and the hidden ones too. Only this can end a run as done. */
@@ -37,6 +45,7 @@ export async function prove(run: GoalRun): Promise<void> {
   const actors = actorsOf({
     hooks: async () => ((await isHeldBack(run)) ? "objected" : "accepted"),
     snapshot: () => proof.snapshot(),
+    verify: () => proof.verify(),
     check: () => proof.check(),
     checkInPlace: () => proof.checkInPlace(),
     compare: () => proof.compare(),
@@ -51,21 +60,41 @@ class Proof {
   #tree = "";
   #newestTry: Try | undefined;
   #moved: string[] = [];
+  #hadJobs = false;
+  #isAsVerified = false;
 
   constructor(private readonly run: GoalRun) {}
 
-  async snapshot(): Promise<"taken"> {
-    await stopServers(this.run);
-    await this.run.shell.endProcesses();
-    this.#tree = await accountedTree(this.run, await settleFiles(this.run));
+  /** A process may write as it is ended, or be what the checks pass by, so the worker's are ended first. */
+  async snapshot(): Promise<"taken" | "changed"> {
+    const { run } = this;
+    const { shell, journal } = run;
+    await stopServers(run);
+    this.#hadJobs = shell.hasJobs;
+    await run.tracker.during("unknown", () => shell.endProcesses());
+    this.#tree = await accountedTree(run, await settleFiles(run));
     this.#newestTry = undefined;
-    return "taken";
+    this.#isAsVerified = !this.#hadJobs && this.#tree === journal.state.latest?.tree;
+    return this.#isAsVerified ? "taken" : "changed";
+  }
+
+  async verify(): Promise<"passed" | "failed"> {
+    const { run } = this;
+    const { journal, snapshots } = run;
+    const changes = await snapshots.changes(journal.state.latest?.tree ?? this.#tree, this.#tree);
+    const verdict = await checkInPlace(run, this.#tree, run.pausing, { comparable: false });
+    this.#tree = verdict.tree;
+    if (verdict.passed) return "passed";
+    journal.record({ type: "proof.finished", ...verdict, caveats: [] });
+    if (this.#hadJobs) tell(journal, JOBS_ENDED);
+    if (changes.length > 0) tell(journal, changedSince(changes.map(({ path }) => path)));
+    return "failed";
   }
 
   async check(): Promise<"settled" | "testsFailed" | "knownFlakyFailed"> {
     const { state } = this.run.journal;
     const earlier = this.#newestTry;
-    const sameTree = earlier !== undefined || state.inPlace !== null;
+    const sameTree = earlier !== undefined || (state.inPlace !== null && this.#isAsVerified);
     const tried = await tryOnce(this.run, this.#tree, earlier?.ledger ?? ledgerOf(this.run), sameTree);
     const failing = tried.evaluations.flatMap(({ check, history, result }) =>
       check.hidden || isAcceptable(state, result)
@@ -75,7 +104,7 @@ class Proof {
     // Results from a copy say nothing of what the same tree does in place.
     const isOfCopyAlone = failing.length === 0 && !tried.passed && state.inPlace === null;
     this.#newestTry = isOfCopyAlone ? { ...tried, ledger: { ...tried.ledger, tree: null } } : tried;
-    if (failing.length === 0) return "settled";
+    if (failing.length === 0 || isOutOfTime(this.run)) return "settled";
     const known = state.goal?.known_flaky ?? [];
     return failing.every((test) => isKnownFlaky(test, known)) ? "knownFlakyFailed" : "testsFailed";
   }
@@ -89,18 +118,20 @@ class Proof {
       tree: this.#tree,
       place: inPlace(run, run.pausing),
       ledger: ledgerOf(run),
-      sameTree: true,
+      sameTree: this.#isAsVerified,
     });
     this.#newestTry = { ...this.#try, ledger };
     return "checked";
   }
 
   async compare(): Promise<"stands" | "moved"> {
-    const { tree, proof, passed } = this.#try;
-    this.#tree = await takeSnapshot(this.run, "verify");
-    // A check that runs in place may leave new files, but the proof is of no other tree than its own.
-    this.#moved = await changedPaths(this.run, tree, this.#tree, { added: proof.where === "fresh copy" });
-    return passed && this.#moved.length > 0 ? "moved" : "stands";
+    const { run } = this;
+    const { tree, passed } = this.#try;
+    this.#tree = await takeSnapshot(run, "verify");
+    const changes = await run.snapshots.changes(tree, this.#tree);
+    this.#moved = changes.filter((change) => !run.checkOutput.includes(change)).map(({ path }) => path);
+    if (run.journal.state.inPlace !== null) run.checkOutput.learn(changes);
+    return passed && this.#moved.length > 0 && !isOutOfTime(run) ? "moved" : "stands";
   }
 
   async record(): Promise<"recorded"> {
@@ -137,8 +168,7 @@ async function tryOnce(run: GoalRun, tree: string, ledger: Ledger, sameTree: boo
       sameTree,
     });
     const evaluations = [...before.evaluations];
-    for (const one of checked.evaluations)
-      evaluations.push(await holdFlakyTests(one, place, state.goal?.known_flaky ?? []));
+    for (const one of checked.evaluations) evaluations.push(await repeatFlakyTests(run, one, place));
     return {
       evaluations,
       ledger: checked.ledger,

@@ -78,7 +78,7 @@ function explain(state: RunState, { outcome, error }: End): { reason: string; ne
   }
 }
 
-/** A job of the model's may write as it is ended, which is after the proof. */
+/** The files were compared with the proof a moment ago, but a save can come at any moment. */
 function changedSinceProof({ id, tree, latest }: RunState): string {
   return tree === latest?.tree ? "" : ` Files changed after that. To see which: untildone recheck ${id}`;
 }

@@ -49,7 +49,7 @@ async function contextOf(
   const snapshots = snapshotsOf(journal.state);
   const tracker = new ChangeTracker({ journal, snapshots }, () => shell.isBusy);
   const { halted, ...extensions } = await extensionsOf(journal, shell, tracker);
-  const pausing = AbortSignal.any([surroundings.pausing, halted, monitors.outOfSpace]);
+  const pausing = AbortSignal.any([surroundings.pausing, halted, monitors.cannotWork]);
   return {
     ...surroundings,
     ...extensions,
@@ -84,7 +84,9 @@ async function work(site: RunContext, model: Model | undefined): Promise<End> {
 async function wrapUp(site: RunContext, end: End): Promise<End & { abrupt?: true }> {
   try {
     await stopServers(site);
-    await endHooks(site, end.outcome).finally(() => site.shell.close());
+    // Before `done` the hooks have run already, since the files are compared with the proof after them.
+    const hooks = end.outcome === "done" ? Promise.resolve() : endHooks(site, end.outcome);
+    await hooks.finally(() => site.shell.close());
     settleOpenCalls(workbenchOf(site), { keepTasks: true });
     if (site.journal.state.startTree !== null) await takeSnapshot(site, "end");
     return end;

@@ -12,8 +12,10 @@ import { loadRun } from "../store/checkpoint.ts";
 import type { RunFolder } from "../store/run-folder.ts";
 import { loadSettings, userSettings } from "../store/settings/load.ts";
 import { UsageError } from "../util/errors.ts";
+import { folderIsGone } from "../workspace/moved.ts";
 import { readStart } from "../workspace/snapshots/start.ts";
 import { amendGoal, composeGoal } from "./goal/compose.ts";
+import { refuseForeignProgressFile } from "./monitors/progress-file.ts";
 import { checkConfinement } from "./shell.ts";
 import { chooseWorker } from "./worker/choose-worker.ts";
 
@@ -46,6 +48,7 @@ async function checkStart(
       ? await composeGoal(here, await located(here, request.source), overrides)
       : { goal: null, budget: withoutUndefined(overrides.budget ?? {}) };
   const settings = await loadSettings(here, request.settings);
+  if (goal) refuseForeignProgressFile(here, settings);
   await checkConfinement(here, settings);
   const { model, costLimit } = await chooseWorker(settings, here);
   const limits = { ...DEFAULT_BUDGET, ...(await userSettings(here)).budget, ...asked };
@@ -70,8 +73,10 @@ async function checkResume(folder: RunFolder, { overrides, settings: given }: Re
   // Refuses a newer format while the journal is still as it was.
   readStart(folder.snapshots);
   const isYetToBeMade = state.worktree && state.startTree === null;
-  if (!existsSync(workspace) && !isYetToBeMade)
-    throw new UsageError(`The workspace of run ${folder.id}, ${workspace}, is gone.`);
+  if (!existsSync(workspace) && !isYetToBeMade) throw new UsageError(folderIsGone(folder.id, workspace));
+  // A worktree keeps its commits in the repository that it was made from.
+  if (state.worktree && !existsSync(state.worktree.origin))
+    throw new UsageError(folderIsGone(folder.id, state.worktree.origin));
   const lacking = state.goal?.checks.find(({ run }) => run === null);
   if (lacking && !overrides.checks?.length) {
     throw new UsageError(
@@ -79,6 +84,7 @@ async function checkResume(folder: RunFolder, { overrides, settings: given }: Re
     );
   }
   const settings = layered(await stillHolding(state.settings, given, workspace), given);
+  if (state.goal) refuseForeignProgressFile(workspace, settings);
   await checkConfinement(workspace, settings);
   const { model, costLimit } = await chooseWorker(settings, workspace);
   const cost = costLimit(overrides.budget?.cost, state.budget.cost);

@@ -14,6 +14,8 @@ import {
 } from "../machine/results.ts";
 import { type End, runMachine } from "../machine/run.ts";
 import { act } from "../phases/act.ts";
+import { CheckOutput } from "../phases/checking/check-output.ts";
+import { close } from "../phases/close.ts";
 import { compactIfCrowded } from "../phases/compact.ts";
 import type { GoalRun, LiveRun } from "../phases/context.ts";
 import { turnItem } from "../phases/items.ts";
@@ -30,7 +32,7 @@ import { createReviewer } from "./worker/reviewer.ts";
 
 /** Gives each state of the machines its phase and the rule for its result, and runs them to an end. */
 export async function pursue(live: LiveRun): Promise<End> {
-  const run: GoalRun = { ...live, rewritten: new Set() };
+  const run: GoalRun = { ...live, checkOutput: new CheckOutput() };
   const { journal } = run;
   const phase = <T>(
     work: (run: GoalRun) => Promise<T>,
@@ -61,7 +63,10 @@ export async function pursue(live: LiveRun): Promise<End> {
     }),
   });
   const machine = runMachine.provide({
-    actors: { ...actorsOf({ prepare: phase(prepare, () => "prepared") }), attempt },
+    actors: {
+      ...actorsOf({ prepare: phase(prepare, () => "prepared"), close: phase(close, itsOwn) }),
+      attempt,
+    },
   });
   return toPromise(createActor(machine, { input: journal }).start());
 }

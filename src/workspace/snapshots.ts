@@ -172,6 +172,11 @@ export class Snapshots {
     return this.start.ignored;
   }
 
+  /** What the newest scan of this process passed over as ignored. */
+  get ignored(): readonly string[] {
+    return this.#snapshotter.ignored;
+  }
+
   /** What was true of the workspace at the first snapshot. */
   get start(): Start {
     const start = readStart(this.store);

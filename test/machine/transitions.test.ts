@@ -53,7 +53,8 @@ const STORIES = {
     ["plan:OUTAGE wait:OUT_OF_TIME outOfTime:spent rollback:spent exhausted", IN_PLAN],
   ],
   run: [
-    ["prepare:prepared baseline:passed review:passed prove:proven done"],
+    ["prepare:prepared baseline:passed review:passed prove:proven close:unchanged done"],
+    ["prepare:prepared baseline:passed review:passed prove:proven close:changed baseline:blocked blocked"],
     ["prepare:OUT_OF_TIME baseline:spent rollback:spent exhausted"],
     ["prepare:prepared baseline:blocked blocked"],
     ["prepare:prepared baseline:stalled rollback:stalled stalled"],
@@ -65,6 +66,8 @@ const STORIES = {
   ],
   proof: [
     ["hooks:objected over"],
+    ["hooks:accepted snapshot:changed verify:failed over"],
+    ["hooks:accepted snapshot:changed verify:passed check:settled compare:stands record:recorded over"],
     ["hooks:accepted snapshot:taken check:settled compare:stands record:recorded over"],
     [
       "hooks:accepted snapshot:taken check:testsFailed check:testsFailed checkInPlace:checked compare:stands record:recorded over",

@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { git } from "../support/files.ts";
-import { FIX, RUN_TINY, until, world } from "../support/in-process.ts";
+import { FIX, until, world } from "../support/in-process.ts";
 import { acting, bash, call, edit, rounds, say, write } from "../support/script.ts";
 import { RUN_SQUARES, reach, squares, UNSANDBOXED } from "../support/squares.ts";
 
@@ -227,17 +227,6 @@ describe("the proof", () => {
     expect([exitCode, stdout]).toEqual([
       0,
       expect.stringMatching(/excused by known_flaky: .*uploads a file/),
-    ]);
-  });
-
-  test("is said to be out of date if a job of the model's changes files as it is ended", async () => {
-    const command = "trap 'echo 0 > answer.txt; exit' TERM; touch ready; sleep 600 & wait";
-    const job = [call("bash", { command, background: true }), bash("until rm ready; do sleep 0.1; done")];
-    const w = await world({ script: acting([...job, FIX]) });
-    const { stdout } = await w.cli(...RUN_TINY, ...UNSANDBOXED);
-    expect([w.read("answer.txt"), stdout]).toEqual([
-      "0\n",
-      expect.stringContaining("Files changed after that"),
     ]);
   });
 

@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { unlessMissing } from "../../util/errors.ts";
+import { isDenied } from "../../workspace/snapshots/scan.ts";
 import { anyRunners } from "../runners/list.ts";
 import { type CopySite, intoCopy } from "./site.ts";
 import { CACHE, isUsers, kindOf, namesIn, withoutSlash } from "./start.ts";
@@ -44,7 +45,13 @@ export async function reuseIgnored(site: CopySite): Promise<Reuse> {
   for (const [index, path] of paths.entries()) {
     const [from, to] = [join(workspace, path), join(site.path, path)];
     const stats = unlessMissing(() => lstatSync(from));
-    if (!stats || CACHE.test(basename(path)) || REBUILT.test(path)) continue;
+    if (
+      !stats ||
+      (stats.isFile() && isDenied(workspace, path)) ||
+      CACHE.test(basename(path)) ||
+      REBUILT.test(path)
+    )
+      continue;
     if (stats.isDirectory()) {
       mkdirSync(to, { recursive: true });
       for (const name of namesIn(from)) paths.push(join(path, name));

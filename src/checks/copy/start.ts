@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { unlessMissing } from "../../util/errors.ts";
 import { OWN_FOLDER } from "../../workspace/paths.ts";
+import { isDenied } from "../../workspace/snapshots/scan.ts";
 import type { Snapshots } from "../../workspace/snapshots.ts";
 import { foldersAbove } from "../protection/reference.ts";
 
@@ -93,7 +94,9 @@ export async function fingerprintOf(root: string): Promise<string> {
   return hash.digest("hex");
 }
 
+/** None, in a folder that we may not read. The start of the run has warned of it. */
 export function namesIn(folder: string): string[] {
+  if (isDenied(folder, "./")) return [];
   return unlessMissing(() => readdirSync(folder).sort()) ?? [];
 }
 

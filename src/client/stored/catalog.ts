@@ -1,10 +1,14 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod";
+import { DEFAULT_PROGRESS_FILE, runOfProgressFile } from "../../run/monitors/progress-file.ts";
 import { observe } from "../../run/status.ts";
 import type { Observed } from "../../schema/status.ts";
 import { firstLine } from "../../store/journal-reader.ts";
 import { RunFolder } from "../../store/run-folder.ts";
 import { messageOf, UsageError } from "../../util/errors.ts";
 import { someOf } from "../../util/format.ts";
+import { folderIsGone } from "../../workspace/moved.ts";
 import { isInside } from "../../workspace/paths.ts";
 
 /** Read loosely, so that a run in a newer format is found, and then refused by name. */
@@ -62,6 +66,7 @@ export function findRun(here: string, prefix?: string, prefer?: "goal" | "conver
     const runs = runsAt(here);
     const newest = runs.find(({ start }) => start.kind === prefer) ?? runs[0];
     if (newest) return newest.folder;
+    refuseIfMovedHere(here);
     const damaged = RunFolder.all().find((folder) => firstLine(folder.journal) && !startOf(folder));
     if (damaged) {
       throw new UsageError(
@@ -83,6 +88,7 @@ export function findRun(here: string, prefix?: string, prefer?: "goal" | "conver
 /** The run to resume. One that was cleared is taken up again only by name. */
 export function findResumable(here: string, prefix?: string): string {
   const folder = findRun(here, prefix, "goal");
+  refuseIfMovedHere(here, folder.id);
   if (prefix === undefined && observe(folder).state.isCleared) throw wasCleared(folder.id);
   return folder.id;
 }
@@ -100,6 +106,14 @@ export function findConversation(here: string, prefix?: string): string {
 
 export function wasCleared(run: string): UsageError {
   return new UsageError(`The goal of run ${run} was cleared. To take it up again: untildone resume ${run}`);
+}
+
+/** Throws if `here` is the workspace of this run, or of any, under another path. Its progress file tells. */
+function refuseIfMovedHere(here: string, id?: string): void {
+  const run = runOfProgressFile(join(here, DEFAULT_PROGRESS_FILE));
+  const start = run && run === (id ?? run) ? startOf(new RunFolder(run)) : undefined;
+  if (run && start && !start.worktree && !existsSync(start.workspace))
+    throw new UsageError(folderIsGone(run, start.workspace, here));
 }
 
 function startOf(folder: RunFolder): Listed["start"] | undefined {

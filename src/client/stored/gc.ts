@@ -8,6 +8,7 @@ import { RunFolder } from "../../store/run-folder.ts";
 import { messageOf, unlessMissing } from "../../util/errors.ts";
 import { isLocked, takeLock, workspaceLocks } from "../../util/lock.ts";
 import { Git } from "../../workspace/git.ts";
+import { removeTemporaryFiles } from "../../workspace/snapshots/store.ts";
 import { removeWorktree } from "../../workspace/worktree.ts";
 
 /** A folder with no event in it may belong to a run that is about to take its lock. */
@@ -73,6 +74,7 @@ async function collect(
 
 async function clearAfterCrash(folder: RunFolder): Promise<void> {
   await reapEarlier(folder.id);
+  removeTemporaryFiles(folder.snapshots);
   for (const path of [folder.socket, folder.supervisorLock, folder.file("reserve")])
     rmSync(path, { force: true });
 }

@@ -6,10 +6,12 @@ import { Journal } from "../../store/journal.ts";
 import { readJournal } from "../../store/journal-reader.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
 import { UsageError } from "../../util/errors.ts";
+import { folderIsGone } from "../../workspace/moved.ts";
 import type { Change } from "../../workspace/snapshots.ts";
 import { BranchLeft, followBranch } from "../../workspace/tracking/branch.ts";
 import { finishRestore, restoreTree, snapshotsOf } from "../../workspace/tracking/files.ts";
 import { ChangeTracker } from "../../workspace/tracking/tracker.ts";
+import { type IgnoredChange, ignoredChanges } from "./ignored-changes.ts";
 
 const SHORTEST_HASH = 7;
 
@@ -20,14 +22,15 @@ export interface Restored {
   changes: Change[];
   /** Paths that were left as they are, because ignored files are in their way. */
   blocked: string[];
+  /** Ignored folders that have changed since that snapshot, and stay as they are. */
+  ignored: IgnoredChange[];
 }
 
 /** Puts a run's workspace back as it was at `start`, `best`, `last`, a round, or a snapshot's hash. */
 export async function restoreRun(folder: RunFolder, to: string): Promise<Restored> {
   const { state } = loadRun(folder);
-  const tree = treeAt(folder, state, to);
-  if (!existsSync(state.workspace))
-    throw new UsageError(`The workspace of run ${folder.id}, ${state.workspace}, is gone.`);
+  const { tree, time } = snapshotAt(folder, state, to);
+  if (!existsSync(state.workspace)) throw new UsageError(folderIsGone(folder.id, state.workspace));
   const lock = await claim(folder, state.workspace);
   const journal = new Journal(folder);
   try {
@@ -41,7 +44,9 @@ export async function restoreRun(folder: RunFolder, to: string): Promise<Restore
       run.snapshots.changes(from, reached),
       run.snapshots.changes(reached, tree),
     ]);
-    return { tree, from, changes, blocked: left.map(({ path }) => path) };
+    const folders = [...new Set([...run.snapshots.start.ignored, ...run.snapshots.ignored])];
+    const ignored = ignoredChanges(state.workspace, folders, Date.parse(time));
+    return { tree, from, changes, blocked: left.map(({ path }) => path), ignored };
   } catch (error) {
     throw error instanceof BranchLeft ? new UsageError(error.message) : error;
   } finally {
@@ -50,11 +55,12 @@ export async function restoreRun(folder: RunFolder, to: string): Promise<Restore
   }
 }
 
-function treeAt(folder: RunFolder, state: RunState, point: string): string {
+function snapshotAt(folder: RunFolder, state: RunState, point: string): { tree: string; time: string } {
   if (state.startTree === null)
     throw new UsageError(`Run ${folder.id} changed no file, so there is nothing to restore.`);
   const named = new Map([["start", state.startTree]]);
-  const hashes = new Set<string>();
+  /** When each snapshot was first taken. */
+  const times = new Map<string, string>();
   let rounds = 0;
   // The files that a restore leaves are none that the run worked on, until a model goes on from them.
   let isRestored = false;
@@ -66,8 +72,10 @@ function treeAt(folder: RunFolder, state: RunState, point: string): string {
     } else if (event.type === "verify.finished") {
       named.set(String(event.round), event.tree);
       rounds = event.round;
+    } else if (event.type === "files.changed" || event.type === "restore.finished") {
+      if (!times.has(event.tree)) times.set(event.tree, event.time);
     } else if (event.type === "snapshot.taken") {
-      hashes.add(event.tree);
+      if (!times.has(event.tree)) times.set(event.tree, event.time);
       if (!isRestored && event.why !== "restore") named.set("last", event.tree);
     }
   }
@@ -77,8 +85,8 @@ function treeAt(folder: RunFolder, state: RunState, point: string): string {
   const wanted = point.toLowerCase();
   const tree =
     named.get(wanted) ??
-    [...hashes].find((hash) => wanted.length >= SHORTEST_HASH && hash.startsWith(wanted));
-  if (tree) return tree;
+    [...times.keys()].find((hash) => wanted.length >= SHORTEST_HASH && hash.startsWith(wanted));
+  if (tree) return { tree, time: times.get(tree) ?? state.started };
   throw new UsageError(
     `Run ${folder.id} has no snapshot "${point}". Choose start, best, last${rounds ? `, or a round from 1 to ${rounds}` : ""}.`,
   );

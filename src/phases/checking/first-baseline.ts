@@ -11,14 +11,14 @@ import { Evidence } from "../../store/evidence.ts";
 import { warnOf } from "../../store/warn.ts";
 import { oneLine, someOf } from "../../util/format.ts";
 import { takeSnapshot } from "../../workspace/tracking/files.ts";
-import type { RunContext } from "../context.ts";
+import type { GoalRun, RunContext } from "../context.ts";
 import { type CheckRun, checksOf, inCopy, inPlace, nameFlaky, runChecks, verdictFrom } from "./run-checks.ts";
 
 /**
  * Learns how the starting tree stands, and whether a copy of it can serve for the proof. That is decided
  * here and never again, so that nothing the model does can talk us out of a copy.
  */
-export async function takeFirstBaseline(run: RunContext, tree: string): Promise<void> {
+export async function takeFirstBaseline(run: GoalRun, tree: string): Promise<void> {
   const { journal, snapshots, workspace, working } = run;
   const start = await surveyStart({ workspace, snapshots, tree });
   journal.record({ type: "start.surveyed", start: new Evidence(journal.folder).put(start) });
@@ -46,8 +46,9 @@ export async function takeFirstBaseline(run: RunContext, tree: string): Promise<
   });
 
   const reference = await takeSnapshot(run, "verify");
-  const byproducts =
-    reference === tree ? [] : (await snapshots.changes(tree, reference)).map(({ path }) => path);
+  const written = await snapshots.changes(tree, reference);
+  const byproducts = written.map(({ path }) => path);
+  run.checkOutput.learn(written);
   const evaluations = [...here.evaluations, ...hidden.evaluations];
   journal.record({ type: "proof.planned", in_place, byproducts, reference });
   const verdict = verdictFrom(run, { evaluations, ledger: { ...hidden.ledger, tree: reference } }, reference);
@@ -128,7 +129,7 @@ function byChance({ journal }: RunContext, here: CheckRun, there: CheckRun): Map
 function differenceOf(here: CheckRun, there: CheckRun, folders: string[]): string | undefined {
   return here.evaluations
     .map((one) => {
-      const other = there.evaluations.find(({ check }) => check === one.check);
+      const other = there.evaluations.find(({ check }) => check.name === one.check.name);
       return other && howCopyDiffers(one, other, folders);
     })
     .find(Boolean);

@@ -40,16 +40,17 @@ export async function changedPaths(
   { added = true } = {},
 ): Promise<string[]> {
   if (!from || from === to) return [];
-  const byproducts = new Set([...run.journal.state.byproducts, ...run.rewritten]);
+  const byproducts = new Set(run.journal.state.byproducts);
   const changes = await run.snapshots.changes(from, to);
   return changes
+    .filter((change) => !run.checkOutput.includes(change))
     .filter(({ path, status }) => !byproducts.has(path) && (added || status !== "added"))
     .map(({ path }) => path);
 }
 
 /**
- * Runs the visible checks in the workspace, whose files are `settled`. A result is discarded if they changed
- * under it; a file that changes under two runs in a row is one that the checks write.
+ * Runs the visible checks in the workspace, whose files are `settled`. If those change meanwhile, the result is
+ * discarded and the checks run once more.
  */
 export async function checkInPlace(
   run: GoalRun,
@@ -67,13 +68,9 @@ export async function checkInPlace(
       sameTree,
     });
     const { tree: after, tampered } = await undoChecksWrites(run, tree, await takeSnapshot(run, "verify"));
-    return {
-      ...checked,
-      ledger: { ...checked.ledger, tree: after },
-      after,
-      tampered,
-      moved: [...tampered, ...(await changedPaths(run, tree, after, { added: false }))],
-    };
+    const moved = [...tampered, ...(await changedPaths(run, tree, after, { added: false }))];
+    run.checkOutput.learn(await run.snapshots.changes(tree, after));
+    return { ...checked, ledger: { ...checked.ledger, tree: after }, after, tampered, moved };
   };
   const first = await attempt(
     settled,
@@ -90,6 +87,5 @@ export async function checkInPlace(
     );
     return verdictFrom(run, { ...second, evaluations }, await putBack(run, second.after));
   }
-  for (const path of second.moved.filter((path) => first.moved.includes(path))) run.rewritten.add(path);
   return verdictFrom(run, second, second.after);
 }

@@ -11,6 +11,7 @@ import { resultOf } from "../../schema/fold/verification.ts";
 import type { Check } from "../../schema/goal/goal.ts";
 import { Evidence } from "../../store/evidence.ts";
 import type { RunContext } from "../context.ts";
+import { withinBudget } from "./overtime.ts";
 import { protectionOf } from "./protect.ts";
 
 const MAX_DIGEST_BYTES = 6000;
@@ -40,7 +41,7 @@ export async function runChecks(
   const seconds = ({ name }: Check): number => resultOf(state.latest, name)?.seconds ?? 0;
   const evaluations = await run.tracker.during(place.cwd === run.workspace ? "check" : "unknown", async () =>
     evaluate(
-      checks.toSorted((a, b) => seconds(a) - seconds(b)),
+      checks.toSorted((a, b) => seconds(a) - seconds(b)).map((check) => withinBudget(run, check)),
       {
         place,
         ledger,

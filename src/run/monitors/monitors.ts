@@ -6,11 +6,13 @@ import { Clock } from "./clock.ts";
 import { whenDiskFills } from "./full-disk.ts";
 import { recordTime, startHeartbeat } from "./heartbeat.ts";
 import { keepAwake } from "./keep-awake.ts";
+import { whenWorkspaceGoes } from "./workspace-gone.ts";
 
 /** All that goes on beside a process's work, for as long as it lasts. */
 export interface Monitors {
   outOfTime: AbortSignal;
-  outOfSpace: AbortSignal;
+  /** Aborts when the disk is full, or the workspace is gone. */
+  cannotWork: AbortSignal;
   /** Makes room for the last events, even on a full disk. */
   freeReserve(): void;
   stop(): void;
@@ -34,7 +36,7 @@ export function startMonitors(journal: Journal): Monitors {
   ];
   return {
     outOfTime: clock.deadline,
-    outOfSpace: whenDiskFills(journal),
+    cannotWork: AbortSignal.any([whenDiskFills(journal), whenWorkspaceGoes(journal)]),
     freeReserve,
     stop(): void {
       for (const stop of stops) stop();

@@ -1,18 +1,24 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { paragraphs } from "../../agent/template.ts";
 import type { Item } from "../../schema/fold/goal.ts";
 import type { RunState } from "../../schema/fold/state.ts";
+import type { Settings } from "../../schema/settings/schema.ts";
 import { statusOf } from "../../schema/status.ts";
 import { budgetText, planText, spentText } from "../../schema/wording.ts";
 import type { Journal } from "../../store/journal.ts";
 import { warnOf } from "../../store/warn.ts";
 import { writeAtomically } from "../../util/atomic-file.ts";
-import { messageOf } from "../../util/errors.ts";
+import { messageOf, UsageError, unlessMissing } from "../../util/errors.ts";
 import { oneLine } from "../../util/format.ts";
 import { maskSecrets } from "../../util/masking.ts";
+import { printable } from "../../util/printable.ts";
 import { OWN_FOLDER, resolveInside } from "../../workspace/paths.ts";
+import { textOf } from "../../workspace/repository.ts";
 
+export const DEFAULT_PROGRESS_FILE = join(OWN_FOLDER, "PROGRESS.md");
+
+const HEADING = /^# Run (\w+)\n\nWritten by untildone /;
 const STEP_DELAY_MS = 200;
 const STEP_EVENT = /^(request|reply|tool|file)\./;
 
@@ -33,14 +39,31 @@ export function keepProgressFile(journal: Journal): void {
   });
 }
 
+/** The run that wrote this file, if one did. */
+export function runOfProgressFile(path: string): string | undefined {
+  return textOf(path).match(HEADING)?.[1];
+}
+
+/** Throws if `--progress` names a file with content that we did not write. No snapshot would hold a copy of it. */
+export function refuseForeignProgressFile(workspace: string, { progress }: Settings): void {
+  if (progress === undefined) return;
+  const path = resolve(workspace, progress);
+  const stats = unlessMissing(() => statSync(path));
+  if (stats?.isFile() && stats.size > 0 && runOfProgressFile(path) === undefined)
+    throw new UsageError(
+      `--progress would overwrite ${path}, which untildone did not write. Give --progress another path, or move that file.`,
+    );
+}
+
 function progressPath({ workspace, settings }: RunState): string {
-  return resolve(workspace, settings.progress ?? join(OWN_FOLDER, "PROGRESS.md"));
+  return resolve(workspace, settings.progress ?? DEFAULT_PROGRESS_FILE);
 }
 
 /** Gives what went wrong, if anything. */
 function writeProgressFile(state: RunState): string | undefined {
   try {
     if (!existsSync(state.workspace)) return undefined;
+    refuseForeignProgressFile(state.workspace, state.settings);
     if (state.settings.progress === undefined) {
       const folder = resolveInside(state.workspace, OWN_FOLDER);
       mkdirSync(folder, { recursive: true });
@@ -48,7 +71,7 @@ function writeProgressFile(state: RunState): string | undefined {
         writeFileSync(join(folder, ".gitignore"), "*\n", { flag: "wx" });
     }
     mkdirSync(dirname(progressPath(state)), { recursive: true });
-    writeAtomically(progressPath(state), maskSecrets(progressText(state)), { durable: false });
+    writeAtomically(progressPath(state), maskSecrets(printable(progressText(state))), { durable: false });
     return undefined;
   } catch (error) {
     return messageOf(error);
@@ -61,22 +84,33 @@ function progressText(state: RunState): string {
   const detail = ending?.reason ?? (waiting ? `${waiting.reason} (until ${waiting.until})` : state.phase);
   const checks = (goal?.checks ?? []).map(({ name }) => {
     const result = latest?.results.find((result) => result.name === name);
-    return `- [${result?.passed ? "x" : " "}] ${name}: ${result?.summary ?? "not run yet"}`;
+    return `- [${result?.passed ? "x" : " "}] ${oneLine(name, 500)}: ${oneLine(result?.summary ?? "not run yet", 500)}`;
   });
   const earlier = (rounds[0]?.round ?? 1) > 1 ? [`- Earlier rounds: \`untildone log ${id}\``] : [];
   return `${paragraphs(
     `# Run ${id}`,
     `Written by untildone at ${state.time}. Editing it changes nothing.`,
     part("Goal", goal?.objective ?? ""),
-    part("Status", `**${statusOf(state)}**: ${detail}`),
+    part("Status", `**${statusOf(state)}**: ${quoteAfterFirstLine(detail)}`),
     part("Checks", checks.join("\n")),
     part("Items", state.items.map(itemRow).join("\n")),
-    part("Plan", planText(state.plan)),
+    part(
+      "Plan",
+      planText(
+        state.plan.map((step) => ({
+          ...step,
+          text: oneLine(step.text, 500),
+          question: step.question && oneLine(step.question, 500),
+        })),
+      ),
+    ),
     part(
       "Rounds",
-      [...earlier, ...rounds.map(({ round, summary }) => `- Round ${round}: ${summary}`)].join("\n"),
+      [...earlier, ...rounds.map(({ round, summary }) => `- Round ${round}: ${oneLine(summary, 500)}`)].join(
+        "\n",
+      ),
     ),
-    part("The model's notes", state.notes),
+    part("The model's notes", state.notes && `> ${quoteAfterFirstLine(state.notes)}`),
     part("Spent", `${spentText(state.spent)}. Budget: ${budgetText(state.budget)}.`),
     part("Next", ending ? `\`${ending.next}\`` : `If it stops, resume with \`untildone resume ${id}\`.`),
   )}\n`;
@@ -84,4 +118,9 @@ function progressText(state: RunState): string {
 
 function itemRow({ text, status, question }: Item): string {
   return `- [${status === "proven" ? "x" : " "}] ${oneLine(text)}: ${status}${question ? ` (${oneLine(question, 300)})` : ""}`;
+}
+
+/** Words of the model's or of a command must not pass for a heading or a status of ours. */
+function quoteAfterFirstLine(text: string): string {
+  return text.replaceAll("\n", "\n> ");
 }

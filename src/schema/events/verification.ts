@@ -78,6 +78,8 @@ export const verificationEvents = () =>
       receipt: z.string().optional(),
       caveats: z.array(z.string()),
     }),
+    /** These files changed after the proof, so the checks must run again. */
+    event("proof.outdated", { paths: z.array(z.string()) }),
     event("flaky.found", { check: z.string(), tests: z.array(z.string()) }),
     event("protection.refused", { path: z.string() }),
     /** `saved` is the snapshot that holds what was put back. */

@@ -77,6 +77,8 @@ export function foldVerification(
         JSON.stringify(event.goal?.checks) !== JSON.stringify(state.goal?.checks);
       return { ...(isDue && renew()), touched: true };
     }
+    case "proof.outdated":
+      return renew();
     case "goal.edited":
       return { ...renew(), isEdited: true };
     case "goal.extended":

@@ -113,6 +113,8 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
       return [line("Went back to the last files that worked, until you allow the rest", "warning")];
     case "work.reapplied":
       return [line("Brought back the work that was taken out")];
+    case "proof.outdated":
+      return [line(`Changed after the proof, so the checks run again: ${someOf(event.paths)}`, "warning")];
     case "changes.adopted":
       return event.paths.length > 0 ? [line(`Keeping your changes to ${someOf(event.paths)}`)] : [];
     case "checks.drafted":

@@ -1,6 +1,7 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "../../util/atomic-file.ts";
+import { unlessMissing } from "../../util/errors.ts";
 import { Git } from "../git.ts";
 
 export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
@@ -34,4 +35,14 @@ export function storeGit(store: string): Git {
     GIT_CONFIG_COUNT: "0",
     GIT_ATTR_NOSYSTEM: "1",
   });
+}
+
+/** Removes the half-written packs and objects, and the crash reports, of a git that was killed. */
+export function removeTemporaryFiles(store: string): void {
+  const namesIn = (folder: string): string[] => unlessMissing(() => readdirSync(folder)) ?? [];
+  const objects = join(store, "objects");
+  for (const folder of [store, objects, ...namesIn(objects).map((name) => join(objects, name))]) {
+    for (const name of namesIn(folder).filter((name) => /^(tmp_|fast_import_crash_)/.test(name)))
+      rmSync(join(folder, name), { recursive: true, force: true });
+  }
 }

@@ -29,6 +29,7 @@ interface Findings {
 export class Snapshotter {
   readonly #ledgerFile: string;
   readonly #place: Pick<Scope, "workspace" | "listings" | "excluded">;
+  ignored: readonly string[] = [];
   #ledger: Ledger;
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -105,7 +106,8 @@ export class Snapshotter {
   async #next(start: Start): Promise<Step> {
     const began = Date.now();
     this.#ledger.catchUp();
-    const { files, unreadable } = await scan({ ...this.#place, start, held: this.#ledger.held });
+    const { files, unreadable, ignored } = await scan({ ...this.#place, start, held: this.#ledger.held });
+    this.ignored = ignored;
     const isUnreadable = (path: string): boolean =>
       unreadable.some((other) => (other.endsWith("/") ? path.startsWith(other) : path === other));
     const { stamps } = this.#ledger;

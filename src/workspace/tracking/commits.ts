@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
 import { messageOf } from "../../util/errors.ts";
 import { oneLine, someOf } from "../../util/format.ts";
+import { printable } from "../../util/printable.ts";
 import type { Work } from "../commits/draft.ts";
 import { Committer } from "../commits.ts";
 import type { Snapshots } from "../snapshots.ts";
@@ -133,9 +133,4 @@ async function withCommitter(run: StoredRun, work: (committer: Committer) => Pro
   } finally {
     committer?.close();
   }
-}
-
-/** A message holds words from commands and models, and `git log` prints it to a terminal. */
-function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");
 }

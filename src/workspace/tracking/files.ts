@@ -1,12 +1,16 @@
+import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { EventOf } from "../../schema/events/event.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { RunFolder } from "../../store/run-folder.ts";
 import { stateFolder } from "../../util/folders.ts";
 import { someOf } from "../../util/format.ts";
+import { Paused } from "../../util/interruptions.ts";
 import { headOf } from "../branch.ts";
+import { folderIsGone } from "../moved.ts";
+import { removeTemporaryFiles } from "../snapshots/store.ts";
 import { Snapshots } from "../snapshots.ts";
-import { BranchLeft, followBranch, holdBranch } from "./branch.ts";
+import { followBranch, holdBranch } from "./branch.ts";
 import type { TrackedRun } from "./stored-run.ts";
 
 export function snapshotsOf({ id, workspace, settings }: RunState): Snapshots {
@@ -22,18 +26,21 @@ export function snapshotsOf({ id, workspace, settings }: RunState): Snapshots {
 /** Pauses a goal rather than take another branch's files for its own. */
 export async function takeSnapshot(run: TrackedRun, why: EventOf<"snapshot.taken">["why"]): Promise<string> {
   const { journal, tracker } = run;
+  const { id, workspace, after } = journal.state;
   if (why === "resume") await followBranch(run);
+  if (why !== "verify" && after === "crashed") removeTemporaryFiles(journal.folder.snapshots);
   try {
+    if (!existsSync(workspace)) throw new Paused(folderIsGone(id, workspace));
     const tree = await tracker.take();
     // After the take, so that a switch in the middle of it is caught too.
     if (journal.state.goal || why === "start") await holdBranch(run);
-    const head = journal.state.head === null ? await headOf(journal.state.workspace) : undefined;
+    const head = journal.state.head === null ? await headOf(workspace) : undefined;
     journal.record({ type: "snapshot.taken", tree, why, head });
     if (why === "start") warnOfSkippedFiles(run);
     return tree;
   } catch (error) {
     // With no last snapshot, a resume is as wary as after a crash.
-    if (error instanceof BranchLeft && why === "end" && journal.state.tree) return journal.state.tree;
+    if (error instanceof Paused && why === "end" && journal.state.tree) return journal.state.tree;
     throw error;
   }
 }
