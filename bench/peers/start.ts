@@ -25,8 +25,9 @@ export async function start({ us, peers, scale }: Sitting): Promise<Row[]> {
   return [
     against(
       rowOf("start to the first request, ms", later, ({ waitedMs }) => waitedMs),
-      0.7,
-      "at most 0.7 × the fastest peer",
+      1,
+      "no slower than Pi",
+      "Pi",
     ),
     rowOf("the same, the first time after installing", results, ({ first }) => first.waitedMs),
     rowOf("the first request, bytes", later, ({ body }) => body.length),

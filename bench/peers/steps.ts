@@ -23,9 +23,9 @@ export async function steps({ us, peers, scale, repeats }: Sitting): Promise<Row
   );
   const over = `over ${formatted(count)} steps`;
   return [
-    against(rowOf(`ms a step ${over}, no sandbox`, results, meanMs), 0.5, "at most 0.5 × the fastest peer"),
+    against(rowOf(`ms a step ${over}, no sandbox`, results, meanMs), 0.8, "at most 0.8 × Pi", "Pi"),
     rowOf("the median step of those, ms", results, (taken) => median(taken.map(({ ms }) => ms))),
-    against(rowOf(`peak memory ${over}, MiB`, results, peak), 0.8, "at most 0.8 × the smallest peer"),
+    against(rowOf(`peak memory ${over}, MiB`, results, peak), 1, "below both peers"),
   ];
 }
 

@@ -36,9 +36,10 @@ export function rowOf<T>(measure: string, results: Map<Contender, T[]>, pick: (r
   return { measure, figures: Object.fromEntries(figures) };
 }
 
-/** Holds our figure against that share of the lowest of the others. */
-export function against(row: Row, share: number, target: string): Row {
-  const [ours = Number.NaN, ...theirs] = Object.values(row.figures);
+/** Holds our figure against that share of one peer's, or else of the lowest of the others. */
+export function against(row: Row, share: number, target: string, peer?: string): Row {
+  const [[, ours = Number.NaN] = [], ...others] = Object.entries(row.figures);
+  const theirs = others.flatMap(([name, figure]) => (name === (peer ?? name) ? figure : []));
   if (theirs.length === 0) return { ...row, target };
   const ratio = ours / Math.min(...theirs);
   return { ...row, target, ratio, met: ratio <= share };

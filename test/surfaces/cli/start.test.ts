@@ -17,20 +17,21 @@ function newInstall() {
   const compiled = join(folder, "dist/compiled");
   return {
     folder,
-    cache: () => join(compiled, ...readdirSync(compiled)),
+    compiled,
+    cache: () => join(compiled, `${process.version}-${process.arch}-help`),
     run: (...args: string[]) =>
       execa(process.execPath, [join(folder, "dist/cli.js"), ...args], { env: isolated(folder), cwd: folder }),
   };
 }
 
-test("compiled code is kept once for each kind of use, and damaged code is never run", async () => {
-  const { cache, run } = newInstall();
+test("compiled code is kept once for each subcommand, and damaged code is never run", async () => {
+  const { compiled, cache, run } = newInstall();
   const { stdout: help } = await run("--help");
   const first = statSync(cache());
   await run("run", "--help");
   expect(statSync(cache()).mtimeMs).toBe(first.mtimeMs);
   await run("list");
-  expect(statSync(cache()).size).toBeGreaterThan(first.size);
+  expect(readdirSync(compiled)).toHaveLength(2);
 
   const whole = readFileSync(cache());
   for (const damaged of [Buffer.from(whole).fill(7, 2000), whole.subarray(0, 9)]) {
