@@ -24,7 +24,7 @@ export function budgetText(budget: Budget, spent?: Spent): string {
       const { used, format } = LIMITS[limit];
       const total = budget[limit];
       if (total === undefined) return [];
-      const unit = limit === "time" || limit === "cost" ? "" : ` ${limit}`;
+      const unit = limit === "time" || limit === "cost" ? "" : ` ${total === 1 ? limit.slice(0, -1) : limit}`;
       return `${spent ? `${format(used(spent))}/` : ""}${format(total)}${unit}`;
     })
     .join(", ");

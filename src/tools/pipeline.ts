@@ -15,6 +15,8 @@ export interface Refused {
   advice: string;
   /** What the user can type to let such a call through. */
   remedy?: string;
+  /** The id of the question that nobody answered. */
+  question?: string;
 }
 
 /** Lets a call go on with other arguments, which the later permits then judge. */
@@ -81,8 +83,8 @@ export async function callTool(toolbox: Toolbox, call: OpenCall, scope: CallScop
   const images = result.images?.map(({ type, data }, index) => outputs.keepImage(output, index, type, data));
   recorder.record({ type: "tool.finished", ...identity, output, ok: result.ok, text: told, images });
   if ("refusal" in admission && typeof admission.refusal !== "string") {
-    const { reason, remedy } = admission.refusal;
-    recorder.record({ type: "tool.refused", ...identity, summary, reason, remedy });
+    const { reason, remedy, question } = admission.refusal;
+    recorder.record({ type: "tool.refused", ...identity, summary, reason, remedy, question });
   }
 }
 

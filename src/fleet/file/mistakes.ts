@@ -1,4 +1,5 @@
 import { UsageError } from "../../util/errors.ts";
+import { plural } from "../../util/format.ts";
 
 const MOST_SHOWN = 30;
 
@@ -26,7 +27,8 @@ export class Mistakes {
 
   throwIfAny(): void {
     const lines = [...this.#lines].sort(new Intl.Collator("en", { numeric: true }).compare);
-    const more = lines.length > MOST_SHOWN ? [`There are ${lines.length - MOST_SHOWN} more mistakes.`] : [];
+    const more =
+      lines.length > MOST_SHOWN ? [`And ${plural(lines.length - MOST_SHOWN, "more mistake")}.`] : [];
     if (lines.length > 0) throw new UsageError([...lines.slice(0, MOST_SHOWN), ...more].join("\n"));
   }
 }

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { type Answering, findQuestion } from "../../schema/answering.ts";
 import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import type { Answer } from "../../schema/events/tool-use.ts";
+import type { Question } from "../../schema/fold/approvals.ts";
 import type { Recorder } from "../../schema/fold/state.ts";
 import type { RunContext } from "../context.ts";
 
@@ -10,7 +11,7 @@ const PATIENCE_MS = 10 * 60_000;
 /** For each question after one that went unanswered, until somebody answers again. */
 const SHORT_PATIENCE_MS = 20_000;
 
-export interface Asking {
+export interface Asking extends Pick<Question, "about" | "diff"> {
   /** One line that completes "It needs approval to …". */
   subject: string;
   /** All that the user needs to see in order to decide. */
@@ -27,7 +28,7 @@ type Asker = Pick<RunContext, "journal" | "audience" | "working">;
 /** Asks whoever is attached, unless the journal already holds the answer. Rejects if the run is stopped meanwhile. */
 export async function askApproval(run: Asker, asking: Asking): Promise<Answer | "unattended"> {
   const { journal, audience, working } = run;
-  const { subject, detail, frees } = asking;
+  const { subject, detail, frees, about, diff } = asking;
   const id = questionId(asking);
   const covers = asking.covers?.map((text) => hashOf(text, 32)) ?? [id];
   const { standing, questions, isAway } = journal.state;
@@ -47,7 +48,7 @@ export async function askApproval(run: Asker, asking: Asking): Promise<Answer | 
   const patience = !audience.isPresent ? 0 : isAway ? SHORT_PATIENCE_MS : PATIENCE_MS;
   const until = new Date(Date.now() + patience).toISOString();
   const coming = patience > 0 ? answerTo(run, id, patience) : undefined;
-  journal.record({ type: "approval.requested", id, subject, detail, covers, until, frees });
+  journal.record({ type: "approval.requested", id, subject, detail, covers, until, frees, about, diff });
   const answer = await coming;
   if (answer) return answer;
   journal.record({ type: "approval.lapsed", id, waited: patience > 0 });

@@ -14,6 +14,7 @@ export const GO_ON =
 interface Grounds extends Pick<Asking, "covers"> {
   /** Completes "It needs approval …". */
   why: string;
+  context: { thread: string; call: string };
 }
 
 /** Asks the user about a call. Gives the refusal, unless they approve. */
@@ -21,15 +22,16 @@ export async function approvalOf(
   run: RunContext,
   tool: Tool,
   input: unknown,
-  { why, covers }: Grounds,
+  { why, covers, context: { thread, call } }: Grounds,
 ): Promise<Refused | undefined> {
-  const asking = { ...describe(tool, input), covers };
+  const asking = { ...describe(tool, input), covers, about: { thread, call } };
   const answer = await askApproval(run, asking);
   if (answer === "approved") return undefined;
   if (answer === "denied") return { reason: "The user denied it.", advice: GO_ON };
   return {
     reason: `It needs approval ${why}, and nobody was there to give it.`,
     advice: `The user will be told. ${GO_ON}`,
+    question: questionId(asking),
     remedy: `untildone approve ${questionId(asking)} --run ${run.journal.state.id}`,
   };
 }
@@ -53,6 +55,7 @@ function describe(tool: Tool, input: unknown): Asking {
   return {
     subject: `${tool.name} ${summary}`,
     detail: excerpt(change, PREVIEW_BYTES),
+    diff: true,
     exact: JSON.stringify(input),
   };
 }

@@ -30,7 +30,7 @@ export function callHooks(run: RunContext): { before: Permit; after: Remark } {
       return `A hook changed the call to one that ${tool.name} does not take, so nothing was run.`;
 
     const refusal = answer.ask
-      ? await approvalOf(run, tool, parsed.data, { why: "because a hook asks for it" })
+      ? await approvalOf(run, tool, parsed.data, { why: "because a hook asks for it", context })
       : undefined;
     if (refusal) return refusal;
     const change =

@@ -20,7 +20,7 @@ export function permitsOf(run: RunContext, tools: readonly Tool[]): Permit[] {
 /** The same, with no warnings. */
 export function rulesOf(run: RunContext): Permit[] {
   const policy = policyOf(run);
-  return [usesNoMask, (tool, input) => decide(run, policy, tool, input)];
+  return [usesNoMask, (...call) => decide(run, policy, ...call)];
 }
 
 /** What holds for a file whichever tool reaches it, even one that does not name it in a `path`. */
@@ -55,8 +55,7 @@ function policyOf({ workspace, journal }: RunContext): Policy {
 async function decide(
   run: RunContext,
   policy: Policy,
-  tool: Tool,
-  input: unknown,
+  ...[tool, input, context]: Parameters<Permit>
 ): Promise<Refused | undefined> {
   const verdict = await policy.judge(tool, input);
   if (verdict.kind === "allow") return undefined;
@@ -64,5 +63,5 @@ async function decide(
     const { reason, rule } = verdict;
     return { reason, advice: GO_ON, remedy: rule && `--allow ${shellWord(rule)}` };
   }
-  return approvalOf(run, tool, input, { why: `in the mode ${policy.mode}`, covers: verdict.covers });
+  return approvalOf(run, tool, input, { why: `in the mode ${policy.mode}`, covers: verdict.covers, context });
 }

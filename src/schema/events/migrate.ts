@@ -14,6 +14,9 @@ const ADDED_IN_2: Record<string, (event: Stored) => Stored | false> = {
         }),
   "tool.finished": ({ ok, text }) =>
     !ok && begins(text, "The run was interrupted", "The call was interrupted") && { interrupted: true },
+  "approval.requested": ({ subject }) => begins(subject, "edit ", "write ") && { diff: true },
+  "tool.refused": ({ remedy }) =>
+    begins(remedy, "untildone approve ") && { question: String(remedy).split(" ")[2] },
   "run.ended": ({ outcome, reason }) =>
     outcome === "paused" && begins(reason, "Paused for a moment, to go on") && { handover: true },
 };

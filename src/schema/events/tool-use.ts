@@ -21,9 +21,16 @@ export const toolEvents = () =>
       summary: z.string(),
       reason: z.string(),
       remedy: z.string().optional(),
+      /** The question that nobody answered. `remedy` then answers it. */
+      question: z.string().optional(),
     }),
     /** Recorded before a file tool writes, so that a resume can tell by the hash whether it did. */
-    event("file.writing", { ...call, path: z.string(), hash: z.string() }),
+    event("file.writing", {
+      ...call,
+      path: z.string(),
+      hash: z.string(),
+      creates: z.literal(true).optional(),
+    }),
     event("tool.finished", {
       ...call,
       name: z.string(),
@@ -51,6 +58,10 @@ export const toolEvents = () =>
       until: z.string(),
       /** The protected paths that a yes frees, for the rest of the run. */
       frees: z.array(z.string()).optional(),
+      /** The call that it holds up, if it is about one. */
+      about: z.object(call).optional(),
+      /** `detail` is the lines that the call would remove and add. */
+      diff: z.literal(true).optional(),
     }),
     event("approval.answered", { id: z.string(), answer: Answer, scope: Scope, note: z.string().optional() }),
     /** No answer came. `waited` is false if nobody was attached. The question can still be answered. */

@@ -3,12 +3,16 @@ import type { Answer } from "../events/tool-use.ts";
 
 /** Something that the user was asked. It can be answered later too, and the answer waits for its next asking. */
 export interface Question
-  extends Pick<EventOf<"approval.requested">, "id" | "subject" | "detail" | "covers" | "until" | "frees"> {
+  extends Pick<
+    EventOf<"approval.requested">,
+    "id" | "subject" | "detail" | "covers" | "until" | "frees" | "about" | "diff"
+  > {
   /** `waiting` holds up the run; `open` found nobody, or was cut short by a restart. */
   status: "waiting" | "open" | "approved" | "denied";
 }
 
-export interface Refusal extends Pick<EventOf<"tool.refused">, "name" | "summary" | "reason" | "remedy"> {
+export interface Refusal
+  extends Pick<EventOf<"tool.refused">, "name" | "summary" | "reason" | "remedy" | "question"> {
   times: number;
 }
 
@@ -35,13 +39,20 @@ export function unanswered({ questions }: ApprovalsState): Question[] {
   return questions.filter(({ status }) => status === "waiting" || status === "open");
 }
 
+/** The refusals, with no remedy that would answer a run which is done, since it takes no more answers. */
+export function refusalsOf({ refusals }: ApprovalsState, isDone: boolean): Refusal[] {
+  return refusals.map(({ question, ...refusal }) =>
+    isDone && question ? { ...refusal, remedy: undefined } : refusal,
+  );
+}
+
 export function foldApprovals(state: ApprovalsState, event: RunEvent): Partial<ApprovalsState> | undefined {
   const except = (id: string): Question[] => state.questions.filter((question) => question.id !== id);
 
   switch (event.type) {
     case "approval.requested": {
-      const { id, subject, detail, covers, until, frees } = event;
-      const asked: Question = { id, subject, detail, covers, until, frees, status: "waiting" };
+      const { id, subject, detail, covers, until, frees, about, diff } = event;
+      const asked: Question = { id, subject, detail, covers, until, frees, about, diff, status: "waiting" };
       const isPartOfIt = (other: Question): boolean =>
         other.frees?.every((path) => frees?.includes(path)) === true;
       return { questions: [...except(id).filter((other) => !isPartOfIt(other)), asked].slice(-MAX_KEPT) };
@@ -67,9 +78,9 @@ export function foldApprovals(state: ApprovalsState, event: RunEvent): Partial<A
     case "run.ended":
       return { isAway: false, questions: leftOpen(state) };
     case "tool.refused": {
-      const { name, summary, reason, remedy } = event;
+      const { name, summary, reason, remedy, question } = event;
       const same = state.refusals.find((refusal) => refusal.name === name && refusal.summary === summary);
-      const refusal = { name, summary, reason, remedy, times: (same?.times ?? 0) + 1 };
+      const refusal = { name, summary, reason, remedy, question, times: (same?.times ?? 0) + 1 };
       return { refusals: [...state.refusals.filter((other) => other !== same), refusal].slice(-MAX_KEPT) };
     }
     default:

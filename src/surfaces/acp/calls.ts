@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk";
 import { fileText } from "../../client/project/file-text.ts";
-import type { OpenCall } from "../../schema/events/thread.ts";
 import type { Question } from "../../schema/fold/approvals.ts";
 import type { RunState } from "../../schema/fold/state.ts";
+import { threadOf } from "../../schema/fold/threads.ts";
 import { questionLines } from "../text/permission.ts";
 import { plain } from "../text/plain.ts";
 import { type Edit, editIn } from "../view/edit.ts";
@@ -60,7 +60,8 @@ export class Calls {
 
   /** The call that a question holds up. One that is about no call, such as drafted checks, stands alone. */
   asked(question: Question, run: RunState): { toolCall: acp.ToolCall; standsAlone: boolean } {
-    const { thread, call } = callAskedAbout(question, run) ?? {};
+    const { thread, call: id } = question.about ?? {};
+    const call = threadOf(run, thread).open.find((open) => open.id === id);
     const asked = editIn(call);
     const edit = asked && withReplaced(asked, run.workspace);
     const [title, ...detail] = questionLines(question);
@@ -102,30 +103,9 @@ export class Calls {
 }
 
 /** A call's edit, unless it replaced a text that we have not seen: an editor would show that as a new file. */
-function ifWhole({ edit, result }: CallEntry): Edit | undefined {
-  return edit?.before !== null || /^(File )?created/i.test(result) ? edit : undefined;
-}
-
-/** A question names no call, but its words are made from one that has yet to start. */
-function callAskedAbout(
-  { subject, detail }: Question,
-  { threads }: RunState,
-): { thread: string; call: OpenCall } | undefined {
-  return Object.entries(threads)
-    .flatMap(([thread, { open }]) => open.map((call) => ({ thread, call })))
-    .find(({ call }) => {
-      if (call.output !== undefined) return false;
-      if (call.name === "bash") return subject.startsWith("run: ") && commandIn(call.arguments) === detail;
-      return subject === `${call.name} ${editIn(call)?.path}` || subject.startsWith(`call ${call.name}:`);
-    });
-}
-
-function commandIn(json: string): unknown {
-  try {
-    return JSON.parse(json).command;
-  } catch {
-    return undefined;
-  }
+function ifWhole({ edit, creates, result }: CallEntry): Edit | undefined {
+  // Claude Code writes its own files, and its result is all that tells us of a new one.
+  return edit?.before !== null || creates || result.startsWith("File created") ? edit : undefined;
 }
 
 function diffOf({ path, before, after }: Edit, { workspace }: RunState): acp.ToolCallContent {

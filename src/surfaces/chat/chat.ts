@@ -1,7 +1,7 @@
 import * as client from "../../client/index.ts";
 import type { Answering } from "../../schema/answering.ts";
 import { oneLine } from "../../util/format.ts";
-import { type Line, line } from "../text/line.ts";
+import { type Line, line, warningLine } from "../text/line.ts";
 import { withSaved } from "./commands/saved.ts";
 import { COMMANDS, slashCommandIn } from "./commands.ts";
 import { failure } from "./output.ts";
@@ -78,7 +78,7 @@ export class Chat extends ChatSession {
       this.commands.filter((command) => COMMANDS.includes(command)),
       this.options.here,
       (message) => {
-        if (!this.#warned.has(message)) this.tell(line(`Warning: ${message}`, "warning"));
+        if (!this.#warned.has(message)) this.tell(warningLine(message));
         this.#warned.add(message);
       },
     );

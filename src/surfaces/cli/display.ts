@@ -1,6 +1,7 @@
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { budgetText } from "../../schema/wording.ts";
+import { plural } from "../../util/format.ts";
 import { isLively, line, paint } from "../text/line.ts";
 import { narrate } from "../text/narrate.ts";
 import { plain } from "../text/plain.ts";
@@ -64,7 +65,8 @@ function actionAfter(event: RunEvent): string | undefined {
 function liveText({ phase, waiting, latest, budget, spent, time }: RunState, action: string): string {
   const seconds = Math.floor(spent.seconds + (Date.now() - Date.parse(time)) / 1000);
   const checks =
-    latest && `${latest.results.filter(({ passed }) => passed).length}/${latest.results.length} checks`;
+    latest &&
+    `${latest.results.filter(({ passed }) => passed).length}/${plural(latest.results.length, "check")}`;
   return [waiting ? "waiting" : phase, checks, budgetText(budget, { ...spent, seconds }), action]
     .filter(Boolean)
     .join(" · ");

@@ -3,7 +3,7 @@ import { type LocalRun, launch } from "../../client/launch.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Request } from "../../schema/request.ts";
-import { line } from "../text/line.ts";
+import { warningLine } from "../text/line.ts";
 import { Display } from "./display.ts";
 import { EXIT_CODES } from "./exit-codes.ts";
 import { prepareView } from "./prepare-view.ts";
@@ -38,7 +38,7 @@ export async function inForeground(
           earlyEnd = [event, state];
         else if (!omit?.(event)) display?.show(event, state);
       },
-      onWarning: (message) => print([line(`Warning: ${message}`, "warning")], process.stderr),
+      onWarning: (message) => print([warningLine(message)], process.stderr),
     },
     resumed,
   );

@@ -1,4 +1,5 @@
 import type { ChangedFile } from "../../schema/changes.ts";
+import { plural } from "../../util/format.ts";
 
 export interface Patch {
   /** `cut` counts the lines that are not shown. */
@@ -44,7 +45,7 @@ export function boundedPatch(diff: string, leftOut: number, clean: (text: string
 
 function shortened(line: string): string {
   const over = line.length - MOST.characters;
-  return over > 0 ? `${line.slice(0, MOST.characters)}… (${over} more characters)` : line;
+  return over > 0 ? `${line.slice(0, MOST.characters)}… (${plural(over, "more character")})` : line;
 }
 
 /** Git quotes an unusual name, and spells its bytes in octal. */

@@ -1,7 +1,7 @@
 import type { ChangedFile, TestChanges } from "../../schema/changes.ts";
 import type { KeptChange } from "../../schema/events/test-changes.ts";
 import type { CheckResult } from "../../schema/events/verification.ts";
-import { unanswered } from "../../schema/fold/approvals.ts";
+import { refusalsOf, unanswered } from "../../schema/fold/approvals.ts";
 import type { Item } from "../../schema/fold/goal.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Check } from "../../schema/goal/goal.ts";
@@ -119,10 +119,7 @@ export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
     test_changes: run.keptChanges?.changes ?? [],
     removed_tests: run.keptChanges?.removed_tests ?? [],
     protected: tally.protectedEdits,
-    // A run that is done takes no more answers.
-    refusals: run.refusals.map((refusal) =>
-      status === "done" && refusal.remedy?.includes(id) ? { ...refusal, remedy: undefined } : refusal,
-    ),
+    refusals: refusalsOf(run, status === "done"),
     refused_calls: tally.refusedCalls,
     users_files: Object.keys(run.usersFiles),
     spend: tally.curve,

@@ -175,6 +175,7 @@ function objective(report: Report): Block[] {
 
 function quoted(text: string): Block[] {
   const over = text.length - MOST_QUOTED;
-  const cut = over > 0 ? [note(`And ${over} more characters, which `, code("report --json"), " holds.")] : [];
+  const cut =
+    over > 0 ? [note(`And ${plural(over, "more character")}, which `, code("report --json"), " holds.")] : [];
   return [{ kind: "quote", text: text.slice(0, MOST_QUOTED) }, ...cut];
 }

@@ -37,7 +37,7 @@ export class Approval {
     const title = chop(safe(`It needs approval to ${subject}`), width).map(colors.yellow);
     if (detail === "") return title;
     const text = safe(detail);
-    const body = /^(edit|write) /.test(subject) ? diffRows(text, width - 4) : chop(text, width - 4);
+    const body = this.question.diff ? diffRows(text, width - 4) : chop(text, width - 4);
     return [...title, ...body.map((row) => `  ${colors.dim("│")} ${row}`)];
   }
 

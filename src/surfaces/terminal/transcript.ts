@@ -51,7 +51,7 @@ export class Transcript {
 
   /** The chat and a run read the same files, and find the same faults in them. */
   tell(lines: readonly Line[]): void {
-    const news = lines.filter(({ text }) => !isWarning(text) || this.#isNew(text));
+    const news = lines.filter(({ text, isWarning }) => !isWarning || this.#isNew(text));
     if (news.length > 0) this.print((width) => lineRows(news, width));
   }
 
@@ -62,9 +62,9 @@ export class Transcript {
   }
 
   #addNews(notice: Extract<TranscriptEntry, { kind: "notice" }>, run: string): void {
-    const lines = notice.lines.filter(({ text, tone }) => {
+    const lines = notice.lines.filter(({ text, tone, isWarning }) => {
       if (!OPENINGS.test(notice.about) || tone === "strong") return text !== "";
-      return text !== "" && this.#isNew(isWarning(text) ? text : `${run} ${text}`);
+      return text !== "" && this.#isNew(isWarning ? text : `${run} ${text}`);
     });
     if (lines.length > 0) this.#add({ ...notice, lines });
   }
@@ -82,10 +82,6 @@ export class Transcript {
     if (isTold && entry.lines[0]?.tone === "strong") this.#wasTight = false;
     this.print((width) => entryRows(entry, width), isTold || entry.kind === "call");
   }
-}
-
-function isWarning(text: string): boolean {
-  return text.startsWith("Warning: ");
 }
 
 /** The entry in the terminal's own words, or nothing if it goes without saying here. */

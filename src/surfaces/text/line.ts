@@ -7,12 +7,18 @@ export type Tone = "plain" | "quiet" | "strong" | "good" | "warning" | "bad";
 export interface Line {
   text: string;
   tone: Tone;
+  /** It tells of a fault, and need not be said twice. */
+  isWarning?: true;
 }
 
 const STYLES = { quiet: "dim", strong: "bold", good: "green", warning: "yellow", bad: "red" } as const;
 
 export function line(text: string, tone: Tone = "plain"): Line {
   return { text, tone };
+}
+
+export function warningLine(message: string): Line {
+  return { ...line(`Warning: ${message}`, "warning"), isWarning: true };
 }
 
 /** The lines as safe text for `stream`, in colour only where that is wanted. */

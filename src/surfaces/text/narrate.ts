@@ -6,7 +6,7 @@ import { protectionText } from "../../schema/test-change-wording.ts";
 import { budgetText, planText } from "../../schema/wording.ts";
 import { oneLine, plural, someOf } from "../../util/format.ts";
 import { narrateExtensions } from "./extensions.ts";
-import { type Line, line } from "./line.ts";
+import { type Line, line, warningLine } from "./line.ts";
 import { narratePermission } from "./permission.ts";
 import { narrateReview } from "./review.ts";
 import { endingLines, field, resultLines } from "./summary.ts";
@@ -48,7 +48,7 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
         ? []
         : [line("This is a fresh checkout. Putting the run's work back.")];
     case "run.warned":
-      return [line(`Warning: ${event.message}`, "warning")];
+      return [warningLine(event.message)];
     case "model.chosen":
       return event.replaces ? [line(`${event.name} takes over from ${event.replaces}`, "warning")] : [];
     case "run.waiting":

@@ -1,6 +1,7 @@
 import { type Answering, isPlainYes } from "../../schema/answering.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { Question } from "../../schema/fold/approvals.ts";
+import { refusalsOf } from "../../schema/fold/approvals.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { formatDuration, oneLine } from "../../util/format.ts";
 import { type Line, line } from "./line.ts";
@@ -49,19 +50,16 @@ export function readAnswer(typed: string): Omit<Answering, "id"> | undefined {
 }
 
 /** The calls that were refused, and how each could be let through. */
-export function refusalLines({ id, ending, refusals }: RunState): Line[] {
-  // A run that is done takes no more answers.
-  const isOver = ending?.outcome === "done";
+export function refusalLines(state: RunState): Line[] {
+  const { id, ending } = state;
+  const refusals = refusalsOf(state, ending?.outcome === "done");
   const earlier =
     refusals.length > MAX_LISTED ? [line(`  The earlier ones: untildone log ${id}`, "quiet")] : [];
   const listed = refusals
     .slice(-MAX_LISTED)
     .flatMap(({ name, summary, reason, remedy, times }) => [
       line(`  ${name} ${oneLine(summary)}${times > 1 ? ` (${times} times)` : ""}`),
-      line(
-        `    ${reason}${remedy && !(isOver && remedy.includes(id)) ? ` To allow it: ${remedy}` : ""}`,
-        "quiet",
-      ),
+      line(`    ${reason}${remedy ? ` To allow it: ${remedy}` : ""}`, "quiet"),
     ]);
   return refusals.length > 0 ? [line("Refused", "warning"), ...listed, ...earlier] : [];
 }

@@ -5,6 +5,7 @@ import type { Judgement } from "../../schema/events/pursuit.ts";
 import type { CheckResult } from "../../schema/events/verification.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { taskThread, threadOf } from "../../schema/fold/threads.ts";
+import { plural } from "../../util/format.ts";
 import type { Line } from "../text/line.ts";
 import { narrate } from "../text/narrate.ts";
 import { type Edit, editIn } from "./edit.ts";
@@ -26,6 +27,8 @@ export interface CallEntry extends Placed {
   result: string;
   /** What the call writes, unless it failed. */
   edit?: Edit;
+  /** The file that it writes is new. */
+  creates?: true;
   /** The thread of the subagent that the call starts. */
   opens?: string;
 }
@@ -53,6 +56,7 @@ const MOST = { text: 50_000, result: 4000 };
 /** The transcript after `event`, given the state after it. Entries that did not change are the same objects. */
 export function transcribe(entries: TranscriptEntry[], event: RunEvent, run: RunState): TranscriptEntry[] {
   if (event.type === "tool.finished") return finish(entries, event);
+  if (event.type === "file.writing" && event.creates) return markCreation(entries, event);
   const isBreak = event.type === "run.ended" || event.type === "run.resumed";
   const known = isBreak ? entries.map(interrupt) : entries;
   const entry = entryOf(event, run);
@@ -103,15 +107,25 @@ function toldOf(event: RunEvent, { spent }: RunState, lines: Line[]): Told | und
 function finish(entries: TranscriptEntry[], event: EventOf<"tool.finished">): TranscriptEntry[] {
   const { seq, thread, call, name, ok, text } = event;
   const done = { status: ok ? "ok" : "failed", result: cut(text, MOST.result) } as const;
-  const at = entries.findLastIndex(
-    (entry) => entry.kind === "call" && entry.call === call && entry.thread === thread,
-  );
+  const at = indexOfCall(entries, event);
   const begun = entries[at];
   if (begun?.kind === "call" && begun.status === "running")
     return entries.with(at, { ...begun, ...done, edit: ok ? begun.edit : undefined });
   // A call that a kill or a pause cut short is settled by the next process.
   const summary = begun?.kind === "call" && begun.status === "interrupted" ? begun.summary : "";
   return add(entries, { seq, thread, kind: "call", call, name, summary, ...done });
+}
+
+function markCreation(entries: TranscriptEntry[], event: EventOf<"file.writing">): TranscriptEntry[] {
+  const at = indexOfCall(entries, event);
+  const begun = entries[at];
+  return begun?.kind === "call" ? entries.with(at, { ...begun, creates: true }) : entries;
+}
+
+function indexOfCall(entries: TranscriptEntry[], { thread, call }: { thread: string; call: string }): number {
+  return entries.findLastIndex(
+    (entry) => entry.kind === "call" && entry.call === call && entry.thread === thread,
+  );
 }
 
 function interrupt(entry: TranscriptEntry): TranscriptEntry {
@@ -128,5 +142,5 @@ function add(entries: TranscriptEntry[], entry: TranscriptEntry): TranscriptEntr
 function cut(text: string, most: number): string {
   if (text.length <= most) return text;
   const [head, tail] = [text.slice(0, most / 2), text.slice(-most / 2)];
-  return `${head}\n… ${text.length - most} more characters, in: untildone log --json …\n${tail}`;
+  return `${head}\n… ${plural(text.length - most, "more character")}, in: untildone log --json …\n${tail}`;
 }

@@ -23,6 +23,7 @@ export async function saveFile(
     call: context.call,
     path,
     hash: hashOf(after),
+    ...(!before && { creates: true }),
   });
   mkdirSync(dirname(file), { recursive: true });
   writeAtomically(file, after);

@@ -4,7 +4,7 @@ import { finalReply, threadOf } from "../../../schema/fold/threads.ts";
 import type { Request } from "../../../schema/request.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { readFlags } from "../../flags/read.ts";
-import { line } from "../../text/line.ts";
+import { line, warningLine } from "../../text/line.ts";
 import type { Invocation } from "../action.ts";
 import { inForeground } from "../foreground.ts";
 import { print } from "../print.ts";
@@ -32,9 +32,7 @@ export async function exec({
 async function expanded(here: string, task: string): Promise<string> {
   if (!task.startsWith("/")) return task;
   const { expandCommand } = await import("../../../client/project/commands.ts");
-  return expandCommand(here, task, (message) =>
-    print([line(`Warning: ${message}`, "warning")], process.stderr),
-  );
+  return expandCommand(here, task, (message) => print([warningLine(message)], process.stderr));
 }
 
 function goesWithoutSaying(event: RunEvent): boolean {

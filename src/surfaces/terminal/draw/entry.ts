@@ -63,17 +63,17 @@ function ownRows(entry: TranscriptEntry, width: number): string[] {
 function callRows({ status, name, summary, edit, result }: CallEntry, width: number): string[] {
   const head = fit(`${MARKS[status]} ${colors.bold(safe(name))} ${safe(summary)}`, width);
   if (status === "failed")
-    return [head, ...gistOf(result).map((text) => colors.dim(fit(`  ${text}`, width)))];
+    return [head, ...gistOf(name, result).map((text) => colors.dim(fit(`  ${text}`, width)))];
   if (status !== "ok" || !edit) return [head];
   return [head, ...hang("  ", (room) => diffRows(patchOf(edit), room, MOST_DIFF_LINES), width)];
 }
 
 /** A tool says what went wrong first, and a command says it last. */
-function gistOf(result: string): string[] {
+function gistOf(tool: string, result: string): string[] {
   const lines = safe(result)
     .split("\n")
     .filter((text) => text.trim() !== "");
-  if (!lines[0]?.startsWith("exit code")) return lines.slice(0, 1);
+  if (tool !== "bash") return lines.slice(0, 1);
   return lines.length > 3 ? [...lines.slice(0, 1), "…", ...lines.slice(-1)] : lines;
 }
 
