@@ -64,72 +64,63 @@ const charge = {
   cost_estimated: z.boolean().optional(),
 };
 
-export const conversationEvents = () =>
-  [
-    /** The requests that follow go to this model. */
-    event("model.chosen", {
-      name: z.string(),
-      window: z.number(),
-      replaces: z.string().optional(),
-      /** Where its price is assumed or unknown: that, and how to set the real one. */
-      price_note: z.string().optional(),
-    }),
-    /** A changed request worked where the usual one was refused. Later ones to this model go the same way. */
-    event("model.adapted", {
-      without: z.array(OptionalPart),
-      /** Our estimate of a prompt that seems to have been too large, and the window that we now assume. */
-      too_large: z.number().optional(),
-      window: z.number().optional(),
-    }),
-    event("thread.opened", { thread, system: z.string(), tool_tokens: z.number() }),
-    event("message.added", {
-      thread,
-      from: z.enum(["user", "untildone"]),
-      text: z.string(),
-      kind: MessageKind.optional(),
-    }),
-    /** `usage` and `cost` are what to charge if the request is lost in flight. */
-    event("request.started", { thread, ...charge }),
-    event("request.failed", {
-      thread,
-      kind: z.enum([
-        "outage",
-        "unreachable",
-        "overflow",
-        "stale-reasoning",
-        "refused",
-        "fatal",
-        "interrupted",
-      ]),
-      reason: z.string(),
-      charged: z.boolean(),
-      /** After an outage, when this model may be asked again. */
-      retry_at: z.string().optional(),
-      /** The request is made again at once, in this way. */
-      retry: Retry.optional(),
-      /** After a refusal: nothing is left to try with this model. */
-      gave_up: z.boolean().optional(),
-      /** After an overflow, the window that it taught us. */
-      window: z.number().optional(),
-    }),
-    event("reply.received", {
-      thread,
-      text: z.string(),
-      calls: z.array(ToolCall),
-      reasoning: Reasoning.optional(),
-      /** The reply hit a limit on its length. Its calls are dropped, and the model is asked to go on. */
-      cut_off: z.boolean(),
-      ...charge,
-    }),
-    /** The newest reply and its results leave the thread, and the model is told `note`. */
-    event("reply.dropped", { thread, note: z.string() }),
-    event("summary.received", { thread, text: z.string(), ...charge }),
-    event("context.masked", { thread, outputs: z.array(z.string()) }),
-    /** The thread becomes `opening`, then its last `kept` messages. `summary` is the part that the next builds on. */
-    event("context.replaced", {
-      thread,
-      opening: z.string(),
-      kept: z.number(),
-      summary: z.string().optional(),
-    }),
-  ] as const;
+export const conversationEvents = [
+  /** The requests that follow go to this model. */
+  event("model.chosen", {
+    name: z.string(),
+    window: z.number(),
+    replaces: z.string().optional(),
+    /** Where its price is assumed or unknown: that, and how to set the real one. */
+    price_note: z.string().optional(),
+  }),
+  /** A changed request worked where the usual one was refused. Later ones to this model go the same way. */
+  event("model.adapted", {
+    without: z.array(OptionalPart),
+    /** Our estimate of a prompt that seems to have been too large, and the window that we now assume. */
+    too_large: z.number().optional(),
+    window: z.number().optional(),
+  }),
+  event("thread.opened", { thread, system: z.string(), tool_tokens: z.number() }),
+  event("message.added", {
+    thread,
+    from: z.enum(["user", "untildone"]),
+    text: z.string(),
+    kind: MessageKind.optional(),
+  }),
+  /** `usage` and `cost` are what to charge if the request is lost in flight. */
+  event("request.started", { thread, ...charge }),
+  event("request.failed", {
+    thread,
+    kind: z.enum(["outage", "unreachable", "overflow", "stale-reasoning", "refused", "fatal", "interrupted"]),
+    reason: z.string(),
+    charged: z.boolean(),
+    /** After an outage, when this model may be asked again. */
+    retry_at: z.string().optional(),
+    /** The request is made again at once, in this way. */
+    retry: Retry.optional(),
+    /** After a refusal: nothing is left to try with this model. */
+    gave_up: z.boolean().optional(),
+    /** After an overflow, the window that it taught us. */
+    window: z.number().optional(),
+  }),
+  event("reply.received", {
+    thread,
+    text: z.string(),
+    calls: z.array(ToolCall),
+    reasoning: Reasoning.optional(),
+    /** The reply hit a limit on its length. Its calls are dropped, and the model is asked to go on. */
+    cut_off: z.boolean(),
+    ...charge,
+  }),
+  /** The newest reply and its results leave the thread, and the model is told `note`. */
+  event("reply.dropped", { thread, note: z.string() }),
+  event("summary.received", { thread, text: z.string(), ...charge }),
+  event("context.masked", { thread, outputs: z.array(z.string()) }),
+  /** The thread becomes `opening`, then its last `kept` messages. `summary` is the part that the next builds on. */
+  event("context.replaced", {
+    thread,
+    opening: z.string(),
+    kept: z.number(),
+    summary: z.string().optional(),
+  }),
+] as const;

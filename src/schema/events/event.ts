@@ -12,22 +12,19 @@ import { testChangeEvents } from "./test-changes.ts";
 import { toolEvents } from "./tool-use.ts";
 import { verificationEvents } from "./verification.ts";
 
-/** Built at the first parse. A new run only writes events, and building these would be a tenth of its start. */
-export const RunEvent = z.lazy(() =>
-  z.discriminatedUnion("type", [
-    ...lifecycleEvents(),
-    ...conversationEvents(),
-    ...toolEvents(),
-    ...agentEvents(),
-    ...guidanceEvents(),
-    ...snapshotEvents(),
-    ...pursuitEvents(),
-    ...verificationEvents(),
-    ...reviewEvents(),
-    ...steeringEvents(),
-    ...testChangeEvents(),
-  ]),
-);
+export const RunEvent = z.discriminatedUnion("type", [
+  ...lifecycleEvents,
+  ...conversationEvents,
+  ...toolEvents,
+  ...agentEvents,
+  ...guidanceEvents,
+  ...snapshotEvents,
+  ...pursuitEvents,
+  ...verificationEvents,
+  ...reviewEvents,
+  ...steeringEvents,
+  ...testChangeEvents,
+]);
 export type RunEvent = z.infer<typeof RunEvent>;
 
 export type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;

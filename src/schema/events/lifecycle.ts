@@ -39,34 +39,33 @@ const terms = {
   settings: StoredSettings,
 };
 
-export const lifecycleEvents = () =>
-  [
-    event("run.started", {
-      ...terms,
-      kind: z.enum(["goal", "conversation"]),
-      workspace: z.string(),
-      worktree: Worktree.optional(),
-    }),
-    event("run.resumed", { ...terms, after: z.enum([...Outcome.options, "crashed"]) }),
-    event("run.ended", {
-      outcome: Outcome,
-      reason: z.string(),
-      spent: Spent,
-      /** Who wrote the checks: any of user, project and model. */
-      checks_by: z.array(z.string()),
-      /** The one command to type next. */
-      next: z.string(),
-      /** What a hidden check that cannot start printed. It is kept out of `reason`, which others get to see. */
-      hidden_output: z.string().optional(),
-      /** The process did not get to take its last snapshot, so a resume treats this as a crash. */
-      abrupt: z.boolean().optional(),
-      /** A pause after which another process goes on at once, with new terms or an edited goal. */
-      handover: z.literal(true).optional(),
-    }),
-    event("run.waiting", { until: z.string(), reason: z.string() }),
-    event("wait.finished", {}),
-    event("run.warned", { message: z.string() }),
-    /** Keeps `elapsed` current through a long command, so that a kill does not give the time back. */
-    event("run.ticked", {}),
-    event("phase.started", { phase: Phase }),
-  ] as const;
+export const lifecycleEvents = [
+  event("run.started", {
+    ...terms,
+    kind: z.enum(["goal", "conversation"]),
+    workspace: z.string(),
+    worktree: Worktree.optional(),
+  }),
+  event("run.resumed", { ...terms, after: z.enum([...Outcome.options, "crashed"]) }),
+  event("run.ended", {
+    outcome: Outcome,
+    reason: z.string(),
+    spent: Spent,
+    /** Who wrote the checks: any of user, project and model. */
+    checks_by: z.array(z.string()),
+    /** The one command to type next. */
+    next: z.string(),
+    /** What a hidden check that cannot start printed. It is kept out of `reason`, which others get to see. */
+    hidden_output: z.string().optional(),
+    /** The process did not get to take its last snapshot, so a resume treats this as a crash. */
+    abrupt: z.boolean().optional(),
+    /** A pause after which another process goes on at once, with new terms or an edited goal. */
+    handover: z.literal(true).optional(),
+  }),
+  event("run.waiting", { until: z.string(), reason: z.string() }),
+  event("wait.finished", {}),
+  event("run.warned", { message: z.string() }),
+  /** Keeps `elapsed` current through a long command, so that a kill does not give the time back. */
+  event("run.ticked", {}),
+  event("phase.started", { phase: Phase }),
+] as const;

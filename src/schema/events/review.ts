@@ -26,32 +26,31 @@ export type Requirement = z.infer<typeof Requirement>;
 export const ReviewEnd = z.enum(["replied", "step-limit"]);
 export type ReviewEnd = z.infer<typeof ReviewEnd>;
 
-export const reviewEvents = () =>
-  [
-    /** The review's conversation is the thread `review`, which each review begins empty. */
-    event("review.started", { tree: z.string(), ...Agenda.shape }),
-    /** `reference` is the tree that holds their files, as in `checks.drafted`. */
-    event("findings.added", {
-      checks: z.array(Check),
-      files: z.array(z.string()),
-      reason: z.string().optional(),
-      reference: z.string(),
-    }),
-    /** `files` are those that no other finding uses, and have been removed. */
-    event("finding.withdrawn", {
-      name: z.string(),
-      by: z.enum(["review", "user"]),
-      reason: z.string(),
-      files: z.array(z.string()),
-      reference: z.string(),
-    }),
-    event("requirements.listed", { requirements: z.array(Requirement) }),
-    /** `found` and `upheld` are names of findings. `note` is the reviewer's last reply, which holds nothing up. */
-    event("review.finished", {
-      ...Agenda.shape,
-      end: ReviewEnd,
-      found: z.array(z.string()),
-      upheld: z.array(z.string()),
-      note: z.string().optional(),
-    }),
-  ] as const;
+export const reviewEvents = [
+  /** The review's conversation is the thread `review`, which each review begins empty. */
+  event("review.started", { tree: z.string(), ...Agenda.shape }),
+  /** `reference` is the tree that holds their files, as in `checks.drafted`. */
+  event("findings.added", {
+    checks: z.array(Check),
+    files: z.array(z.string()),
+    reason: z.string().optional(),
+    reference: z.string(),
+  }),
+  /** `files` are those that no other finding uses, and have been removed. */
+  event("finding.withdrawn", {
+    name: z.string(),
+    by: z.enum(["review", "user"]),
+    reason: z.string(),
+    files: z.array(z.string()),
+    reference: z.string(),
+  }),
+  event("requirements.listed", { requirements: z.array(Requirement) }),
+  /** `found` and `upheld` are names of findings. `note` is the reviewer's last reply, which holds nothing up. */
+  event("review.finished", {
+    ...Agenda.shape,
+    end: ReviewEnd,
+    found: z.array(z.string()),
+    upheld: z.array(z.string()),
+    note: z.string().optional(),
+  }),
+] as const;

@@ -20,28 +20,27 @@ export type Worktree = z.infer<typeof Worktree>;
 export const Author = z.enum(["tool", "command", "check", "protection", "user", "unknown"]);
 export type Author = z.infer<typeof Author>;
 
-export const snapshotEvents = () =>
-  [
-    event("snapshot.taken", {
-      tree: z.string(),
-      why: z.enum(["start", "verify", "end", "resume", "restore"]),
-      /** The repository's HEAD, the first time that it has one. */
-      head: z.string().optional(),
-    }),
-    /** The workspace went from one snapshot to the next. */
-    event("files.changed", { from: z.string(), tree: z.string(), by: Author }),
-    /** The repository's HEAD went from one commit to another. */
-    event("head.moved", { from: z.string(), to: z.string(), by: z.enum(["user", "run"]) }),
-    /** `from` holds the files as they were, and `tree` is what they become. */
-    event("restore.started", { tree: z.string(), from: z.string(), by: z.enum(["user", "untildone"]) }),
-    event("restore.finished", { tree: z.string() }),
-    /** The run has been brought from another machine, and its files put in a new worktree. */
-    event("run.moved", { workspace: z.string(), worktree: Worktree }),
-    /** The branch on which the run works from now on. */
-    event("branch.adopted", { branch: z.string() }),
-    /** The commit has been written, and HEAD is about to move to it. `left_out` could not be parted from the user's work. */
-    event("commit.started", { commit: z.string(), tree: z.string(), left_out: z.array(z.string()) }),
-    event("commit.finished", { commit: z.string(), subject: z.string() }),
-    /** HEAD never reached the commit that was started. */
-    event("commit.dropped", {}),
-  ] as const;
+export const snapshotEvents = [
+  event("snapshot.taken", {
+    tree: z.string(),
+    why: z.enum(["start", "verify", "end", "resume", "restore"]),
+    /** The repository's HEAD, the first time that it has one. */
+    head: z.string().optional(),
+  }),
+  /** The workspace went from one snapshot to the next. */
+  event("files.changed", { from: z.string(), tree: z.string(), by: Author }),
+  /** The repository's HEAD went from one commit to another. */
+  event("head.moved", { from: z.string(), to: z.string(), by: z.enum(["user", "run"]) }),
+  /** `from` holds the files as they were, and `tree` is what they become. */
+  event("restore.started", { tree: z.string(), from: z.string(), by: z.enum(["user", "untildone"]) }),
+  event("restore.finished", { tree: z.string() }),
+  /** The run has been brought from another machine, and its files put in a new worktree. */
+  event("run.moved", { workspace: z.string(), worktree: Worktree }),
+  /** The branch on which the run works from now on. */
+  event("branch.adopted", { branch: z.string() }),
+  /** The commit has been written, and HEAD is about to move to it. `left_out` could not be parted from the user's work. */
+  event("commit.started", { commit: z.string(), tree: z.string(), left_out: z.array(z.string()) }),
+  event("commit.finished", { commit: z.string(), subject: z.string() }),
+  /** HEAD never reached the commit that was started. */
+  event("commit.dropped", {}),
+] as const;

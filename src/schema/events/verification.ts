@@ -62,42 +62,41 @@ export const ProtectedChange = z.object({
 });
 export type ProtectedChange = z.infer<typeof ProtectedChange>;
 
-export const verificationEvents = () =>
-  [
-    /** `start` names the stored survey of ignored files and dependencies. */
-    event("start.surveyed", { start: z.string() }),
-    /** `in_place` is why a fresh copy cannot serve for the proof. `byproducts` are files that the checks write. */
-    event("proof.planned", {
-      in_place: z.string().nullable(),
-      byproducts: z.array(z.string()),
-      reference: z.string(),
-    }),
-    event("baseline.finished", { ...Verdict.shape, renewed: z.boolean() }),
-    event("proof.finished", {
-      ...Verdict.shape,
-      receipt: z.string().optional(),
-      caveats: z.array(z.string()),
-    }),
-    /** These files changed after the proof, so the checks must run again. */
-    event("proof.outdated", { paths: z.array(z.string()) }),
-    event("flaky.found", { check: z.string(), tests: z.array(z.string()) }),
-    event("protection.refused", { path: z.string() }),
-    /** `saved` is the snapshot that holds what was put back. */
-    event("protection.enforced", {
-      breaches: z.array(ProtectedChange),
-      saved: z.string(),
-      reason: z.string().optional(),
-    }),
-    /** The user changed these files. `reference` is the tree against which protected files are held from now on. */
-    event("changes.adopted", {
-      paths: z.array(z.string()),
-      protected: z.array(z.string()),
-      reference: z.string(),
-    }),
-    event("checks.drafted", {
-      checks: z.array(Check),
-      files: z.array(z.string()),
-      reference: z.string(),
-      reason: z.string().optional(),
-    }),
-  ] as const;
+export const verificationEvents = [
+  /** `start` names the stored survey of ignored files and dependencies. */
+  event("start.surveyed", { start: z.string() }),
+  /** `in_place` is why a fresh copy cannot serve for the proof. `byproducts` are files that the checks write. */
+  event("proof.planned", {
+    in_place: z.string().nullable(),
+    byproducts: z.array(z.string()),
+    reference: z.string(),
+  }),
+  event("baseline.finished", { ...Verdict.shape, renewed: z.boolean() }),
+  event("proof.finished", {
+    ...Verdict.shape,
+    receipt: z.string().optional(),
+    caveats: z.array(z.string()),
+  }),
+  /** These files changed after the proof, so the checks must run again. */
+  event("proof.outdated", { paths: z.array(z.string()) }),
+  event("flaky.found", { check: z.string(), tests: z.array(z.string()) }),
+  event("protection.refused", { path: z.string() }),
+  /** `saved` is the snapshot that holds what was put back. */
+  event("protection.enforced", {
+    breaches: z.array(ProtectedChange),
+    saved: z.string(),
+    reason: z.string().optional(),
+  }),
+  /** The user changed these files. `reference` is the tree against which protected files are held from now on. */
+  event("changes.adopted", {
+    paths: z.array(z.string()),
+    protected: z.array(z.string()),
+    reference: z.string(),
+  }),
+  event("checks.drafted", {
+    checks: z.array(Check),
+    files: z.array(z.string()),
+    reference: z.string(),
+    reason: z.string().optional(),
+  }),
+] as const;
