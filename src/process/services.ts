@@ -35,10 +35,14 @@ export interface ServiceFailure {
   message: string;
 }
 
+type Outcome<T> = { result: T } | { failure: ServiceFailure };
+
 interface Host {
   run(command: Command): Promise<CommandResult>;
   /** Ends every process of every service, including one that has made itself a daemon. */
   endAll(): Promise<void>;
+  /** Ends what the model's commands and earlier checks left running. */
+  endLeftovers(): Promise<void>;
 }
 
 /** The goal's services. They hold fixed ports, so they run in one place at a time: the workspace, or a copy. */
@@ -65,16 +69,27 @@ export class Services {
     place: ServicePlace,
     { hidden = false }: { hidden?: boolean },
     check: () => Promise<T>,
-  ): Promise<{ result: T } | { failure: ServiceFailure }> {
+  ): Promise<Outcome<T>> {
     if (this.options.list().length === 0) return check().then((result) => ({ result }));
-    return this.#inTurn(async () => {
+    const attempt = async (): Promise<Outcome<T>> => {
       const failure = this.#current?.place === place ? this.#current.failure : await this.#start(place);
       if (failure) return { failure };
       // A server's log would show the hidden cases.
       if (hidden) for (const service of this.#started) service.closeLog();
       const result = await check();
-      const replaced = this.#started.find((service) => service.wasReadyBefore && service.failure)?.failure;
-      return replaced ? { failure: replaced } : { result };
+      const displaced = this.#displaced?.failure;
+      return displaced ? { failure: displaced } : { result };
+    };
+    return this.#inTurn(async () => {
+      let outcome = await attempt();
+      // Most likely a server of the model's has taken the port.
+      if (this.#displaced) {
+        await this.#stop();
+        await this.host.endLeftovers();
+        outcome = await attempt();
+      }
+      for (const { spec, wasReadyBefore } of this.#started) if (wasReadyBefore) this.#warnOfOther(spec);
+      return outcome;
     });
   }
 
@@ -94,6 +109,11 @@ export class Services {
     await this.#inTurn(async () => (cwd === undefined || cwd === this.#current?.place.cwd) && this.#stop());
   }
 
+  /** A service that failed while something else answered in its place. */
+  get #displaced(): RunningService | undefined {
+    return this.#started.find(({ wasReadyBefore, failure }) => wasReadyBefore && failure);
+  }
+
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
     const done = this.#queue.then(work);
     this.#queue = done.catch(() => {});
@@ -109,10 +129,6 @@ export class Services {
       const service = new RunningService(spec, place, this.host, this.#newLog(spec));
       this.#started.push(service);
       failure = await service.start();
-      if (service.wasReadyBefore)
-        this.#warnOnce(
-          `The service "${spec.name}" looked ready before it was started, so the checks may reach another server. Stop that one, or make "ready" fail while the service is down.`,
-        );
       if (failure) break;
     }
     this.#current = { place, failure };
@@ -135,9 +151,12 @@ export class Services {
     return path;
   }
 
-  #warnOnce(message: string): void {
-    if (!this.#warned.has(message)) this.options.warn(message);
-    this.#warned.add(message);
+  #warnOfOther({ name }: Service): void {
+    if (this.#warned.has(name)) return;
+    this.#warned.add(name);
+    this.options.warn(
+      `The service "${name}" looked ready before it was started, so the checks may reach another server. Stop that one, or make "ready" fail while the service is down.`,
+    );
   }
 }
 
@@ -157,7 +176,7 @@ class RunningService {
   #ended: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly spec: Service,
+    readonly spec: Service,
     private readonly place: ServicePlace,
     private readonly host: Host,
     logPath: string | undefined,

@@ -54,8 +54,14 @@ export class Shell {
 
   constructor(private readonly options: ShellOptions = {}) {
     this.#environment = new Environment(options.passed ?? []);
-    const endAll = async (): Promise<void> => this.#parts?.reaper.end("service", SERVICE_GRACE_SECONDS);
-    this.services = new Services({ run: (command) => this.run(command), endAll }, options.services);
+    this.services = new Services(
+      {
+        run: (command) => this.run(command),
+        endAll: async () => this.#parts?.reaper.end("service", SERVICE_GRACE_SECONDS),
+        endLeftovers: () => this.#endLeftovers(),
+      },
+      options.services,
+    );
     setMaxListeners(0, this.#closing.signal);
   }
 
@@ -121,6 +127,10 @@ export class Shell {
   /** Ends the services, and whatever the model's commands and the checks left running. Later commands still work. */
   async endProcesses(): Promise<void> {
     await this.services.stop();
+    await this.#endLeftovers();
+  }
+
+  async #endLeftovers(): Promise<void> {
     await Promise.all([...this.#jobs.values()].map((job) => job.stop()));
     await Promise.all((["tool", "check"] as const).map((purpose) => this.#parts?.reaper.end(purpose)));
     // This also gets a process that has left its group and cleared its environment.

@@ -52,7 +52,9 @@ export const edit = tool({
     if (after.equals(bytes)) throw new Error(`Nothing would change: ${howToChangeLineEnds(text)}`);
     const linked = hardLinkNote(file);
     await saveFile(context, file, bytes, after);
-    return [`Edited ${path}: ${plural(spans.length, "replacement")}, at line ${lines}.`, ...linked].join(" ");
+    return [`Edited ${path}: ${plural(spans.length, "replacement")}, at line ${lines}.`, ...linked].join(
+      "\n",
+    );
   },
 });
 

@@ -43,11 +43,11 @@ export const write = tool({
       ? replacing(old, content.replace(/^\ufeff/, ""))
       : { after: Buffer.from(content), notes: [] };
     if (before?.equals(after))
-      return [`${path} already has this content, so nothing changed.`, ...notes].join(" ");
+      return [`${path} already has this content, so nothing changed.`, ...notes].join("\n");
     const linked = hardLinkNote(file);
     await saveFile(context, file, before, after);
     return [`${before ? "Replaced" : "Created"} ${path} (${after.length} bytes).`, ...notes, ...linked].join(
-      " ",
+      "\n",
     );
   },
 });

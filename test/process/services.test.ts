@@ -38,15 +38,23 @@ test("a service that never gets ready is reported with what both commands printe
 });
 
 test("another server that answers in a service's place does not make a check pass", async () => {
-  const run = "until test -f checked; do sleep 0.05; done; echo 'address in use'; exit 1";
-  const { shell, place, cwd, sh, warned } = open([{ name: "web", run, ready: "true" }]);
+  const run = "until test -f checked; do sleep 0.05; done; rm checked; echo 'address in use'; exit 1";
+  const { shell, place, sh, warned } = open([{ name: "web", run, ready: "true" }]);
   const ran = await shell.services.around(place(), {}, async () => {
     await sh("touch checked", { purpose: "check" });
     await until(() => !shell.isBusy);
-    await sh("sleep 0.3", { purpose: "check", cwd });
+    await sh("sleep 0.3", { purpose: "check" });
   });
   expect(ran.failure.message).toContain("address in use");
   expect(warned).toEqual([expect.stringContaining("looked ready before it was started")]);
+});
+
+test("a server of the model's that has taken a service's place is ended, and the service starts", async () => {
+  const serve = (name) =>
+    `mkdir port || exit 1; trap 'rm -r port; exit' TERM; echo ${name} > port/owner; sleep 600 & wait`;
+  const { sh, check, warned } = open([{ name: "web", run: serve("service"), ready: "test -s port/owner" }]);
+  await sh(`(${serve("stray")}) & until test -s port/owner; do sleep 0.05; done`, { purpose: "check" });
+  expect([await check("cat port/owner"), warned]).toEqual([{ result: "service\n" }, []]);
 });
 
 test("what a hidden check makes a service print is not logged", async () => {

@@ -8,6 +8,7 @@ const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "unt
 
 /** Sets of packages that are installed together. */
 export const NODE_PACKAGES = {
+  playwright: ["@playwright/test@1.66.1"],
   runners: ["jest@29.7.0", "mocha@10.8.2", "tape@5.9.0", "vitest@4.1.12"],
   otherMajors: ["jest@30.2.0", "mocha@11.7.5", "tape@4.17.0", "vitest@2.1.9"],
   tools: ["node@22.22.0", "pnpm@9.15.9", "yarn@1.22.22", "eslint@9.39.1"],

@@ -143,7 +143,7 @@ test("a script that is written again with LF gets LF, and any other file says ho
   await w.use("write", { path: "a.sh", content: "#!/bin/sh\necho\n" });
   expect(w.read("a.sh")).toBe("#!/bin/sh\necho\n");
   expect(await w.use("write", { path: "b.txt", content: "one\ntwo\n" })).toMatch(
-    /nothing changed.*CRLF.*perl/,
+    /nothing changed.\n.*CRLF.*perl/,
   );
   await expect(w.use("edit", { path: "b.txt", old_string: "one\r\n", new_string: "one\n" })).rejects.toThrow(
     /Nothing would change.*perl/,
