@@ -56,6 +56,11 @@ try {
     for (let n = 0; n < EDITS; n++) appendFileSync(fileAt((repeat * EDITS + n) % FILES), "// changed\n");
     trees.push(await snapshots.take());
   });
+  await snapshots.takeIfChanged();
+  await report("1,000 looks at unchanged files", async () => {
+    for (let n = 0; n < 1000; n++) await snapshots.takeIfChanged();
+  });
+  snapshots.stopWatching();
   await report("restore of one round", () => snapshots.restore(trees.pop() ?? "", trees.at(-1) ?? ""));
 } finally {
   rmSync(home, { recursive: true, force: true });

@@ -2,6 +2,7 @@ import { fingerprint } from "../schema/events/fingerprint.ts";
 import { someOf } from "../util/format.ts";
 import type { Evaluation } from "./evaluate.ts";
 import { matchTests } from "./match-tests.ts";
+import type { TestReport } from "./reports/report.ts";
 
 const COMPARED_LINES = 8;
 
@@ -16,9 +17,20 @@ export function namesWorkspace(command: string | null | undefined, workspace: st
     .some((after, index) => !HARMLESS.test(after) && !/[\w.~]$/.test(pieces[index] ?? ""));
 }
 
+/** As much of an evaluation as it takes to compare it with one from a copy. */
+export interface Outcome extends Pick<Evaluation, "check" | "history" | "result"> {
+  seen: Pick<Evaluation["seen"], "exitCode" | "output"> & { report?: Pick<TestReport, "loadErrors"> };
+}
+
+export function outcomeOf({ check, history, result, seen }: Evaluation): Outcome {
+  const output = seen.output.trim().split("\n").slice(-COMPARED_LINES).join("\n");
+  const report = seen.report && { loadErrors: seen.report.loadErrors };
+  return { check, history, result, seen: { exitCode: seen.exitCode, output, report } };
+}
+
 /** How a check did worse in a copy of the starting tree than in place, if it did. Then a copy cannot prove it. */
 export function howCopyDiffers(
-  inPlace: Evaluation,
+  inPlace: Outcome,
   inCopy: Evaluation,
   folders: readonly string[],
 ): string | undefined {
@@ -39,7 +51,7 @@ export function howCopyDiffers(
   if (inCopy.result.metric && result.metric) return undefined;
 
   // With no tests to compare, only the output can show that it fails for the same reason.
-  const said = ({ seen }: Evaluation): string => {
+  const said = ({ seen }: Outcome): string => {
     const text =
       seen.report?.loadErrors.map(({ file, message }) => `${file} ${message}`).join("\n") ||
       seen.output.trim().split("\n").slice(-COMPARED_LINES).join("\n");

@@ -7,7 +7,16 @@ const TRIES = { usual: 2, knownFlaky: 4, trees: 2 };
 /** The inside of an attempt's `prove`. It stores nothing until `record`, so after a kill it starts again. */
 export const proofMachine = setup({
   types: {} as { context: { trees: number; tries: number }; events: PhaseEvent },
-  actors: placeholders("hooks", "snapshot", "verify", "check", "checkInPlace", "compare", "record"),
+  actors: placeholders(
+    "hooks",
+    "snapshot",
+    "verify",
+    "check",
+    "tryCopy",
+    "checkInPlace",
+    "compare",
+    "record",
+  ),
   actions: {
     countTree: assign({ trees: ({ context }) => context.trees + 1, tries: 0 }),
     countTry: assign({ tries: ({ context }) => context.tries + 1 }),
@@ -42,12 +51,18 @@ export const proofMachine = setup({
       invoke: { src: "check" },
       on: {
         settled: "compare",
+        copyInDoubt: "tryCopy",
         testsFailed: [{ guard: "first try", target: "check", reenter: true }, { target: "checkInPlace" }],
         knownFlakyFailed: [
           { guard: "tries left", target: "check", reenter: true },
           { target: "checkInPlace" },
         ],
       },
+    },
+    // Learns, once a run, whether the starting files fail in a copy too. If so, the proof is made in place.
+    tryCopy: {
+      invoke: { src: "tryCopy" },
+      on: { tried: "check" },
     },
     checkInPlace: {
       invoke: { src: "checkInPlace" },

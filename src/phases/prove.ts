@@ -1,5 +1,6 @@
 import { notices } from "../agent/notices.ts";
 import { tell } from "../agent/tell.ts";
+import type { Evaluation } from "../checks/evaluate.ts";
 import { isKnownFlaky } from "../checks/flaky.ts";
 import type { Ledger } from "../checks/ledger.ts";
 import type { Place } from "../checks/run-check.ts";
@@ -11,6 +12,7 @@ import { someOf } from "../util/format.ts";
 import { commitMessage } from "../workspace/tracking/commit-message.ts";
 import { commitRound } from "../workspace/tracking/commits.ts";
 import { takeSnapshot } from "../workspace/tracking/files.ts";
+import { holdTrial } from "./checking/copy-trial.ts";
 import { checkInPlace, settleFiles } from "./checking/in-place.ts";
 import { isOutOfTime, repeatFlakyTests } from "./checking/overtime.ts";
 import { type Proven, writeReceipt } from "./checking/receipt.ts";
@@ -36,7 +38,7 @@ const JOBS_ENDED =
 const changedSince = (paths: string[]): string =>
   `These files changed after the checks passed, and now they fail: ${someOf(paths)}`;
 
-type Try = CheckRun & Proven & { passed: boolean; setupFailure?: string };
+type Try = CheckRun & Proven & { passed: boolean; setupFailure?: string; hasLeak?: boolean };
 
 /** Runs the checks again where nothing stray can help them, and the hidden ones too. Only this can end a run as done. */
 export async function prove(run: GoalRun): Promise<void> {
@@ -47,6 +49,7 @@ export async function prove(run: GoalRun): Promise<void> {
     snapshot: () => proof.snapshot(),
     verify: () => proof.verify(),
     check: () => proof.check(),
+    tryCopy: () => proof.tryCopy(),
     checkInPlace: () => proof.checkInPlace(),
     compare: () => proof.compare(),
     record: () => proof.record(),
@@ -91,7 +94,7 @@ class Proof {
     return "failed";
   }
 
-  async check(): Promise<"settled" | "testsFailed" | "knownFlakyFailed"> {
+  async check(): Promise<"settled" | "copyInDoubt" | "testsFailed" | "knownFlakyFailed"> {
     const { state } = this.run.journal;
     const earlier = this.#newestTry;
     const sameTree = earlier !== undefined || (state.inPlace !== null && this.#isAsVerified);
@@ -104,9 +107,17 @@ class Proof {
     // Results from a copy say nothing of what the same tree does in place.
     const isOfCopyAlone = failing.length === 0 && !tried.passed && state.inPlace === null;
     this.#newestTry = isOfCopyAlone ? { ...tried, ledger: { ...tried.ledger, tree: null } } : tried;
+    if (state.copyTrial !== null && (tried.hasLeak || (!tried.passed && failsInCopy(tried))))
+      return "copyInDoubt";
     if (failing.length === 0 || isOutOfTime(this.run)) return "settled";
     const known = state.goal?.known_flaky ?? [];
     return failing.every((test) => isKnownFlaky(test, known)) ? "knownFlakyFailed" : "testsFailed";
+  }
+
+  async tryCopy(): Promise<"tried"> {
+    await holdTrial(this.run);
+    if (this.run.journal.state.inPlace !== null) this.#newestTry = undefined;
+    return "tried";
   }
 
   /** Tests that keep failing in the copy are run in the workspace again, where a failure shows them to be flaky. */
@@ -193,7 +204,7 @@ async function tryOnce(run: GoalRun, tree: string, ledger: Ledger, sameTree: boo
       weaknesses: [`Proven in place, because ${state.inPlace}.`, ...jobs],
     };
   }
-  return inCopy(run, tree, run.pausing, async (place, { dependencies, weaknesses, failure }) => {
+  return inCopy(run, tree, run.pausing, async (place, { dependencies, weaknesses, failure, leak }) => {
     const visible = await hold("visible", place, start);
     const all = visible.passed && wantsHidden ? await hold("hidden", place, visible) : visible;
     const proof = { where: "fresh copy", dependencies } as const;
@@ -201,6 +212,7 @@ async function tryOnce(run: GoalRun, tree: string, ledger: Ledger, sameTree: boo
       ...all,
       passed: all.passed && failure === undefined,
       setupFailure: failure,
+      hasLeak: leak !== undefined,
       tree,
       proof,
       weaknesses: [...weaknesses, ...jobs],
@@ -208,18 +220,15 @@ async function tryOnce(run: GoalRun, tree: string, ledger: Ledger, sameTree: boo
   });
 }
 
-function explainFailure(
-  { journal }: GoalRun,
-  { passed, setupFailure, evaluations, proof }: Try,
-  moved: string[],
-): void {
-  const failsInCopy =
-    proof.where === "fresh copy" &&
-    evaluations.some(
-      ({ check, result, failedOnRepeat }) => !check.hidden && !result.passed && !failedOnRepeat,
-    );
-  if (passed) tell(journal, notices.keepsChanging(moved));
-  else if (setupFailure !== undefined)
-    tell(journal, notices.setupFails(excerpt(setupFailure, SETUP_OUTPUT_BYTES)));
-  else if (failsInCopy) tell(journal, notices.failsInCopy());
+function failsInCopy({ setupFailure, evaluations, proof }: Try): boolean {
+  const hasFailed = ({ check, result, failedOnRepeat }: Evaluation): boolean =>
+    !check.hidden && !result.passed && !failedOnRepeat;
+  return proof.where === "fresh copy" && (setupFailure !== undefined || evaluations.some(hasFailed));
+}
+
+function explainFailure({ journal }: GoalRun, tried: Try, moved: string[]): void {
+  if (tried.passed) tell(journal, notices.keepsChanging(moved));
+  else if (tried.setupFailure !== undefined)
+    tell(journal, notices.setupFails(excerpt(tried.setupFailure, SETUP_OUTPUT_BYTES)));
+  else if (failsInCopy(tried)) tell(journal, notices.failsInCopy());
 }

@@ -9,6 +9,7 @@ import { finalReply, threadOf } from "../schema/fold/threads.ts";
 import { oneLine, someOf } from "../util/format.ts";
 import { commitMessage } from "../workspace/tracking/commit-message.ts";
 import { commitRound } from "../workspace/tracking/commits.ts";
+import { capSnapshots } from "../workspace/tracking/disk-cap.ts";
 import { changedPaths, settleFiles } from "./checking/in-place.ts";
 import type { GoalRun } from "./context.ts";
 import { afterVerify } from "./hooks/around-done.ts";
@@ -49,6 +50,7 @@ export async function verify(run: GoalRun): Promise<boolean> {
     judgement,
     attempt,
   });
+  await capSnapshots(run);
   return true;
 }
 

@@ -48,7 +48,7 @@ export async function setUpWorktree({ journal, shell, workspace, pausing }: RunC
   pausing.throwIfAborted();
   if (exitCode === 0) return;
   const message = `The goal's setup, ${goal.setup}, failed in the new worktree:\n${excerpt(output.trim(), SETUP.outputBytes)}`;
-  // The work so far may have broken it, and more work can mend it.
+  // The work so far may have broken it, and more work can fix it.
   if (!hasMoved) throw new UsageError(`${message}\nMend it, or drop --worktree.`);
   journal.record({ type: "run.warned", message });
 }

@@ -51,6 +51,11 @@ export class Snapshots {
     return this.#snapshotter.takeIfChanged();
   }
 
+  /** From now on, changes to these files, and in these folders that end in "/", are not stored. Removals still are. */
+  leaveUnstored(paths: readonly string[]): void {
+    this.#snapshotter.unstored = new Set(paths);
+  }
+
   stopWatching(): void {
     this.#snapshotter.stopWatching();
   }
@@ -142,6 +147,11 @@ export class Snapshots {
       added: Number(added) || 0,
       removed: Number(removed) || 0,
     }));
+  }
+
+  /** False for a snapshot that was dropped to save space. */
+  async has(tree: string): Promise<boolean> {
+    return (await this.#git.ask(["rev-list", "--objects", "--quiet", tree])) !== undefined;
   }
 
   /** Every file and link in `tree`, relative to the workspace. */

@@ -66,6 +66,9 @@ const STORIES = {
   ],
   proof: [
     ["hooks:objected over"],
+    [
+      "hooks:accepted snapshot:taken check:copyInDoubt tryCopy:tried check:settled compare:stands record:recorded over",
+    ],
     ["hooks:accepted snapshot:changed verify:failed over"],
     ["hooks:accepted snapshot:changed verify:passed check:settled compare:stands record:recorded over"],
     ["hooks:accepted snapshot:taken check:settled compare:stands record:recorded over"],

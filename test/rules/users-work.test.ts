@@ -1,6 +1,8 @@
 import { appendFileSync, chmodSync, renameSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { execaSync } from "execa";
 import { describe, expect, test } from "vitest";
 import { git, writeFiles } from "../support/files.ts";
 import { FIX, RUN_TINY, TINY, until, world } from "../support/in-process.ts";
@@ -79,6 +81,16 @@ describe("a rollback", () => {
     w.write({ "notes.txt": "mine\n" });
     git(w.dir, "commit", "--all", "--message=Mine");
     w.write({ "free.log": "" });
+    await running;
+    expect([w.read("right.txt"), w.read("notes.txt")]).toEqual(["2\n", "mine\n"]);
+  });
+
+  test("leaves what the user saved during a command that only reads", async () => {
+    const { w, running } = await worseInRound2(() => [WRECK, bash("cat gate.log")]);
+    execaSync("mkfifo", [join(w.dir, "gate.log")]);
+    const gate = await open(join(w.dir, "gate.log"), "w");
+    w.write({ "notes.txt": "mine\n" });
+    await gate.close();
     await running;
     expect([w.read("right.txt"), w.read("notes.txt")]).toEqual(["2\n", "mine\n"]);
   });

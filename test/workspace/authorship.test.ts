@@ -2,7 +2,9 @@ import { appendFileSync, chmodSync, existsSync, renameSync, rmSync } from "node:
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { storeBytes } from "../../src/workspace/snapshots/prune.ts";
 import { applyRunsChanges, withoutRunsChanges } from "../../src/workspace/tracking/authorship.ts";
+import { capSnapshots } from "../../src/workspace/tracking/disk-cap.ts";
 import { restoreTree, takeSnapshot } from "../../src/workspace/tracking/files.ts";
 import { git } from "../support/files.ts";
 import { contents, project } from "./disk.ts";
@@ -210,3 +212,25 @@ test("however edits and rollbacks interleave, every line of the user's stays, an
   );
   await fc.assert(property, { seed: 15, numRuns: Number(process.env.RUNS ?? 10), endOnFailure: true });
 }, 300_000);
+
+test("near the disk cap old snapshots are dropped, but a rollback still has the start and the user's work", async () => {
+  const w = await started();
+  const many = (text) =>
+    Object.fromEntries(Array.from({ length: 120 }, (_, n) => [`many/${n}`, `${text} ${n}`]));
+  await w.model(() => w.write({ big: "old", ...many("old") }));
+  const old = await w.now();
+  await w.model(() => w.write({ big: "newer", ...many("newer") }));
+  w.replace("a", "one", "user");
+  await w.model(() => w.write({ big: "newest" }));
+
+  await capSnapshots(w.run);
+  expect(await w.snapshots.has(old.tree)).toBe(true);
+  const before = storeBytes(w.run.journal.folder.snapshots);
+  await capSnapshots(w.run, 1);
+  expect([await w.snapshots.has(old.tree), storeBytes(w.run.journal.folder.snapshots) < before]).toEqual([
+    false,
+    true,
+  ]);
+  await w.rollBack();
+  expect(contents(w.dir)).toEqual({ a: `644 ${TEXT.replace("one", "user")}` });
+});

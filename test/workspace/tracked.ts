@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { Journal } from "../../src/store/journal.ts";
 import { RunFolder } from "../../src/store/run-folder.ts";
+import { Snapshots } from "../../src/workspace/snapshots.ts";
 import { takeSnapshot } from "../../src/workspace/tracking/files.ts";
 import { ChangeTracker } from "../../src/workspace/tracking/tracker.ts";
 
@@ -13,6 +14,7 @@ export async function trackedRun(p, settings = {}) {
   const journal = new Journal(folder);
   const terms = { pid: 1, goal: null, budget: {}, settings };
   journal.record({ type: "run.started", kind: "conversation", workspace: p.dir, ...terms });
+  p.snapshots = new Snapshots(folder.snapshots, p.dir);
   const run = {
     journal,
     snapshots: p.snapshots,

@@ -31,6 +31,10 @@ export async function restoreRun(folder: RunFolder, to: string): Promise<Restore
   const { state } = loadRun(folder);
   const { tree, time } = snapshotAt(folder, state, to);
   if (!existsSync(state.workspace)) throw new UsageError(folderIsGone(folder.id, state.workspace));
+  if (!(await snapshotsOf(state).has(tree)))
+    throw new UsageError(
+      `The snapshot "${to}" of run ${folder.id} was dropped to save space. Choose start or best.`,
+    );
   const lock = await claim(folder, state.workspace);
   const journal = new Journal(folder);
   try {

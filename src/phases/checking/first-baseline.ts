@@ -1,22 +1,23 @@
 import { notices } from "../../agent/notices.ts";
 import { tell } from "../../agent/tell.ts";
 import { CannotStart, whyCannotStart } from "../../checks/cannot-start.ts";
-import { type Copy, surveyStart } from "../../checks/copy/copy.ts";
-import { howCopyDiffers, namesWorkspace } from "../../checks/copy-serves.ts";
+import { surveyStart } from "../../checks/copy/copy.ts";
+import { namesWorkspace, outcomeOf } from "../../checks/copy-serves.ts";
 import { environmentFault } from "../../checks/environment.ts";
 import type { Evaluation } from "../../checks/evaluate.ts";
 import { EMPTY_LEDGER, withFlaky } from "../../checks/ledger.ts";
 import type { Place } from "../../checks/run-check.ts";
 import { Evidence } from "../../store/evidence.ts";
 import { warnOf } from "../../store/warn.ts";
-import { oneLine, someOf } from "../../util/format.ts";
+import { someOf } from "../../util/format.ts";
 import { takeSnapshot } from "../../workspace/tracking/files.ts";
 import type { GoalRun, RunContext } from "../context.ts";
+import { canTrialWait, differenceOf, mayBeFlaky, obstacleIn, warnIfInPlace } from "./copy-trial.ts";
 import { type CheckRun, checksOf, inCopy, inPlace, nameFlaky, runChecks, verdictFrom } from "./run-checks.ts";
 
 /**
- * Learns how the starting tree stands, and whether a copy of it can serve for the proof. That is decided
- * here and never again, so that nothing the model does can talk us out of a copy.
+ * Learns how the starting tree stands, and unless that can wait, whether a copy of it can serve for the proof. That
+ * is decided once, from the starting files, so that nothing the model does can talk us out of a copy.
  */
 export async function takeFirstBaseline(run: GoalRun, tree: string): Promise<void> {
   const { journal, snapshots, workspace, working } = run;
@@ -27,33 +28,38 @@ export async function takeFirstBaseline(run: GoalRun, tree: string): Promise<voi
   let here = await runChecks(run, { ...terms, ledger: EMPTY_LEDGER, sameTree: false });
   refuseUnstartable(run, here.evaluations);
 
-  const { in_place, hidden } = await inCopy(run, tree, working, async (place, copy) => {
-    let obstacle = absolutePathIn(run) ?? obstacleIn(copy);
-    if (!obstacle) {
-      let there = await runChecks(run, { ...terms, place, ledger: EMPTY_LEDGER, sameTree: false });
-      if (testsDisagree(here, there)) {
-        // The cause is the copy, or chance. A second run in each place tells which.
-        there = await runChecks(run, { ...terms, place, ledger: there.ledger, sameTree: true });
-        here = await runChecks(run, {
-          ...terms,
-          ledger: withFlaky(here.ledger, byChance(run, here, there)),
-          sameTree: true,
-        });
+  let obstacle = absolutePathIn(run);
+  const isTrialDue = !obstacle && (!canTrialWait(start) || here.evaluations.some(mayBeFlaky));
+  const trial =
+    obstacle || isTrialDue ? undefined : new Evidence(journal.folder).put(here.evaluations.map(outcomeOf));
+  let hidden: CheckRun = { evaluations: [], ledger: here.ledger };
+  if (isTrialDue || checksOf(journal.state, "hidden").length > 0) {
+    hidden = await inCopy(run, tree, working, async (place, copy) => {
+      if (isTrialDue) obstacle = obstacleIn(copy);
+      if (isTrialDue && !obstacle) {
+        let there = await runChecks(run, { ...terms, place, ledger: EMPTY_LEDGER, sameTree: false });
+        if (testsDisagree(here, there)) {
+          // The cause is the copy, or chance. A second run in each place tells which.
+          there = await runChecks(run, { ...terms, place, ledger: there.ledger, sameTree: true });
+          const ledger = withFlaky(here.ledger, byChance(run, here, there));
+          here = await runChecks(run, { ...terms, ledger, sameTree: true });
+        }
+        obstacle = differenceOf(here.evaluations, there, [workspace, place.cwd]);
       }
-      obstacle = differenceOf(here, there, [workspace, place.cwd]);
-    }
-    return { in_place: obstacle ?? null, hidden: await runHiddenChecks(run, place, here, tree) };
-  });
+      return runHiddenChecks(run, place, here, tree);
+    });
+  }
 
   const reference = await takeSnapshot(run, "verify");
   const written = await snapshots.changes(tree, reference);
   const byproducts = written.map(({ path }) => path);
   run.checkOutput.learn(written);
   const evaluations = [...here.evaluations, ...hidden.evaluations];
-  journal.record({ type: "proof.planned", in_place, byproducts, reference });
+  journal.record({ type: "proof.planned", in_place: obstacle ?? null, trial, byproducts, reference });
   const verdict = verdictFrom(run, { evaluations, ledger: { ...hidden.ledger, tree: reference } }, reference);
   journal.record({ type: "baseline.finished", ...verdict, renewed: false });
   warnOfSurroundings(run, here.evaluations);
+  warnIfInPlace(run);
 }
 
 async function runHiddenChecks(
@@ -89,12 +95,6 @@ function absolutePathIn({ journal: { state }, workspace }: RunContext): string |
     : undefined;
 }
 
-function obstacleIn({ failure, leak }: Copy): string | undefined {
-  return failure === undefined
-    ? leak
-    : `a copy of the starting files could not be set up: ${oneLine(failure.slice(-200), 200)}`;
-}
-
 function testsDisagree(here: CheckRun, there: CheckRun): boolean {
   return here.evaluations.some(({ check, history }) => {
     const statuses = new Map(there.ledger.rolls[check.name]?.tests.map(({ id, status }) => [id, status]));
@@ -126,15 +126,6 @@ function byChance({ journal }: RunContext, here: CheckRun, there: CheckRun): Map
   );
 }
 
-function differenceOf(here: CheckRun, there: CheckRun, folders: string[]): string | undefined {
-  return here.evaluations
-    .map((one) => {
-      const other = there.evaluations.find(({ check }) => check.name === one.check.name);
-      return other && howCopyDiffers(one, other, folders);
-    })
-    .find(Boolean);
-}
-
 function warnOfSurroundings({ journal }: RunContext, evaluations: readonly Evaluation[]): void {
   const warn = warnOf(journal);
   for (const { check, seen, result } of evaluations.filter(({ result }) => !result.passed)) {
@@ -153,6 +144,4 @@ function warnOfSurroundings({ journal }: RunContext, evaluations: readonly Evalu
       `No per-test results could be read from ${someOf(unread.map(({ check }) => `"${check.name}"`))}, so the exit code alone decides. That is weaker.`,
     );
   }
-  if (journal.state.inPlace)
-    warn(`The proof will be made in place, not in a fresh copy: ${journal.state.inPlace}.`);
 }

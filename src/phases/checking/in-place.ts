@@ -3,6 +3,7 @@ import type { Verdict } from "../../schema/events/verification.ts";
 import { someOf } from "../../util/format.ts";
 import { takeSnapshot } from "../../workspace/tracking/files.ts";
 import type { GoalRun } from "../context.ts";
+import { skipLargeOutput } from "./large-output.ts";
 import { adoptChanges, putBack, undoChecksWrites } from "./protect.ts";
 import { checksOf, inPlace, ledgerOf, runChecks, verdictFrom } from "./run-checks.ts";
 
@@ -69,7 +70,9 @@ export async function checkInPlace(
     });
     const { tree: after, tampered } = await undoChecksWrites(run, tree, await takeSnapshot(run, "verify"));
     const moved = [...tampered, ...(await changedPaths(run, tree, after, { added: false }))];
-    run.checkOutput.learn(await run.snapshots.changes(tree, after));
+    const written = await run.snapshots.changes(tree, after);
+    run.checkOutput.learn(written);
+    await skipLargeOutput(run, tree, written);
     return { ...checked, ledger: { ...checked.ledger, tree: after }, after, tampered, moved };
   };
   const first = await attempt(

@@ -6,7 +6,7 @@ const COMPLAINT = /ENOSPC|No space left on device/i;
 /** A write that failed has given back what it took, so a full disk may show a little room. */
 const NEARLY_FULL_BYTES = 32 * 1024 * 1024;
 
-/** Aborts when a tool or check has met a full disk. The model cannot mend that, and might delete things to try. */
+/** Aborts when a tool or check has met a full disk. The model cannot fix that, and might delete things to try. */
 export function whenDiskFills(journal: Journal): AbortSignal {
   const full = new AbortController();
   journal.subscribe((event, { workspace }) => {

@@ -8,9 +8,11 @@ import type { RunContext } from "../../phases/context.ts";
 import { callHooks } from "../../phases/hooks/around-calls.ts";
 import { permitsOf } from "../../phases/permissions/permits.ts";
 import { workbenchOf } from "../../phases/workbench.ts";
+import type { Author } from "../../schema/events/snapshots.ts";
 import { threadOf } from "../../schema/fold/threads.ts";
 import { mayDraft } from "../../schema/goal/goal.ts";
 import { GOAL_TOOLS, WORK_TOOLS } from "../../tools/builtin.ts";
+import { textAt } from "../../tools/permits/policy.ts";
 import type { Permit, Toolbox } from "../../tools/pipeline.ts";
 import { proposeChecks } from "../../tools/propose-checks.ts";
 import type { Tool } from "../../tools/tool.ts";
@@ -64,10 +66,23 @@ function snapshotFirst(run: RunContext): Permit {
 }
 
 /** What changes while a tool runs is the run's to undo or commit. */
-function tracked({ tracker }: RunContext): (tool: Tool) => Tool {
+function tracked({ tracker, workspace }: RunContext): (tool: Tool) => Tool {
+  async function authorOf({ name, effect }: Tool, input: unknown): Promise<Author> {
+    if (effect === "write") return "tool";
+    const line = name === "bash" ? textAt(input, "command") : undefined;
+    const { onlyReads } = await import("../../tools/permits/only-reads.ts");
+    try {
+      // What changes during a command that only reads is somebody else's.
+      return line !== undefined && onlyReads(line, workspace) ? "unknown" : "command";
+    } catch {
+      // It is too long or too deeply nested to read.
+      return "command";
+    }
+  }
   return (tool) => {
     if (tool.effect !== "write" && tool.effect !== "command") return tool;
-    const by = tool.effect === "write" ? "tool" : "command";
-    return { ...tool, run: (input, context) => tracker.during(by, () => tool.run(input, context)) };
+    const run: Tool["run"] = async (input, context) =>
+      tracker.during(await authorOf(tool, input), () => tool.run(input, context));
+    return { ...tool, run };
   };
 }

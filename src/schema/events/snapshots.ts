@@ -29,6 +29,8 @@ export const snapshotEvents = [
   }),
   /** The workspace went from one snapshot to the next. */
   event("files.changed", { from: z.string(), tree: z.string(), by: Author }),
+  /** Later snapshots hold these files, and folders that end in "/", as they were last stored. */
+  event("output.unstored", { paths: z.array(z.string()) }),
   /** The repository's HEAD went from one commit to another. */
   event("head.moved", { from: z.string(), to: z.string(), by: z.enum(["user", "run"]) }),
   /** `from` holds the files as they were, and `tree` is what they become. */

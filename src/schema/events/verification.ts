@@ -68,9 +68,12 @@ export const verificationEvents = [
   /** `in_place` is why a fresh copy cannot serve for the proof. `byproducts` are files that the checks write. */
   event("proof.planned", {
     in_place: z.string().nullable(),
+    /** Names the stored results of the baseline, if a copy of the start has yet to be held against them. */
+    trial: z.string().optional(),
     byproducts: z.array(z.string()),
     reference: z.string(),
   }),
+  event("copy.tried", { in_place: z.string().nullable() }),
   event("baseline.finished", { ...Verdict.shape, renewed: z.boolean() }),
   event("proof.finished", {
     ...Verdict.shape,

@@ -22,6 +22,8 @@ export interface SnapshotState {
   head: string | null;
   /** What the user has changed and the baseline does not know of yet, as pairs of snapshots. */
   usersChanges: { from: string; to: string }[];
+  /** Large output of the checks, whose changes no snapshot stores. Folders end in "/". */
+  unstored: string[];
   /** The newest rollback. */
   rollback: Pick<EventOf<"rollback.finished">, "from" | "tree" | "undone" | "kept"> | null;
   /** Whether `tree` is how a process left them, so that whatever differs from it is the user's. */
@@ -46,6 +48,7 @@ export const NO_SNAPSHOTS: SnapshotState = {
   tree: null,
   head: null,
   usersChanges: [],
+  unstored: [],
   rollback: null,
   isHandedOver: false,
   left: null,
@@ -105,6 +108,11 @@ export function foldSnapshots(
         usersChanges: isDue ? joined(state.usersChanges, { from, to }) : state.usersChanges,
       };
     }
+    case "output.unstored":
+      return { unstored: event.paths };
+    case "file.writing":
+      // What the model writes by hand is source.
+      return { unstored: state.unstored.filter((path) => !event.path.startsWith(path)) };
     case "head.moved":
       return { head: event.to };
     case "changes.adopted":

@@ -12,6 +12,8 @@ export interface VerificationState {
   survey: string | null;
   /** Why the proof must be made in place, if it must. */
   inPlace: string | null;
+  /** The stored results of the baseline, while it is not yet known whether a copy can serve. */
+  copyTrial: string | null;
   /** Files that the checks themselves wrote at the start. */
   byproducts: string[];
   /** The starting tree, with the user's later changes and the drafted files: how protected files must be. */
@@ -35,6 +37,7 @@ export interface VerificationState {
 export const NO_VERIFICATION: VerificationState = {
   survey: null,
   inPlace: null,
+  copyTrial: null,
   byproducts: [],
   reference: null,
   usersFiles: {},
@@ -86,7 +89,14 @@ export function foldVerification(
     case "start.surveyed":
       return { survey: event.start };
     case "proof.planned":
-      return { inPlace: event.in_place, byproducts: event.byproducts, reference: event.reference };
+      return {
+        inPlace: event.in_place,
+        copyTrial: event.trial ?? null,
+        byproducts: event.byproducts,
+        reference: event.reference,
+      };
+    case "copy.tried":
+      return { inPlace: event.in_place, copyTrial: null };
     case "changes.adopted":
       return {
         // Only between processes is a change sure not to be mixed with the model's, and so able to excuse any test.

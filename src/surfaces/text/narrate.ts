@@ -104,6 +104,9 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
           `  Put back protected files: ${someOf(event.breaches.map(({ path, what }) => `${path} (${what})`))}`,
           "warning",
         ),
+        line(
+          `  If any of that was yours, it is saved: untildone restore ${event.run} --to ${event.saved.slice(0, 10)}`,
+        ),
       ];
     case "ruling.requested":
       return [

@@ -4,7 +4,7 @@ import { afterGitOptions } from "../../process/syntax/wrappers.ts";
 /** Programs that only read, each with the arguments that would make it write or run something. */
 const READERS: Record<string, RegExp | null> = {
   ...Object.fromEntries(
-    "basename cat cd cmp cut df diff dirname du echo false grep head jq ls nl od printf pwd readlink realpath stat tail test tr true type uname wc which whoami"
+    "basename cat cd cmp cut df diff dirname du echo false grep head jq ls nl od printf pwd readlink realpath sleep stat tail test tr true type uname wc which whoami"
       .split(" ")
       .map((name) => [name, null]),
   ),

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { onDisk } from "../names.ts";
+import { foldersOf, onDisk } from "../names.ts";
 import { Ledger, type Step } from "./ledger.ts";
 import { type Found, Listings } from "./listings.ts";
 import { gitMode, LINK, type Modes, modesEdit, unusualPermissions } from "./modes.ts";
@@ -30,6 +30,7 @@ export class Snapshotter {
   readonly #ledgerFile: string;
   readonly #place: Pick<Scope, "workspace" | "listings" | "excluded">;
   ignored: readonly string[] = [];
+  unstored: ReadonlySet<string> = new Set();
   #ledger: Ledger;
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -114,7 +115,15 @@ export class Snapshotter {
     const changed = files.filter(({ path, stamp }) => !isSame(stamps.get(path), stamp));
     const added = changed.filter(({ path }) => !stamps.has(path));
     const missing = files.length - added.length === stamps.size ? [] : missingFrom(files, stamps.keys());
-    return this.#save(start, { began, files, changed, gone: missing.filter((path) => !isUnreadable(path)) });
+    const isStored = ({ path }: Found): boolean =>
+      this.unstored.size === 0 || ![path, ...foldersOf(path)].some((name) => this.unstored.has(name));
+    const isHeld = (file: Found): boolean => stamps.has(file.path) || isStored(file);
+    return this.#save(start, {
+      began,
+      files: files.filter(isHeld),
+      changed: changed.filter(isStored),
+      gone: missing.filter((path) => !isUnreadable(path)),
+    });
   }
 
   async #save({ umask }: Start, { began, files, changed, gone, seeds = [] }: Findings): Promise<Step> {

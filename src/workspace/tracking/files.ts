@@ -13,14 +13,16 @@ import { Snapshots } from "../snapshots.ts";
 import { followBranch, holdBranch } from "./branch.ts";
 import type { TrackedRun } from "./stored-run.ts";
 
-export function snapshotsOf({ id, workspace, settings }: RunState): Snapshots {
+export function snapshotsOf({ id, workspace, settings, unstored }: RunState): Snapshots {
   const ours = [
     stateFolder(),
     join(stateFolder(), "runs"),
     ...(settings.progress ? [settings.progress] : []),
   ];
   const excluded = ours.map((path) => relative(workspace, resolve(workspace, path)));
-  return new Snapshots(new RunFolder(id).snapshots, workspace, excluded);
+  const snapshots = new Snapshots(new RunFolder(id).snapshots, workspace, excluded);
+  snapshots.leaveUnstored(unstored);
+  return snapshots;
 }
 
 /** Pauses a goal rather than take another branch's files for its own. */

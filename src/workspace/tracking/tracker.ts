@@ -36,6 +36,8 @@ export class ChangeTracker {
   ) {
     this.#stopListening = run.journal.subscribe((event, state) => {
       if (event.type === "file.writing") this.#written.add(event.path);
+      if (event.type === "file.writing" || event.type === "output.unstored")
+        run.snapshots.leaveUnstored(state.unstored);
       if (event.type === "tool.started") this.#isUsingGit = isRunning(state, MOVES_HEAD);
     });
   }

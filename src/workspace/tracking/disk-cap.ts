@@ -1,0 +1,37 @@
+import { glimpseJournal } from "../../store/journal-reader.ts";
+import { warnOf } from "../../store/warn.ts";
+import { prune, storeBytes } from "../snapshots/prune.ts";
+import { historySince } from "./history.ts";
+import type { StoredRun } from "./stored-run.ts";
+
+const CAP_BYTES = 2 * 2 ** 30;
+/** Of the cap: from here on, snapshots are dropped. */
+const NEAR = 0.9;
+
+/**
+ * Drops old snapshots when the store nears its cap. The start, the best, the newest, and all that hold a change
+ * which may be the user's, stay, whatever they take.
+ */
+export async function capSnapshots({ journal }: StoredRun, capBytes = CAP_BYTES): Promise<void> {
+  const { state, folder } = journal;
+  const { startTree, tree, reference, checkout, latest, progress, item, commits } = state;
+  if (startTree === null || storeBytes(folder.snapshots) < NEAR * capBytes) return;
+
+  const { steps, headMoves } = historySince(state, { tree: startTree });
+  const lastCommit = headMoves.at(-1)?.seq ?? 0;
+  const others = steps.filter(({ by, seq }) => by !== "tool" && (by !== "command" || seq < lastCommit));
+  const kept = [
+    ...[startTree, tree, reference, checkout],
+    ...[latest, progress.best, progress.origin, item, commits].map((holder) => holder?.tree),
+    ...others.flatMap(({ from, to }) => [from, to]),
+    // We have told the user how to get each of these back.
+    ...[...glimpseJournal(folder.journal, state.seq)].flatMap(({ type, read }) => {
+      const event = type === "restore.started" ? read() : undefined;
+      return event?.type === "restore.started" ? event.from : [];
+    }),
+  ];
+  await prune(folder.snapshots, [...new Set(kept.flatMap((one) => one ?? []))]);
+  warnOf(journal)(
+    `The snapshots neared their cap of ${capBytes / 2 ** 30} GiB, so those of earlier rounds were dropped. The start, the best and your own changes stay.`,
+  );
+}
