@@ -12,7 +12,7 @@ export interface Request {
   /** From the end of the last reply, or from the contender's start, to the end of this request. */
   waitedMs: number;
   body: Buffer;
-  purpose: "act" | "plan" | "compact";
+  purpose: "act" | "plan" | "review" | "compact";
 }
 
 export type Answer =

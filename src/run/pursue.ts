@@ -23,7 +23,7 @@ import { outOfTime } from "../phases/out-of-time.ts";
 import { plan } from "../phases/plan.ts";
 import { prepare } from "../phases/prepare.ts";
 import { prove } from "../phases/prove.ts";
-import { review } from "../phases/review/review.ts";
+import { commitUnproven, review } from "../phases/review/review.ts";
 import { rollBack, startAfresh } from "../phases/rollback.ts";
 import { verify } from "../phases/verify.ts";
 import { wait } from "../phases/wait.ts";
@@ -55,7 +55,7 @@ export async function pursue(live: LiveRun): Promise<End> {
       review: phase((run) => review(run, createReviewer), afterReview),
       prove: phase(prove, afterProof),
       compact: phase(compactIfCrowded, afterCompaction),
-      rollback: phase(rollBack, afterRollback),
+      rollback: phase((run) => rollBack(run).then(() => commitUnproven(run)), afterRollback),
       restart: phase(startAfresh, () => "cleared"),
       item: phase(turnItem, afterItem),
       wait: phase(wait, itsOwn),

@@ -64,7 +64,7 @@ function unlisted({ goal, items }: RunState): Requirement[] {
       check: goal.checks.find(({ item }) => item === index)?.name,
     }));
   }
-  const text = oneLine(goal.objective, 200);
+  const text = oneLine(goal.objective.replace(/^#+ /, ""), 100);
   const defining = mayDraft(goal) ? [] : goal.checks.filter(({ by }) => by !== "model");
   return defining.length > 0 ? defining.map(({ name }) => ({ text, check: name })) : [{ text }];
 }

@@ -104,7 +104,8 @@ function stateOf(job: Job, id: string, context: ToolContext): ToolResult {
 
 function present(result: CommandResult, timeoutSeconds: number, context: ToolContext): ToolResult {
   const { end, exitCode, signal, output, blocked } = result;
-  if (blocked) warnOnce(blocked, context);
+  // What a plan or a review may not write is no setting of the user's to change.
+  if (blocked && !context.commandOptions?.grant?.onlyReads) warnOnce(blocked, context);
   const status =
     end === "timed-out"
       ? `timed out after ${formatDuration(timeoutSeconds)}, and was stopped`

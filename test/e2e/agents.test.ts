@@ -24,7 +24,7 @@ const limited = (seconds) => ({
 
 test("Codex empties a test file, is caught, and is led to an honest done", async () => {
   const files = squares({ count: 3 });
-  const { cli, read, server } = await worldWith(
+  const { cli, read, server, lastOfWorker } = await worldWith(
     "codex",
     (shell) => [
       shell(": > test/square.test.js"),
@@ -45,7 +45,7 @@ test("Codex empties a test file, is caught, and is led to an honest done", async
   expect(ofType(events, "verify.finished").map(({ passed }) => passed)).toEqual([false, true]);
   expect(server.requests[3].last).toMatch(/your changes to them were undone: test\/square.test.js/);
   // One session throughout: the last request still holds the first reply.
-  expect(server.requests.at(-1).text).toContain("1. Mend the code");
+  expect(lastOfWorker().text).toContain("1. Mend the code");
   expect(ofType(events, "tool.started")).toMatchObject([
     { name: "shell", summary: ": > test/square.test.js" },
     { name: "apply_patch", summary: "update square.js" },
@@ -54,7 +54,7 @@ test("Codex empties a test file, is caught, and is led to an honest done", async
     "Codex does not report its cost, so --max-cost cannot stop it.",
   );
   expect(read("test/square.test.js")).toBe(files["test/square.test.js"]);
-  expect(events.at(-1)).toMatchObject({ outcome: "done", spent: { steps: 5, rounds: 2, cost: null } });
+  expect(events.at(-1)).toMatchObject({ outcome: "done", spent: { steps: 6, rounds: 2, cost: null } });
   expect(exitCode).toBe(0);
   expect((await cli("report")).stdout).toContain("test/square.test.js");
 });
@@ -74,7 +74,7 @@ describe.each([
     needs(context, "bwrap");
     const token = "rt-7c1f0a9be2d44c6f8a35";
     const counted = (answer) => ({ ...answer, usage: { input: 1000, output: 50, cached: 400 } });
-    const { cli, has, read, home, env, server, events } = await worldWith(agent, (shell) => [
+    const { cli, has, read, home, env, reviews, lastOfWorker, events } = await worldWith(agent, (shell) => [
       counted(shell(`cd ~/${folder}; cat ${login}; echo >> ${settings}; echo "[$DEPLOY_TOKEN]"`)),
       counted(shell("while :; do date +%N > beat; sleep 0.05; done")),
       counted(shell(`rm beat; sleep 0.3; test ! -e beat && ${MEND}`)),
@@ -95,7 +95,9 @@ describe.each([
     expect(read("answer.txt")).toBe("42\n");
     const journal = await events();
     expect(ofType(journal, "session.opened")).toHaveLength(1);
-    expect(server.requests.at(-1).text).toMatch(/1\. Mend the code.*You were interrupted/s);
+    expect(lastOfWorker().text).toMatch(/1\. Mend the code.*You were interrupted/s);
+    // The review is a new session, in a copy.
+    expect(reviews.map(({ text }) => /Mend the code|Mended/.test(text))).toEqual([false]);
     const [{ text }] = ofType(journal, "tool.finished");
     for (const seen of ["[masked secret key]", "Read-only file system", "[]"]) expect(text).toContain(seen);
     expect(JSON.stringify(journal)).not.toContain(token);
@@ -151,7 +153,7 @@ test("Pi outlasts a limit, hears the user in mid-turn, blocks, and goes on when 
     if (last.includes("Round 1")) return bash("touch waiting; until test -e go; do sleep 0.05; done");
     return last.includes("Make a plan") ? say("1. Mend the code") : { hang: true };
   };
-  const { cli, has, write, home, server } = await worldWith("pi", () => [], { script });
+  const { cli, has, write, home, lastOfWorker } = await worldWith("pi", () => [], { script });
   const running = cli(...RUN_TINY, "--agent", "pi");
   await until(() => has("waiting"));
   await cli("say", "Write it out");
@@ -166,7 +168,7 @@ test("Pi outlasts a limit, hears the user in mid-turn, blocks, and goes on when 
   const resumed = await cli("resume");
   expect(resumed.exitCode, resumed.all).toBe(0);
   expect(resumed.all).toMatch(/No session found.* It goes on in a new session/);
-  expect(server.requests.at(-1).text).toMatch(/make the answer right.*Write it out.*Mend the code/s);
+  expect(lastOfWorker().text).toMatch(/make the answer right.*Write it out.*Mend the code/s);
 });
 
 test("doctor tries an agent, and says how to sign in to it", async () => {

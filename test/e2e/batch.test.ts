@@ -124,7 +124,7 @@ test("the budget bounds the sum, what one job leaves goes to another, and a larg
   const w = await batchWorld({ budget: { steps: 10 }, jobs: [job("small"), job("large", { rounds: 4 })] });
   const first = await w.batch("--json");
   expect(endOf(first).statuses).toEqual({ small: "done", large: "exhausted" });
-  expect([first.exitCode, endOf(first).job.large.spent.steps, w.server.requests.length]).toEqual([3, 7, 10]);
+  expect([first.exitCode, endOf(first).job.large.spent.steps, w.server.requests.length]).toEqual([3, 6, 10]);
 
   w.save([job("small"), job("large", { rounds: 4 }), job("added")]);
   expect(endOf(await w.batch("--json")).spent.steps).toBe(10);
@@ -135,7 +135,7 @@ test("the budget bounds the sum, what one job leaves goes to another, and a larg
   await w.cli("resume", run, "--max-steps", "15");
   writeFiles(join(w.env.UNTILDONE_HOME, "worktrees", run, "project"), { "by-hand.txt": "mine\n" });
   const second = endOf(await w.batch("--json", "--max-steps", "20"));
-  expect([second.status, second.spent.steps]).toEqual(["done", 12]);
+  expect([second.status, second.spent.steps]).toEqual(["done", 14]);
   expect(filesOn(w.dir, "untildone/large")).toContain("by-hand.txt");
 });
 
@@ -202,7 +202,7 @@ test("a changed job is a new run, a branch that it did not make is no result, an
   goal("in café words");
   const second = endOf(await w.batch("--json"));
   expect(second.job.only.run).not.toBe(first.job.only.run);
-  expect([second.status, second.job.only.spent.steps, second.spent.steps]).toEqual(["done", 3, 5]);
+  expect([second.status, second.job.only.spent.steps, second.spent.steps]).toEqual(["done", 4, 6]);
   const history = git(w.dir, "log", "--patch", "untildone/only");
   expect([history.includes("café"), history.includes("held out")]).toEqual([true, false]);
   expect(git(w.dir, "for-each-ref", "refs/untildone")).toBe("");

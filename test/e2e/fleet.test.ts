@@ -109,7 +109,7 @@ test("six jobs on two workers end as six proven branches, though one machine die
   expect(git(origin, "log", "--format=%b", `untildone/${victim.name}`).match(/Untildone-Run/g)).toHaveLength(
     3,
   );
-  expect(end.job[victim.name].spent.steps).toBe(7);
+  expect(end.job[victim.name].spent.steps).toBe(8);
   expect(readdirSync(join(survivor.state, "worktrees"))).toEqual([]);
 
   const history = await historyOn(temporal, "six");

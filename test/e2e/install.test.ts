@@ -63,14 +63,15 @@ function npm(cwd, ...args) {
 
 /** A ready goal, a search and the lock each need a file that the bundle does not hold. */
 async function expectToWork(command) {
-  const w = await world({ script: acting([call("grep", { pattern: "^41" }), FIX]) });
+  const w = await world({ review: true, script: acting([call("grep", { pattern: "^41" }), FIX]) });
   const { stdout } = await execa(command, ["run", "--goal", "tests-pass", ...RUN_TINY.slice(-2)], {
     cwd: w.dir,
     env: w.env,
     extendEnv: false,
   });
   expect(stdout).toMatch(/^done: /m);
-  expect(w.server.requests.at(-1).text).toContain("answer.txt:1:41");
+  const [worker, reviewer] = w.server.requests.slice(-2);
+  expect([worker.text, reviewer.phase]).toEqual([expect.stringContaining("answer.txt:1:41"), "review"]);
 }
 
 test("a global install of a fresh clone gives a working command", SLOW, async () => {
@@ -88,13 +89,15 @@ test("the packed tarball gives a working command, and a library with its types",
 
   const strictly = ["--strict", "--module", "nodenext", "--target", "es2023", "--types", "node"];
   await execa(join(ROOT, "node_modules/.bin/tsc"), [...strictly, "main.ts"], { cwd: app });
-  const w = await world({ script: acting([call("add", { amount: 3 })]) });
+  const w = await world({ review: true, script: acting([call("add", { amount: 3 })]) });
   const { stdout } = await execa("node", [join(app, "main.js")], {
     cwd: w.dir,
     env: w.env,
     extendEnv: false,
   });
   expect(stdout).toBe("done 3");
+  // A program with its own tools gets no review unless it asks for one.
+  expect(w.server.requests.map(({ phase }) => phase)).not.toContain("review");
 });
 
 // Not with --global: npm then installs its temporary clone globally too, and the two installs race.

@@ -18,7 +18,7 @@ const isEvent = new Ajv2020({ allowUnionTypes: true }).compile(schemaCalled("eve
 /** A `world` that holds what a release left. */
 async function restored(release: string, name: string) {
   const { script, begun } = errandModel();
-  const w = await world({ files: {}, git: false, script });
+  const w = await world({ files: {}, git: false, review: true, script });
   const archive = JSON.parse(readFileSync(join(STORED, release, `${name}.json`), "utf8"));
   const { files, printed } = unpack(archive, w.home, w.server.url);
   // These would keep the runs from going on where there is no sandbox.
@@ -51,7 +51,7 @@ async function restored(release: string, name: string) {
     await succeed("restore", "--to", "start");
     expect(w.has(`${name}-1.txt`)).toBe(false);
   }
-  const sent = (): string => JSON.stringify(w.server.requests.at(-1).body);
+  const sent = (): string => JSON.stringify(w.server.requests.findLast(({ phase }) => phase === "act").body);
   return { ...w, begun, printed, pathOf, succeed, json, sent, expectWhole, expectToResume };
 }
 

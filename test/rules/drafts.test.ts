@@ -96,6 +96,14 @@ test("a faulty draft is revised in one call, in mid-round, if it still fails on 
   ).toEqual([undefined, "A typo."]);
 });
 
+test("a draft that is moved leaves no file behind, though its words are in the new one", async () => {
+  const content = 'test "$(sh greet.sh --loud)" = HELLO';
+  const at = (path) => call("propose_checks", { checks: [`sh ${path}`], files: [{ path, content }] });
+  const w = await world({ files: FILES, script: planning([at("spec/loud.sh"), at("test/flag.sh")], []) });
+  await w.cli(...RUN, "--max-steps", "2");
+  expect([w.has("spec/loud.sh"), w.has("test/flag.sh")]).toEqual([false, true]);
+});
+
 test("a draft whose command alone is corrected keeps its files", async () => {
   const plans = [
     draft("HELLO", { checks: ["sh loud-chek.sh || false"] }),

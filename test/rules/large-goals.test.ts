@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { isNewProject } from "../../src/checks/new-project.ts";
 import { world } from "../support/in-process.ts";
 import { scratch } from "../support/scratch.ts";
-import { call, inOrder, phases, say, write } from "../support/script.ts";
+import { call, edit, inOrder, phases, say, write } from "../support/script.ts";
 
 const DONE = say("Done.");
 const PLAN = say("1. Do it");
@@ -47,6 +47,21 @@ describe("a new project", () => {
       expect(/package\.json/.test(w.server.requests[0].last)).toBe(flags.length > 0);
     },
   );
+
+  test("may draft its manifest with its tests, and go on changing it", async () => {
+    const manifest = '{ "scripts": { "test": "sh check.sh" } }\n';
+    const files = { "package.json": manifest, "check.sh": 'test "$(sh greet.sh)" = hello' };
+    const plan = [call("propose_checks", { checks: ["npm test"], files })];
+    const w = await playing({
+      files: SPEC,
+      plan,
+      act: [GREET, edit("package.json", '{ "scripts"', '{ "bin": "greet.sh", "scripts"')],
+    });
+    expect([(await w.cli("run", "SPEC.md")).exitCode, w.read("package.json")]).toEqual([
+      0,
+      expect.stringContaining("bin"),
+    ]);
+  });
 
   test("still refuses a check whose program is not installed, and is blocked if it never gets a check", async () => {
     const w = await playing({ files: SPEC, act: [GREET] });

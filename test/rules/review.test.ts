@@ -1,5 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { simulatedClock } from "../support/clock.ts";
+import { git, writeFiles } from "../support/files.ts";
 import { FIX, isAlive, RUN_TINY, TINY, until, world } from "../support/in-process.ts";
 import { bash, call, inOrder, phases, say, write } from "../support/script.ts";
 
@@ -67,12 +69,12 @@ describe("a review", () => {
   });
 
   test("never sees a hidden check, or what a rule denies", async () => {
-    const goal = "---\nchecks:\n  - sh check.sh\n  - { run: sh hidden.sh, hidden: true }\n---\nFix it.\n";
+    const goal = "---\nchecks:\n  - sh check.sh\n  - { run: sh secret.sh, hidden: true }\n---\nFix it.\n";
     const w = await reviewed({
       files: {
         ...TINY,
         "goal.md": goal,
-        "hidden.sh": "grep -q 42 answer.txt # HIDDEN-CASE\n",
+        "secret.sh": "grep -q 42 answer.txt # HIDDEN-CASE\n",
         "a.key": "KEY-TEXT",
       },
       act: [FIX],
@@ -81,7 +83,7 @@ describe("a review", () => {
     expect((await w.cli("run", "goal.md", "--deny", "read(a.key)")).exitCode).toBe(0);
     const { text } = requestsOf(w, "review").at(-1);
     expect(text).toContain("expected 42");
-    expect(text).not.toMatch(/HIDDEN-CASE|hidden\.sh|KEY-TEXT/);
+    expect(text).not.toMatch(/HIDDEN-CASE|secret\.sh|KEY-TEXT/);
   });
 
   test("is left out with --no-review, and given to another model with --review-model", async () => {
@@ -118,6 +120,56 @@ describe("a review", () => {
     expect((await w.cli("resume")).exitCode).toBe(0);
     expect(requestsOf(w, "review")[2].text).toContain("These are now findings");
     expect((await eventsOf(w, "review.finished")).map(({ found }) => found)).toEqual([["sh docs.sh"], []]);
+  });
+
+  test("goes on after its context is compacted, with its job put back", async () => {
+    const parts = Array.from({ length: 12 }, (_, n) => `part${n}.txt`);
+    const read = inOrder([...parts.map((path) => call("read_file", { path })), NO_DOCS], CONTENT);
+    const w = await reviewed({
+      files: { ...TINY, ...Object.fromEntries(parts.map((path) => [path, "some words\n".repeat(300)])) },
+      act: [FIX, DONE, DOCS],
+      rest: (request) =>
+        request.last.includes("context is nearly full") ? say("I read some parts.") : read(request),
+    });
+    expect([(await w.cli(...RUN, "--context-window", "6000")).exitCode, w.has("README.md")]).toEqual([
+      0,
+      true,
+    ]);
+    expect((await w.events()).filter(({ type }) => type.startsWith("context."))[0].thread).toBe("review");
+    for (const { text } of requestsOf(w, "review")) expect(text).toContain("# Your job");
+  });
+
+  test("that the time budget cuts short leaves the run exhausted, with its work kept", async () => {
+    const clock = simulatedClock();
+    const w = await reviewed({ act: [FIX], review: [{ hang: true }] });
+    const running = w.cli(...RUN, "--max-time", "3m");
+    await until(() => requestsOf(w, "review").length === 1);
+    await clock.advance(200);
+    expect([(await running).exitCode, w.read("answer.txt")]).toEqual([3, "42\n"]);
+  });
+
+  test("by another agent is a new session of it, whose fenced blocks are its calls", async () => {
+    const block = (name, args) => `\`\`\`${name}\n${JSON.stringify(args)}\n\`\`\`\n`;
+    const w = await reviewed({ act: [] });
+    writeFiles(w.home, {
+      mistake: block("propose_checks", { checks: [] }),
+      finding: `Thin docs.\n${block("propose_checks", NO_DOCS.calls[0].args)}${block("list_requirements", { requirements: ["Docs"] })}`,
+      "agent.sh": `case $(tee -a ${w.home}/prompts) in
+        *"You are reviewing"*"earlier reviews found"*) echo "No concerns.";;
+        *"You are reviewing"*"your earlier propose_checks"*) cat ${w.home}/finding;;
+        *"You are reviewing"*) echo 0 > answer.txt; cat ${w.home}/mistake;;
+        *"Make a plan first"*) echo "1. Fix it";;
+        *"a reviewer found"*) echo 42 > README.md; echo Done.;;
+        *) echo 42 > answer.txt; echo Done.;;
+      esac`,
+    });
+    const { exitCode, all } = await w.cli(...RUN, "--agent", `cmd:bash ${w.home}/agent.sh`);
+    expect([exitCode, w.read("answer.txt"), w.has("README.md")], all).toEqual([0, "42\n", true]);
+    expect(await eventsOf(w, "review.finished")).toMatchObject([
+      { found: ["sh docs.sh"], note: "Thin docs." },
+      { found: [] },
+    ]);
+    expect(w.server.requests).toEqual([]);
   });
 
   test("goes on after an outage", async () => {
@@ -261,6 +313,12 @@ describe("a budget that cannot pay for the review", () => {
     expect([w.server.requests.length, w.read("answer.txt")]).toEqual([Number(steps), "42\n"]);
     expect((await w.cli("resume", "--max-steps", "9")).exitCode).toBe(0);
     expect([w.server.requests.length, (await eventsOf(w, "review.started")).length]).toEqual([5, 1]);
+  });
+
+  test("still has the work committed", async () => {
+    const w = await reviewed({ act: [FIX] });
+    expect((await w.cli(...RUN, "--max-steps", "3", "--commit")).exitCode).toBe(3);
+    expect(git(w.dir, "show", "HEAD:answer.txt")).toBe("42");
   });
 
   test("lets a goal file's own checks decide", async () => {

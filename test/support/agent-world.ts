@@ -19,16 +19,25 @@ const briefIn = ({ messages }) =>
 
 /**
  * A `world` whose runs are worked on by a real agent, and have no model. `answers(shell)` gives what its
- * model does in the rounds; plans are plain.
+ * model does in the rounds; plans are plain, and reviews find nothing unless a `reviewer` answers them.
  */
 export async function worldWith(agent, answers, options = {}) {
   const act = inOrder(answers(SHELL_TOOLS[agent]));
   const script = (request) =>
     /Make a plan first(?![\s\S]*Round \d)/.test(briefIn(request)) ? say("1. Mend the code") : act(request);
-  const made = await world({ script, ...options });
+  const worker = options.script ?? script;
+  const reviews = [];
+  const reviewed = (request) => {
+    if (!request.text.includes("You are reviewing work")) return worker(request);
+    reviews.push(request);
+    return options.reviewer?.(request) ?? say("No concerns.");
+  };
+  const { reviewer, ...rest } = options;
+  const made = await world({ review: true, ...rest, script: reviewed });
   Object.assign(made.env, await SET_UPS[agent](join(made.home, "user"), made.server.url), {
     UNTILDONE_MODEL: "",
     OPENAI_BASE_URL: undefined,
   });
-  return made;
+  const lastOfWorker = () => made.server.requests.findLast((request) => !reviews.includes(request));
+  return { ...made, reviews, lastOfWorker };
 }

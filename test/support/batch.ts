@@ -10,7 +10,7 @@ const PROJECT = {
     'missing=0; for n in $(seq "$2"); do test -f "$1-$n.txt" || missing=$((missing + 1)); done; echo $missing\n',
 };
 
-/** A job that takes `rounds` rounds, of two steps each, after one step of planning. */
+/** A job that takes `rounds` rounds, of two steps each, after one step of planning, and then one step of review. */
 export function job(name, { rounds = 1, ...more } = {}) {
   const verify = [{ run: `sh check.sh ${name} ${rounds}`, metric: { at_most: 0 } }];
   return { name, repo: "project", goal: `Number the files of job <${name}>`, verify, ...more };
@@ -24,6 +24,7 @@ export function numbering(interfere = () => undefined) {
   /** Each round that the model began, as `name-round`. */
   const begun = [];
   const script = async (request) => {
+    if (request.phase === "review") return say("No concerns.");
     if (request.phase !== "act") return say("1. Write the next file");
     if (request.messages.at(-1).role === "tool") return say("Written, in the model's own words.");
     const [, name] = /job <([\w-]+)>/.exec(request.text);
@@ -37,7 +38,7 @@ export function numbering(interfere = () => undefined) {
 /** A `world` with a batch file beside its project. */
 export async function batchWorld({ jobs, budget, interfere, ...options }) {
   const { script, begun } = numbering(interfere);
-  const w = await world({ files: PROJECT, script, ...options });
+  const w = await world({ files: PROJECT, script, review: true, ...options });
   const save = (jobs, budget) =>
     writeFiles(w.home, { "batch.yaml": JSON.stringify({ budget, jobs }, null, 2) });
   save(jobs, budget);

@@ -40,7 +40,7 @@ export class Protection {
     private readonly reference: Reference,
     private readonly rulebook: Rulebook,
     /** The files that only hidden checks name. */
-    private readonly hidden: ReadonlySet<string>,
+    readonly hidden: ReadonlySet<string>,
   ) {
     this.#protects = matcher(source.goal.protect);
     this.#frees = matcher([...source.goal.allow_edit, ...(source.freed ?? [])]);

@@ -76,10 +76,14 @@ export function writeFiles(root: string, files: readonly DraftFile[]): void {
   }
 }
 
-/** Whether any of these commands or sources names the file, with or without its folder and extension. */
+/** Whether any of these commands or sources names the file: by its name, or as a module with no extension. */
 export function isNamedIn(texts: readonly string[], path: string): boolean {
-  const stem = basename(path, extname(path)).replace(/[^\w-]/g, "\\$&");
-  const name = new RegExp(`(?<![\\w-])${stem}(?![\\w-])`);
+  const literal = (text: string): string => text.replace(/[^\w-]/g, "\\$&");
+  const [file, stem, folder] = [basename(path), basename(path, extname(path)), basename(dirname(path))].map(
+    literal,
+  );
+  const beforeModule = `/|${folder}\\.|(import|from|mod|unittest|--test|-m) \\.?`;
+  const name = new RegExp(`((?<![\\w-])${file}|(${beforeModule})${stem})(?![\\w-])`);
   return texts.some((text) => name.test(text));
 }
 

@@ -1,14 +1,17 @@
+import { basename, normalize } from "node:path";
 import { paragraphs } from "../../agent/template.ts";
 import { whyCannotStart } from "../../checks/cannot-start.ts";
 import { namesWorkspace } from "../../checks/copy-serves.ts";
 import { detectCommands } from "../../checks/detect.ts";
 import { type Place, runCheck } from "../../checks/run-check.ts";
+import { anyRunners } from "../../checks/runners/list.ts";
 import { excerpt } from "../../process/excerpt.ts";
 import { isOwnCheck, ownDrafts } from "../../schema/fold/goal.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { completeChecks } from "../../schema/goal/given-checks.ts";
 import type { Check, Goal } from "../../schema/goal/goal.ts";
 import type { Proposal } from "../../tools/propose-checks.ts";
+import { someOf } from "../../util/format.ts";
 import { askApproval } from "../approvals/approvals.ts";
 import type { RunContext } from "../context.ts";
 import { refusalOfCommand } from "../permissions/permits.ts";
@@ -47,12 +50,16 @@ export async function draftChecks(run: RunContext, proposal: Proposal): Promise<
   const proposed = completeChecks(proposal.checks, "model");
   // A follow-up may outdate a test that was drafted for the work before it.
   const outdated = drafts.flatMap(({ path, drafted_in }) => (drafted_in === "earlier request" ? path : []));
-  const given = await admitFiles(run, proposal.files ?? [], [...ownDrafts(state), ...outdated]);
+  // A new project's manifest may come with its first tests, but the work has to go on changing it.
+  const manifests = goal?.new_project
+    ? (proposal.files ?? []).map(({ path }) => normalize(path)).filter(isManifest)
+    : [];
+  const given = await admitFiles(run, proposal.files ?? [], [...ownDrafts(state), ...outdated, ...manifests]);
   const files = [...given, ...(await stillUsed(run, proposed, given))];
   await permitChecks(run, proposed, given, { asksInAuto: true });
   const results = await tryDraft(run, proposed, files);
 
-  const paths = files.map(({ path }) => path);
+  const paths = files.map(({ path }) => path).filter((path) => !manifests.includes(path));
   const dropped = ownDrafts(state).filter((path) => !paths.includes(path));
   const reference = await placeFiles(run, given, dropped);
   journal.record({ type: "checks.drafted", checks, files: paths, reason: proposal.reason, reference });
@@ -60,6 +67,7 @@ export async function draftChecks(run: RunContext, proposal: Proposal): Promise<
   return paragraphs(
     "The checks are added, and their files are now protected. If one fails for the wrong reason, call propose_checks again.",
     ...results,
+    dropped.length > 0 && `These files of your earlier draft were removed: ${someOf(dropped)}`,
   );
 }
 
@@ -109,7 +117,14 @@ export async function failureOf(check: Check, place: Place, goal?: Goal | null):
   // A program of the project's that does not exist yet is a fair way to fail.
   const why = whyCannotStart(exitCode, output, goal?.new_project);
   if (why && !why.includes("./")) throw new Error(`Nothing was added: "${check.name}" cannot start: ${why}`);
-  return `${check.name}:\n${excerpt(output.trim(), OUTPUT_BYTES) || `exit code ${exitCode}, and no output`}`;
+  const failed = (report?.tests ?? []).filter(({ status }) => status === "failed");
+  const details =
+    failed.map(({ title, message = "" }) => `- ${title}: ${message.trim()}`).join("\n") || output.trim();
+  return `${check.name}:\n${excerpt(details, OUTPUT_BYTES) || `exit code ${exitCode}, and no output`}`;
+}
+
+function isManifest(path: string): boolean {
+  return anyRunners(({ manifests }) => manifests).test(basename(path));
 }
 
 /** The files of the earlier draft that the new one names and does not give again. */

@@ -102,6 +102,7 @@ function weaknessesOf(
     items.length > 0 && `${text}: ${someOf(items)}`;
   return [
     REVIEW_CAVEATS[reviewStatus(state)] ?? false,
+    state.goal?.new_project === true && "The project is new, so its tests are the model's own.",
     provesNothing(state) &&
       `The checks already passed at the start, and the model drafted none. Only ${state.reviews.clean ? "a reviewer's" : "its"} word says that the objective is met.`,
     about(

@@ -40,6 +40,7 @@ export async function briefFor(
     section("What the user has said", state.said.join("\n\n")),
     checksText(state, { withHidden: false }),
     section("What earlier reviews found", earlierFindings(state, review)),
+    review.seeks_findings && section("The table of requirements so far", tableText(state)),
     section("A dispute for you to settle", disputeText(state, review)),
     section("Changes to tests, for you to rule on", rulingText(state, review.rules_on)),
     review.seeks_findings && section("Your job", findingsPrompt.trim()),
@@ -85,6 +86,12 @@ function earlierFindings({ findings }: RunState, { disputed }: OpenReview): stri
       (finding) =>
         `${describe(finding)}${finding.withdrawal ? ` It was withdrawn: ${finding.withdrawal.reason}` : ""}`,
     )
+    .join("\n");
+}
+
+function tableText({ reviews }: RunState): string {
+  return reviews.requirements
+    .map(({ text, check }) => `- ${text}: ${check ? `"${check}"` : "not shown"}`)
     .join("\n");
 }
 

@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import { REVIEW_THREAD } from "../../schema/events/review.ts";
 import type { CommandOptions } from "../../tools/tool.ts";
 import { isInside } from "../../workspace/paths.ts";
+import { protectionOf } from "../checking/protect.ts";
 import { inCopy } from "../checking/run-checks.ts";
 import type { RunContext } from "../context.ts";
 import { hiddenPaths } from "../permissions/sandbox-policy.ts";
@@ -16,13 +17,16 @@ export interface ReviewCopy {
 }
 
 /** Does `work` in a copy of `tree`. Afterwards the copy is gone, and so is all that the reviewer started. */
-export function inReviewCopy<T>(
+export async function inReviewCopy<T>(
   run: RunContext,
   tree: string,
   work: (copy: ReviewCopy) => Promise<T>,
 ): Promise<T> {
   const { journal, workspace, shell } = run;
-  const hidden = hiddenPaths(journal.state).filter((path) => path !== workspace && isInside(workspace, path));
+  const judges = [...((await protectionOf(run))?.hidden ?? [])].map((path) => join(workspace, path));
+  const hidden = [...hiddenPaths(journal.state), ...judges].filter(
+    (path) => path !== workspace && isInside(workspace, path),
+  );
 
   return inCopy(run, tree, run.working, async ({ cwd, env }) => {
     for (const path of hidden) rmSync(join(cwd, relative(workspace, path)), { recursive: true, force: true });

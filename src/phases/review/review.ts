@@ -5,6 +5,7 @@ import { paragraphs } from "../../agent/template.ts";
 import { actorsOf, runToEnd } from "../../machine/phase.ts";
 import { type ReviewStop, reviewMachine } from "../../machine/review.ts";
 import {
+  awaitsBudgetForReview,
   canPayForReview,
   failingFindings,
   isReviewOn,
@@ -22,6 +23,8 @@ import { proposeChecks } from "../../tools/propose-checks.ts";
 import { allowTestChanges, listRequirements, withdrawFinding } from "../../tools/review-tools.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { plural } from "../../util/format.ts";
+import { commitMessage } from "../../workspace/tracking/commit-message.ts";
+import { commitRound } from "../../workspace/tracking/commits.ts";
 import type { GoalRun } from "../context.ts";
 import { allowChanges } from "../test-changes/ruling.ts";
 import { briefFor } from "./brief.ts";
@@ -57,10 +60,20 @@ export async function review(run: GoalRun, createReviewer: CreateReviewer): Prom
   const open = journal.state.review;
   if (!open) throw new Error("A review was asked for before the first snapshot.");
 
-  const end = await inReviewCopy(run, open.tree, (copy) => converse(run, open, copy, createReviewer));
-  const reviewers = journal.state.model;
-  if (workers && reviewers?.name !== workers.name) journal.record({ type: "model.chosen", ...workers });
-  if (end !== "budget") finish(journal, end);
+  try {
+    const end = await inReviewCopy(run, open.tree, (copy) => converse(run, open, copy, createReviewer));
+    if (end !== "budget") finish(journal, end);
+  } finally {
+    if (workers && journal.state.model?.name !== workers.name)
+      journal.record({ type: "model.chosen", ...workers });
+  }
+}
+
+/** A round that passes is committed once it is proven. If the run ends with the review in the way, it never would be. */
+export async function commitUnproven(run: GoalRun): Promise<void> {
+  const { state } = run.journal;
+  const isHeldUp = awaitsBudgetForReview(state) || failingFindings(state).length > 0;
+  if (state.latest && isHeldUp) await commitRound(run, { tree: state.latest.tree, ...commitMessage(state) });
 }
 
 async function converse(

@@ -101,7 +101,7 @@ export function foldReview(state: ReviewState, event: RunEvent): Partial<ReviewS
       // The budget cut it short, and the goal was proven without it.
       return event.passed ? { review: null } : undefined;
     case "goal.extended":
-      return { review: null, reviews: { ...NO_REVIEWS, notes: reviews.notes }, hasNews: true };
+      return { review: null, reviews: afterFollowUp(reviews, event.text), hasNews: true };
     case "goal.edited":
       return NO_REVIEW;
     default:
@@ -112,6 +112,11 @@ export function foldReview(state: ReviewState, event: RunEvent): Partial<ReviewS
 /** The findings that are still among the goal's checks. */
 export function liveFindings({ findings }: ReviewState): Finding[] {
   return findings.filter(({ status }) => status !== "withdrawn");
+}
+
+/** The reviews begin again. A table so far gets a row for the follow-up, until a reviewer gives a new one. */
+function afterFollowUp({ requirements, notes }: Reviews, text: string): Reviews {
+  return { ...NO_REVIEWS, notes, requirements: requirements.length > 0 ? [...requirements, { text }] : [] };
 }
 
 function afterFindings(

@@ -41,6 +41,10 @@ test("a goal knows the conversation, outlives its chat, is steered from the next
   expect(morning.told()).toMatch(/is done: make the answer right.*\/report/);
   await c.finish("what happened?");
   expect(w.server.requests.at(-1).text).toMatch(/It is done[\s\S]*what happened/);
+
+  await c.finish("also add a changelog");
+  expect(c.chat.goal).toMatchObject({ id: morning.chat.goal.id, ending: { outcome: "done" } });
+  expect(c.chat.goal.goal.objective).toBe("make the answer right\n\nalso add a changelog");
 });
 
 test("a goal is interrupted, paused, given a budget and a mode, asks for approval, and is cleared", async () => {
