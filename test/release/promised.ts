@@ -203,7 +203,7 @@ export const TOOLS = {
   edit: "path old_string new_string replace_all",
   write: "path content",
   bash: "command timeout_s background",
-  update_plan: "steps notes",
+  update_plan: "steps notes milestones",
   report_blocked: "reason",
   propose_checks: "checks files reason",
   task: "prompt write",
