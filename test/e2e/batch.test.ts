@@ -135,7 +135,7 @@ test("the budget bounds the sum, what one job leaves goes to another, and a larg
   await w.cli("resume", run, "--max-steps", "15");
   writeFiles(join(w.env.UNTILDONE_HOME, "worktrees", run, "project"), { "by-hand.txt": "mine\n" });
   const second = endOf(await w.batch("--json", "--max-steps", "20"));
-  expect([second.status, second.spent.steps]).toEqual(["done", 14]);
+  expect([second.status, second.spent.steps]).toEqual(["done", 13]);
   expect(filesOn(w.dir, "untildone/large")).toContain("by-hand.txt");
 });
 

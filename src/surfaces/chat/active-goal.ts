@@ -57,7 +57,9 @@ export class ActiveGoal {
     if (!state || this.#watch) return;
     const status = state.ending?.outcome ?? "crashed";
     const next =
-      status === "done" ? "See it with /report, or add to it with /goal resume MORE WORK." : "See it with /goal, or go on with /goal resume.";
+      status === "done"
+        ? "See it with /report, or add to it with /goal resume MORE WORK."
+        : "See it with /goal, or go on with /goal resume.";
     const text = `The last goal here is ${status}: ${oneLine(state.goal?.objective ?? "", 60)}. ${next}`;
     this.show({ type: "lines", lines: [line(text, TONES[status])] });
   }
