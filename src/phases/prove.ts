@@ -189,7 +189,6 @@ async function tryOnce(run: GoalRun, tree: string, ledger: Ledger, sameTree: boo
   const start = { evaluations: [], ledger };
   // Hidden checks are of the whole goal, so they wait for the end of a checklist.
   const wantsHidden = checksOf(state, "hidden").length > 0 && !state.item;
-  const jobs = run.shell.hasJobs ? ["Processes that the model had started were still running."] : [];
 
   if (state.inPlace !== null) {
     const visible = await hold("visible", inPlace(run, run.pausing), start);
@@ -201,7 +200,7 @@ async function tryOnce(run: GoalRun, tree: string, ledger: Ledger, sameTree: boo
       ...all,
       tree,
       proof: { where: "in place" },
-      weaknesses: [`Proven in place, because ${state.inPlace}.`, ...jobs],
+      weaknesses: [`Proven in place, because ${state.inPlace}.`],
     };
   }
   return inCopy(run, tree, run.pausing, async (place, { dependencies, weaknesses, failure, leak }) => {
@@ -215,7 +214,7 @@ async function tryOnce(run: GoalRun, tree: string, ledger: Ledger, sameTree: boo
       hasLeak: leak !== undefined,
       tree,
       proof,
-      weaknesses: [...weaknesses, ...jobs],
+      weaknesses,
     };
   });
 }

@@ -87,4 +87,25 @@ describe("once the time budget is spent", () => {
     const { exitCode } = await w.cli("run", "make the answer right", "--verify", verify, "--max-time", "6s");
     expect([exitCode, runs() - before]).toEqual([3, 2]);
   });
+
+  test("a flaky test is not repeated ten times", async () => {
+    // It fails only at the baseline's first run, which shows it to be flaky.
+    const check = `echo >> $TALLY; sleep 0.3; echo "TAP version 13"
+      if [ $(wc -l < $TALLY) = 1 ]; then printf 'not ok 1 - a\\n  ---\\n  message: timed out\\n  ...\\n'; else echo "ok 1 - a"; fi
+      [ "$(cat answer.txt)" = 42 ] || printf "not "; echo "ok 2 - b"; echo 1..2; [ "$(cat answer.txt)" = 42 ]\n`;
+    const w = await world({ files: { ...TINY, "check.sh": check }, script: acting([FIX, UNTIL_THE_END]) });
+    const verify = `TALLY=${w.home}/tally sh check.sh`;
+    const { exitCode, stdout } = await w.cli(
+      "run",
+      "make the answer right",
+      "--verify",
+      verify,
+      "--max-time",
+      "15s",
+    );
+    expect([exitCode, stdout]).toEqual([
+      3,
+      expect.stringContaining("ran out while its flaky tests were repeated"),
+    ]);
+  });
 });
