@@ -9,6 +9,7 @@ import type { Verdict } from "../../schema/events/verification.ts";
 import { resultOf } from "../../schema/fold/verification.ts";
 import type { Check } from "../../schema/goal/goal.ts";
 import { Evidence } from "../../store/evidence.ts";
+import { holdTrial } from "../checking/copy-trial.ts";
 import { checksOf, inCopy, inPlace, runChecks } from "../checking/run-checks.ts";
 import type { RunContext } from "../context.ts";
 import { applyChange } from "./reapply.ts";
@@ -63,6 +64,7 @@ async function evaluateOn(
   checks: readonly Check[],
   ledger: Ledger,
 ): Promise<Evaluation[]> {
+  await holdTrial(run);
   const { goal, inPlace: cannotCopy } = run.journal.state;
   const rolls = checks.map((check) => {
     const owed = historyOf(ledger, check).start?.owed ?? [];

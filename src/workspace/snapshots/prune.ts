@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { storeGit } from "./store.ts";
 
-const OBJECT_NAME = /\b[0-9a-f]{40}\b/g;
+export const OBJECT_NAME = /\b[0-9a-f]{40}\b/g;
 
 /** The space that the store takes. Objects that are links to those of the user's repository take none. */
 export function storeBytes(store: string): number {

@@ -1,6 +1,6 @@
 import { glimpseJournal } from "../../store/journal-reader.ts";
 import { warnOf } from "../../store/warn.ts";
-import { prune, storeBytes } from "../snapshots/prune.ts";
+import { OBJECT_NAME, prune, storeBytes } from "../snapshots/prune.ts";
 import { historySince } from "./history.ts";
 import type { StoredRun } from "./stored-run.ts";
 
@@ -14,15 +14,18 @@ const NEAR = 0.9;
  */
 export async function capSnapshots({ journal }: StoredRun, capBytes = CAP_BYTES): Promise<void> {
   const { state, folder } = journal;
-  const { startTree, tree, reference, checkout, latest, progress, item, commits } = state;
+  const { startTree, progress } = state;
   if (startTree === null || storeBytes(folder.snapshots) < NEAR * capBytes) return;
 
   const { steps, headMoves } = historySince(state, { tree: startTree });
   const lastCommit = headMoves.at(-1)?.seq ?? 0;
   const others = steps.filter(({ by, seq }) => by !== "tool" && (by !== "command" || seq < lastCommit));
+  // The state names every snapshot that the run may still need. `seen` only tells whether a tree is new.
+  const named = JSON.stringify({ ...state, threads: {}, progress: { ...progress, seen: [] } }).match(
+    OBJECT_NAME,
+  );
   const kept = [
-    ...[startTree, tree, reference, checkout],
-    ...[latest, progress.best, progress.origin, item, commits].map((holder) => holder?.tree),
+    ...(named ?? []),
     ...others.flatMap(({ from, to }) => [from, to]),
     // We have told the user how to get each of these back.
     ...[...glimpseJournal(folder.journal, state.seq)].flatMap(({ type, read }) => {
@@ -30,7 +33,7 @@ export async function capSnapshots({ journal }: StoredRun, capBytes = CAP_BYTES)
       return event?.type === "restore.started" ? event.from : [];
     }),
   ];
-  await prune(folder.snapshots, [...new Set(kept.flatMap((one) => one ?? []))]);
+  await prune(folder.snapshots, [...new Set(kept)]);
   warnOf(journal)(
     `The snapshots neared their cap of ${capBytes / 2 ** 30} GiB, so those of earlier rounds were dropped. The start, the best and your own changes stay.`,
   );
