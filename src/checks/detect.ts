@@ -1,5 +1,5 @@
 import { shellWord } from "../util/format.ts";
-import { anyRunners, RUNNERS } from "./runners/list.ts";
+import { RUNNERS } from "./runners/list.ts";
 import { Project } from "./runners/project.ts";
 import type { CommandKind, Runner } from "./runners/runner.ts";
 
@@ -48,10 +48,8 @@ function byLanguage(project: Project, kind: CommandKind | "guess"): Found[] {
 function inSubfolders(parent: Project, kind: CommandKind, above: readonly Found[], depth: number): Found[] {
   if (depth === 0) return [];
   const covered = new Set(["any", ...above.map(({ runner }) => runner.language)]);
-  const manifests = anyRunners((runner) => runner.manifests);
   return parent.subfolders(NOT_A_PART).flatMap((project) => {
-    const found = project.hasFileLike(".", manifests) ? byLanguage(project, kind) : [];
-    const own = found.filter(({ runner }) => !covered.has(runner.language));
+    const own = byLanguage(project, kind).filter(({ runner }) => !covered.has(runner.language));
     return [...own, ...inSubfolders(project, kind, [...above, ...own], depth - 1)];
   });
 }

@@ -1,6 +1,7 @@
 import type { CheckResult } from "../schema/events/verification.ts";
 import type { Check } from "../schema/goal/goal.ts";
 import type { Outputs } from "../store/outputs.ts";
+import { FIRST_LIMITS } from "./hangs.ts";
 import { judgeCheck } from "./judge-check.ts";
 import { historyOf, type Ledger } from "./ledger.ts";
 import { sampleMetric } from "./metric.ts";
@@ -13,6 +14,8 @@ export interface EvaluationOptions {
   ledger: Ledger;
   changeContext(check: Check): ChangeContext;
   digestBytes: number;
+  /** A test that runs for too long stops its check, and is given more time in the next run. */
+  stopsHangs?: boolean;
   /** Where outputs are stored for the model to read, under ids that start with `prefix`. */
   logs?: { outputs: Outputs; prefix: string };
 }
@@ -59,7 +62,11 @@ async function evaluateOne(
 ): Promise<Evaluation> {
   const before = historyOf(options.ledger, check);
   const run = (): Promise<Observation> =>
-    runCheck(check, options.place, { logPath: output && options.logs?.outputs.pathOf(output) });
+    runCheck(check, options.place, {
+      logPath: output && options.logs?.outputs.pathOf(output),
+      timeLimits: options.stopsHangs ? (before.timeLimits ?? FIRST_LIMITS) : undefined,
+      wasRead: before.tests.length > 0,
+    });
   const {
     observation: seen,
     value,
@@ -67,6 +74,8 @@ async function evaluateOne(
   } = check.metric ? await sampleMetric(run, before.noisy) : { observation: await run() };
   const context = options.changeContext(check);
   const update = updateHistory({ ...before, noisy }, seen.report, context);
+  update.history.timeLimits = seen.timeLimits ?? before.timeLimits;
+  update.history.wasStopped = seen.end !== "exited" || undefined;
   const result = judgeCheck(check, seen, update, value, { maxBytes: options.digestBytes, output });
   if (!before.start && update.history.start) update.history.start.passed = result.passed;
   return { ...update, check, seen, result };

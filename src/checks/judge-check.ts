@@ -1,7 +1,7 @@
 import { excerpt } from "../process/excerpt.ts";
 import type { CheckResult, TestCounts } from "../schema/events/verification.ts";
 import type { Check } from "../schema/goal/goal.ts";
-import { formatDuration, plural } from "../util/format.ts";
+import { formatDuration, plural, someOf } from "../util/format.ts";
 import { digestTests } from "./digest.ts";
 import { gaveUpEarly } from "./gave-up.ts";
 import { gapTo, targetText } from "./metric.ts";
@@ -10,6 +10,8 @@ import type { HistoryUpdate, KnownTest, TestHistory } from "./test-history.ts";
 
 const BROKEN_NAMED = 10;
 const FEW = 3;
+const HANG_ADVICE =
+  "Look for an endless loop or wait, and run that test only with a timeout. If it is just slow, leave it: it gets more time in the next run.";
 
 export interface Showing {
   maxBytes: number;
@@ -51,6 +53,8 @@ export function judgeCheck(
       exitedWell &&
       (metric ? `${metric.value}, and must be ${targetText(check.metric)}` : "printed no number"),
     seen.end === "timed-out" && `timed out after ${formatDuration(check.timeout)}`,
+    seen.hungAfter !== undefined && `stopped after one test ran for ${formatDuration(seen.hungAfter)}`,
+    seen.report?.unfinished?.length && `${someOf(seen.report.unfinished, 3)} did not finish`,
     seen.end === "exited" &&
       !exitedWell &&
       !tests?.failed &&
@@ -60,7 +64,11 @@ export function judgeCheck(
     ...outcome,
     exit_code: seen.exitCode,
     summary: facts.filter(Boolean).join("; ") || "passed",
-    digest: passed ? "" : [digestOf(seen, update, showing), seen.blocked].filter(Boolean).join("\n"),
+    digest: passed
+      ? ""
+      : [seen.hungAfter && HANG_ADVICE, digestOf(seen, update, showing), seen.blocked]
+          .filter(Boolean)
+          .join("\n"),
     tests,
     broken: update.broken.length > 0 ? update.broken.slice(0, BROKEN_NAMED) : undefined,
     broken_count: update.broken.length || undefined,

@@ -37,16 +37,17 @@ export async function placeProbes(
   // A program that is missing must go on looking missing.
   await Promise.all([...programs].filter((name) => findProgram(name)).map((name) => write(bin, name)));
 
+  // Runners that share a program share its shim, and the command goes through that once.
   let line = check.command;
   for (const { shims = {}, wraps } of watchers) {
     const [first, ...others] = Object.keys(shims);
-    if (!first) continue;
+    if (!first || !programs.delete(first)) continue;
     const named = wraps?.source ?? `[\\w~$./-]*/(?:${[first, ...others].join("|")})`;
     const wrapped = throughShim(line, named, join(wrappers, first));
     if (wrapped !== line) await write(wrappers, first);
     line = wrapped;
   }
-  const PATH = [bin, process.env.PATH].filter(Boolean).join(delimiter);
+  const PATH = [bin, check.env?.PATH ?? process.env.PATH].filter(Boolean).join(delimiter);
   return { line, env: Object.assign({ PATH }, ...watchers.map(({ env }) => env)) };
 }
 

@@ -1,12 +1,13 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { CommandResult, Shell } from "../process/shell.ts";
+import type { Command, CommandResult, Shell } from "../process/shell.ts";
 import type { Check } from "../schema/goal/goal.ts";
 import { messageOf } from "../util/errors.ts";
 import { untilAborted } from "../util/until-aborted.ts";
+import { awaitHang, type Hang, HangTimer, type TimeLimits } from "./hangs.ts";
 import { DiagnosticCounter } from "./reports/diagnostics.ts";
 import type { TestReport, TestResult } from "./reports/report.ts";
-import { watchTests } from "./watch.ts";
+import { type TestWatch, watchTests } from "./watch.ts";
 
 const STDOUT_TAIL = 4096;
 
@@ -32,15 +33,26 @@ export interface Observation extends CommandResult {
   stdout: string;
   report?: TestReport;
   diagnostics?: number;
+  /** We stopped it, after a test had run for this many seconds. */
+  hungAfter?: number;
+  /** The limits for the check's next run. */
+  timeLimits?: TimeLimits;
+  /** The runner that gave no results under our probe. All else is then of a second run, of the command as it is. */
+  unread?: string;
 }
 
-export async function runCheck(
-  check: Check,
-  place: Place,
-  options: { logPath?: string; only?: TestResult } = {},
-): Promise<Observation> {
+export interface RunOptions {
+  logPath?: string;
+  only?: TestResult;
+  /** Without these, only the check's own timeout stops it. */
+  timeLimits?: TimeLimits;
+  /** The check has given per-test results before, so if it gives none now, that is no fault of our probes. */
+  wasRead?: boolean;
+}
+
+export async function runCheck(check: Check, place: Place, options: RunOptions = {}): Promise<Observation> {
   const ran = await place.shell.services.around(place, check, () =>
-    check.run === null ? callFunction(check, place) : runCommand(check.run, check, place, options),
+    check.run === null ? callFunction(check, place) : runWatched(check.run, check, place, options),
   );
   place.signal.throwIfAborted();
   if ("result" in ran) return ran.result;
@@ -48,37 +60,79 @@ export async function runCheck(
   return { end: "exited", exitCode, signal: null, output: message, stdout: "", seconds: 0 };
 }
 
-async function runCommand(
+async function runWatched(
   command: string,
   check: Check,
-  { cwd, env, shell, signal }: Place,
-  { logPath, only }: { logPath?: string; only?: TestResult },
+  place: Place,
+  options: RunOptions,
 ): Promise<Observation> {
+  const { cwd, env, shell, signal } = place;
+  const { logPath, only, timeLimits } = options;
+  const doubtsProbe = !options.wasRead && !only;
   const scratch = mkdtempSync(join(shell.temp, "check-"));
+  const over = new AbortController();
   try {
-    const watch = await watchTests({ command, cwd, scratch, report: check.report, only });
-    const diagnostics = new DiagnosticCounter();
-    let stdout = "";
-    const result = await shell.run({
-      line: watch.line,
-      cwd,
+    const watch = await watchTests({ command, cwd, env, scratch, report: check.report, only });
+    const timer = timeLimits && new HangTimer(timeLimits);
+    const watched = {
+      ...place,
       env: { ...env, ...watch.env },
-      purpose: "check",
-      hidden: check.hidden,
-      timeoutSeconds: check.timeout,
-      logPath,
-      signal,
-      onOutput(chunk, stream) {
-        watch.onOutput(chunk, stream);
-        diagnostics.write(chunk);
-        if (stream === "stdout")
-          stdout = (stdout + chunk.subarray(-STDOUT_TAIL).toString()).slice(-STDOUT_TAIL);
-      },
-    });
-    return { ...result, stdout, report: await watch.finish(), diagnostics: diagnostics.count };
+      signal: AbortSignal.any([signal, over.signal]),
+    };
+    const [ran, found] = await Promise.all([
+      runCommand(watch.line, check, watched, { logPath, onOutput: watch.onOutput }).finally(() =>
+        over.abort(),
+      ),
+      timer && awaitHang(watch, timer, { ended: over.signal, doubtsProbe }).finally(() => over.abort()),
+    ]);
+    signal.throwIfAborted();
+    const hang = ran.end === "aborted" ? found : undefined;
+    const report = await watch.finish(ran.end === "exited" ? "exited" : "stopped");
+    const seen = { ...ran, report, hungAfter: hang?.seconds, timeLimits: timer?.limits };
+    const unread = doubtsProbe ? await failedProbe(watch, seen, hang) : undefined;
+    return unread ? { ...(await runCommand(command, check, place, { logPath })), unread } : seen;
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+/** The runner, if it reported nothing and our probe may be the cause: it is newer than we know, or refused our flags. */
+async function failedProbe(
+  watch: TestWatch,
+  { report, end, exitCode }: Observation,
+  hang: Hang | undefined,
+): Promise<string | undefined> {
+  const ownErrors = report?.loadErrors.filter(({ message }) => !watch.isOurs(message)) ?? [];
+  if (report?.tests.length || ownErrors.length > 0) return undefined;
+  if (end !== "exited") return hang?.of === "probe" ? watch.untested() : undefined;
+  return (await watch.untested()) ?? (exitCode === 0 ? undefined : watch.shimmed());
+}
+
+async function runCommand(
+  line: string,
+  check: Check,
+  { cwd, env, shell, signal }: Place,
+  { logPath, onOutput }: Pick<Command, "logPath" | "onOutput">,
+): Promise<Observation> {
+  const diagnostics = new DiagnosticCounter();
+  let stdout = "";
+  const result = await shell.run({
+    line,
+    cwd,
+    env,
+    purpose: "check",
+    hidden: check.hidden,
+    timeoutSeconds: check.timeout,
+    logPath,
+    signal,
+    onOutput(chunk, stream) {
+      onOutput?.(chunk, stream);
+      diagnostics.write(chunk);
+      if (stream === "stdout")
+        stdout = (stdout + chunk.subarray(-STDOUT_TAIL).toString()).slice(-STDOUT_TAIL);
+    },
+  });
+  return { ...result, stdout, diagnostics: diagnostics.count };
 }
 
 async function callFunction(check: Check, { cwd, functions, signal: stop }: Place): Promise<Observation> {

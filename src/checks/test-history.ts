@@ -1,5 +1,6 @@
 import { dirname } from "node:path/posix";
 import { matchTests, type NamedTest } from "./match-tests.ts";
+import type { TimeLimits } from "./hangs.ts";
 import type { TestReport, TestResult } from "./reports/report.ts";
 
 /** A test that a check has been seen to have, and what it last did. */
@@ -32,6 +33,9 @@ export interface TestHistory {
   start?: { passed: boolean; hasTests: boolean; owed: string[] };
   /** Whether its metric differs from run to run; unknown until it has been sampled. */
   noisy?: boolean;
+  timeLimits?: TimeLimits;
+  /** Its last run was stopped, so a test that failed then may only have lacked the time. */
+  wasStopped?: boolean;
 }
 
 /** What the history needs to know of the workspace. */
@@ -90,6 +94,7 @@ export function updateHistory(
     return true;
   };
 
+  const isComparable = now.sameTree && !before.wasStopped && !report?.unfinished;
   for (const test of reported) {
     const earlier = matches.get(test);
     const { id, status } = test;
@@ -98,7 +103,7 @@ export function updateHistory(
       continue;
     }
     const required = earlier?.required || !now.addedByModel(test);
-    const flipped = now.sameTree && earlier?.status === (status === "passed" ? "failed" : "passed");
+    const flipped = isComparable && earlier?.status === (status === "passed" ? "failed" : "passed");
     const isStart = now.hasStartingTests && (!before.start || now.isExcused(test));
     const start =
       status === "failed" && isStart ? status : (earlier?.start ?? (isStart ? status : undefined));

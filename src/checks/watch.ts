@@ -22,6 +22,8 @@ export interface TestWatch {
   finish(stage?: Stage): Promise<TestReport | undefined>;
   /** A runner that started and is newer than any that its probe was tested with, as "vitest 9.0.0". */
   untested(): Promise<string | undefined>;
+  /** Whether a failure's text names a probe as its source. The preload is on the stack of every failed import. */
+  isOurs(message: string): boolean;
   /** A runner whose flags a shim changed. Its version is not known. */
   shimmed(): Promise<string | undefined>;
 }
@@ -63,6 +65,7 @@ export async function watchTests(request: WatchRequest): Promise<TestWatch> {
       const [note] = await filesLeft(results, ".untested");
       return note && readFile(note, "utf8");
     },
+    isOurs: (message) => message.replaceAll(join(scratch, "node/preload"), "").includes(scratch),
     async shimmed() {
       const names = await readdir(results).catch(() => []);
       return names.map((name) => /^\d{4}\.([\w-]+)$/.exec(name)?.[1]).find(Boolean);

@@ -1,3 +1,4 @@
+import { copyEnvironments } from "../checks/copy/link-dependencies.ts";
 import { excerpt } from "../process/excerpt.ts";
 import type { Outcome } from "../schema/events/lifecycle.ts";
 import type { Worktree } from "../schema/events/snapshots.ts";
@@ -41,7 +42,7 @@ export async function setUpWorktree({ journal, shell, workspace, pausing }: RunC
     const message = `The worktree starts from a commit, so it lacks your uncommitted work: ${someOf(uncommitted)}.`;
     journal.record({ type: "run.warned", message });
   }
-  if (goal?.setup === undefined) return;
+  if (goal?.setup === undefined) return copyEnvironments({ workspace: worktree.origin, path: workspace });
 
   const command = { line: goal.setup, cwd: workspace, timeoutSeconds: SETUP.seconds, signal: pausing };
   const { exitCode, output } = await shell.run({ ...command, purpose: "check" });

@@ -1,10 +1,8 @@
 import { secretNames, withoutProviderKeys } from "../util/secrets.ts";
 import type { Purpose } from "./command.ts";
 
-/** Keeps test runners out of watch mode, and everything else from paging or prompting. */
+/** Keeps the model's commands from paging or prompting. A check must see what it sees when the user runs it. */
 const UNATTENDED = {
-  CI: "true",
-  NO_COLOR: "1",
   PAGER: "cat",
   GIT_PAGER: "cat",
   GIT_EDITOR: "true",
@@ -13,8 +11,9 @@ const UNATTENDED = {
 
 /** What commands inherit of our own environment. All but the model's get every secret but the provider keys. */
 export class Environment {
-  readonly #forChecks: Record<string, string> = { ...withoutProviderKeys(), ...UNATTENDED };
-  readonly #forTools = { ...this.#forChecks };
+  /** CI keeps test runners out of watch mode. */
+  readonly #forChecks: Record<string, string> = { ...withoutProviderKeys(), CI: "true" };
+  readonly #forTools: Record<string, string> = { ...this.#forChecks, ...UNATTENDED };
   readonly #withheld: string[];
   readonly #keys = Object.keys(process.env).filter((name) => !(name in this.#forChecks));
 

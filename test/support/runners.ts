@@ -13,11 +13,15 @@ export const NODE_PACKAGES = {
   otherMajors: ["jest@30.2.0", "mocha@11.7.5", "tape@4.17.0", "vitest@2.1.9"],
   tools: ["node@22.22.0", "pnpm@9.15.9", "yarn@1.22.22", "eslint@9.39.1"],
   shellQuoteWithTape: ["old@npm:shell-quote@1.7.4", "new@npm:shell-quote@1.8.1", "tape@5.9.0"],
+  vitest5: ["vitest@5.1.2", "happy-dom@20"],
+  playwright: ["@playwright/test@1.66.1"],
+  yarnBerry: ["@yarnpkg/cli-dist@4.19.0"],
   shellQuote: ["old@npm:shell-quote@1.7.4", "new@npm:shell-quote@1.8.1"],
 };
 
 export const PYTHON_PACKAGES = {
   pytest: ["pytest==8.4.2"],
+  poetry: ["poetry==2.2.1"],
   tools: ["pytest==9.0.2", "pytest-xdist==3.8.0", "django==4.2.26", "ruff==0.14.5", "mypy==1.18.2"],
 };
 

@@ -5,9 +5,10 @@ import type { Shell } from "../../process/shell.ts";
 import { someOf } from "../../util/format.ts";
 import type { Snapshots } from "../../workspace/snapshots.ts";
 import { LINK } from "../protection/reference.ts";
+import { reconfigureBuilds } from "./build-folders.ts";
 import { missingDependencies, supplyDependencies } from "./dependencies.ts";
 import { reuseIgnored } from "./ignored.ts";
-import { redirectEditables, redirectedVariables } from "./imports.ts";
+import { redirectEditables, redirectedVariables, usePoetryEnvironment } from "./imports.ts";
 import { rebuild } from "./rebuild.ts";
 import { giveRepository } from "./repository.ts";
 import { type CopySite, intoCopy, runIn } from "./site.ts";
@@ -71,10 +72,12 @@ async function fill(order: CopyOrder, path: string): Promise<Omit<Copy, "dispose
   };
   site.env = redirectedVariables(site);
   for (const entry of entries) if (entry.mode === LINK) redirectLink(site, join(path, entry.path));
+  await usePoetryEnvironment(site);
   await giveRepository(site);
   const { changed, leftOut } = await reuseIgnored(site);
 
   const { how, failure } = setup ? await runSetup(site, setup) : await supplyDependencies(site);
+  if (!failure) await reconfigureBuilds(site);
   const leak = await redirectEditables(site);
   if (!setup && !failure) await rebuild(site, leftOut);
   const weaknesses =

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { installNode, keepUndeclared } from "./install-node.ts";
+import { installNode, installPlugAndPlay, keepUndeclared } from "./install-node.ts";
 import { installPython } from "./install-python.ts";
 import { linkDependencies } from "./link-dependencies.ts";
 import type { CopySite } from "./site.ts";
@@ -30,6 +30,8 @@ export function missingDependencies({ workspace, path, files, start }: CopySite)
 
 /** Reuses what is as it was at the start, and installs the rest from what the project declares. */
 export async function supplyDependencies(site: CopySite): Promise<Supplied> {
+  const plugAndPlay = await installPlugAndPlay(site);
+  if (plugAndPlay.failure) return { how: "installed", failure: plugAndPlay.failure };
   const folders = missingDependencies(site);
   const changed: string[] = [];
   for (const folder of folders) {
@@ -47,5 +49,7 @@ export async function supplyDependencies(site: CopySite): Promise<Supplied> {
     if (failure) return { how: "installed", failure };
   }
   for (const folder of stale.filter(isNode)) keepUndeclared(site, folder);
-  return { how: stale.length > 0 ? "installed" : folders.length > 0 ? "reused" : "none" };
+  return {
+    how: stale.length > 0 || plugAndPlay.found ? "installed" : folders.length > 0 ? "reused" : "none",
+  };
 }

@@ -13,6 +13,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { unlessMissing } from "../../util/errors.ts";
 import { isDenied } from "../../workspace/snapshots/scan.ts";
 import { anyRunners } from "../runners/list.ts";
+import { isBoundFolder } from "./build-folders.ts";
 import { type CopySite, intoCopy } from "./site.ts";
 import { CACHE, isUsers, kindOf, namesIn, withoutSlash } from "./start.ts";
 
@@ -53,6 +54,7 @@ export async function reuseIgnored(site: CopySite): Promise<Reuse> {
     )
       continue;
     if (stats.isDirectory()) {
+      if (isBoundFolder(from)) continue;
       mkdirSync(to, { recursive: true });
       for (const name of namesIn(from)) paths.push(join(path, name));
       await new Promise(setImmediate);
@@ -84,7 +86,13 @@ export function relink(site: CopySite, from: string, to: string): void {
 function needsOwn(path: string, stats: Stats, isSmallOrChanged: boolean): boolean {
   if (!stats.isFile() || stats.size > MAX_CLONED_BYTES || LIBRARY.test(path)) return false;
   // Through a link, code would import its neighbours from the workspace.
-  return isSmallOrChanged || BUILD_FOLDER.test(path) || WRITTEN_TO.test(path) || CODE.test(path);
+  return (
+    isSmallOrChanged ||
+    BUILD_FOLDER.test(path) ||
+    WRITTEN_TO.test(path) ||
+    CODE.test(path) ||
+    path.endsWith(".php")
+  );
 }
 
 function clone(from: string, to: string, { atimeMs, mtimeMs }: Stats): void {

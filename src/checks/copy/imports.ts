@@ -1,7 +1,9 @@
-import { basename, delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import * as z from "zod";
 import { isInside } from "../../workspace/paths.ts";
 import { RUNNERS } from "../runners/list.ts";
+import { Project } from "../runners/project.ts";
+import { pythonOf } from "../runners/python.ts";
 import { type CopySite, intoCopy, quote, runIn } from "./site.ts";
 
 const PATH_VARIABLES = ["PATH", "PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV", "GOPATH", "GOWORK", "CLASSPATH"];
@@ -34,6 +36,21 @@ export function redirectedVariables(site: CopySite): Record<string, string> {
   for (const [name, folder] of RUNNERS.flatMap(({ folders }) => Object.entries(folders?.variables ?? {})))
     if (process.env[name]) env[name] = join(site.path, folder);
   return env;
+}
+
+/** Poetry finds a project's environment by the project's path, so in a copy it would make a new and empty one. */
+export async function usePoetryEnvironment(site: CopySite): Promise<void> {
+  const projects = site.files.filter((file) => basename(file) === "pyproject.toml").map(dirname);
+  const project = projects.find((folder) =>
+    pythonOf(new Project(join(site.workspace, folder))).startsWith("poetry "),
+  );
+  if (project === undefined) return;
+  const inWorkspace = { ...site, path: site.workspace, env: {} };
+  const { output, failure } = await runIn(inWorkspace, "poetry env info --path 2>/dev/null", project);
+  const environment = output.trim();
+  if (failure || !isAbsolute(environment)) return;
+  site.env.VIRTUAL_ENV = environment;
+  site.env.PATH = [join(environment, "bin"), site.env.PATH ?? process.env.PATH].join(delimiter);
 }
 
 /**

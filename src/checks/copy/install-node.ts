@@ -1,13 +1,22 @@
-import { existsSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { linkInstalled } from "./link-dependencies.ts";
 import { type CopySite, runIn } from "./site.ts";
 import { isUntouched, namesIn } from "./start.ts";
 
+const YARN_INSTALL = "YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install";
+const PLUG_AND_PLAY = [
+  ".pnp.cjs",
+  ".pnp.data.json",
+  ".pnp.loader.mjs",
+  ".yarn/install-state.gz",
+  ".yarn/unplugged",
+];
+
 // None insists that the lockfile be up to date: it is followed as far as it goes.
 const INSTALLERS = [
   ["pnpm-lock.yaml", "pnpm install --no-frozen-lockfile --prefer-offline"],
-  ["yarn.lock", "YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install"],
+  ["yarn.lock", YARN_INSTALL],
   ["bun.lock", "bun install"],
 ] as const;
 const NPM_INSTALL = "npm install --no-audit --no-fund --prefer-offline";
@@ -19,6 +28,27 @@ export async function installNode(site: CopySite, folder: string): Promise<strin
   if (has("node_modules") || !has("package.json") || isWorkspaceMember(site, project)) return undefined;
   const line = INSTALLERS.find(([lockfile]) => has(lockfile))?.[1] ?? NPM_INSTALL;
   return (await runIn(site, line, project)).failure;
+}
+
+/**
+ * Yarn's Plug'n'Play has no node_modules. Its map names each package by a path from the project, which leads nowhere
+ * from a copy, so the map is made again from Yarn's cache.
+ */
+export async function installPlugAndPlay(
+  site: CopySite,
+): Promise<{ found: boolean; failure?: string | undefined }> {
+  const projects = site.files
+    .filter((file) => basename(file) === "yarn.lock")
+    .map(dirname)
+    .filter((project) => existsSync(join(site.workspace, project, ".pnp.cjs")));
+  for (const project of projects) {
+    // They may be links, through which Yarn would write to the workspace.
+    for (const name of PLUG_AND_PLAY)
+      rmSync(join(site.path, project, name), { recursive: true, force: true });
+    const { failure } = await runIn(site, YARN_INSTALL, project);
+    if (failure) return { found: true, failure };
+  }
+  return { found: projects.length > 0 };
 }
 
 /** What the user had installed without declaring it, as long as nothing has touched it. */

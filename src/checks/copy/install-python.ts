@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { unlessMissing } from "../../util/errors.ts";
@@ -27,13 +28,18 @@ function keepUntouched(site: CopySite, folder: string): void {
   for (const python of namesIn(join(root, "lib"))) {
     const packages = join("lib", python, "site-packages");
     for (const name of namesIn(join(root, packages)).filter((each) => each.endsWith(".dist-info"))) {
-      const paths = textOf(join(root, packages, name, "RECORD"))
+      const record = join(root, packages, name, "RECORD");
+      const files = textOf(record)
         .split(/\r?\n/)
         .filter((row) => row && !row.includes("__pycache__"))
-        .map((row) => join(packages, row.replace(/,[^,]*,[^,]*$/, "").replace(/^"|"$/g, "")))
-        .filter((path) => !path.startsWith(".."));
-      if (paths.every((path) => isUntouched(join(root, path), site.start)))
-        for (const path of paths) linkInstalled(site, folder, path);
+        .map((row) => /^"?(.*?)"?,(?:sha256=)?([^,]*),[^,]*$/.exec(row) ?? [])
+        .map(([, path = "", hash]) => ({ path: join(packages, path), hash }))
+        .filter(({ path }) => !path.startsWith(".."));
+      // uv installs hard links, and each new link to a file moves its change time. Then its content decides.
+      const isAsInstalled = ({ path, hash }: (typeof files)[number]): boolean =>
+        isUntouched(join(root, path), site.start) || hashOf(join(root, path)) === hash;
+      if (isUntouched(record, site.start) && files.every(isAsInstalled))
+        for (const { path } of files) linkInstalled(site, folder, path);
     }
   }
 }
@@ -52,6 +58,10 @@ function installLine(project: string, environment: string): string | undefined {
   const python = quote(join(environment, "bin/python"));
   const ensurePip = `{ ${python} -c 'import pip' 2>/dev/null || ${python} -m ensurepip >/dev/null; }`;
   return `${ensurePip} && ${python} -m pip install --quiet --disable-pip-version-check ${declared.join(" ")}`;
+}
+
+function hashOf(file: string): string | undefined {
+  return unlessMissing(() => createHash("sha256").update(readFileSync(file)).digest("base64url"));
 }
 
 function textOf(file: string): string {

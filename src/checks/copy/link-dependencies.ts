@@ -1,8 +1,19 @@
-import { lstatSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  constants,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { cp } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { relink } from "./ignored.ts";
-import type { CopySite } from "./site.ts";
-import { CACHE, isUsers, namesIn } from "./start.ts";
+import { type CopySite, redirectText } from "./site.ts";
+import { CACHE, isUsers, kindOf, namesIn } from "./start.ts";
 
 /** Folders that hold packages or commands, as against being a package. */
 const HOLDER = /(^|\/)(@[^/]+|\.bin|\.pnpm)$/;
@@ -41,8 +52,30 @@ export function linkInstalled(site: CopySite, root: string, path: string): void 
   else symlinkSync(from, to);
 }
 
-function redirect({ workspace, path }: CopySite, bytes: Buffer): Buffer {
-  if (bytes.includes(0)) return bytes;
-  const named = new RegExp(`${workspace.replace(/[^\w/]/g, "\\$&")}(?![\\w.-])`, "g");
-  return Buffer.from(bytes.toString().replace(named, () => path));
+/** Gives a worktree its own copies of the workspace's virtual environments, which import the worktree's code. */
+export async function copyEnvironments(site: Pick<CopySite, "workspace" | "path">): Promise<void> {
+  const projects = [
+    ".",
+    ...namesIn(site.path).filter((name) => existsSync(join(site.path, name, "pyproject.toml"))),
+  ];
+  for (const root of projects.flatMap((project) => [".venv", "venv"].map((name) => join(project, name)))) {
+    const [from, to] = [join(site.workspace, root), join(site.path, root)];
+    if (kindOf(from) !== "python" || existsSync(to)) continue;
+    await cp(realpathSync(from), to, {
+      recursive: true,
+      verbatimSymlinks: true,
+      mode: constants.COPYFILE_FICLONE,
+    });
+    for (const path of readdirSync(to, { recursive: true, encoding: "utf8" }).filter((each) =>
+      OWN.test(each),
+    )) {
+      const [file, stats] = [join(to, path), lstatSync(join(to, path))];
+      if (stats.isFile() && stats.size <= MAX_OWN_BYTES)
+        writeFileSync(file, redirect(site, readFileSync(file)));
+    }
+  }
+}
+
+function redirect(site: Pick<CopySite, "workspace" | "path">, bytes: Buffer): Buffer {
+  return bytes.includes(0) ? bytes : Buffer.from(redirectText(site, bytes.toString()));
 }

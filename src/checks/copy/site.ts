@@ -36,6 +36,14 @@ export function intoCopy({ workspace, path }: CopySite, target: string): string 
   return isAbsolute(target) && isInside(workspace, target) ? join(path, relative(workspace, target)) : target;
 }
 
+/** Text that names the workspace, made to name the copy. */
+export function redirectText(
+  { workspace, path }: Pick<CopySite, "workspace" | "path">,
+  text: string,
+): string {
+  return text.replace(new RegExp(`${workspace.replace(/[^\w/]/g, "\\$&")}(?![\\w.-])`, "g"), () => path);
+}
+
 export function quote(word: string): string {
   return /^[\w./=:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -10,7 +10,7 @@ const EXPECTED_NAME = /^(expected|golden)\b|[._-](expected|golden)\.\w+$/i;
 const SUPPORT_FOLDER = /^(__tests__|__snapshots__|__mocks__|__fixtures__|testdata|test[-_](data|fixtures))$/;
 const TEST_FOLDER = /^(tests?|specs?|e2e)$/i;
 const DATA_FOLDER = /^(fixtures?|snapshots|goldens?|expected)$/;
-const CODE = /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|java|kt|rb|c|cc|cpp|h|sh)$/;
+const CODE = /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|java|kt|rb|php|c|cc|cpp|h|sh)$/;
 const MANIFEST = anyRunners(({ manifests }) => manifests);
 /** Installed or derived, in a project that forgot to ignore it. */
 const NOT_THE_PROJECTS =

@@ -58,8 +58,8 @@ export class ReportBuilder {
   }
 
   /** The same, where only the file is known: it may still be loading. */
-  unfinishedFile(path: string): void {
-    this.loadError(path, UNFINISHED);
+  unfinishedFile(path: string, note = ""): void {
+    this.loadError(path, `${UNFINISHED} ${note}`);
     this.running.set(this.#relative(path), 0);
   }
 

@@ -8,6 +8,9 @@ export interface TestCase {
   group: string;
   /** The class as it was written, if it was. */
   className: string;
+  /** The names of the suites around it, outermost first. */
+  suites: string[];
+  failureType?: string | undefined;
   file: string | undefined;
   line: string | undefined;
   status: TestStatus;
@@ -38,6 +41,7 @@ export async function readJunitXml(path: string, onCase: (testCase: TestCase) =>
     else if (open && (name === "failure" || name === "error")) {
       // node:test gives a todo that fails both marks.
       if (open.status !== "skipped") open.status = "failed";
+      open.failureType ??= attributes.type;
       failure = { summary: attributes.message ?? "", text: "" };
     }
   });
@@ -75,10 +79,12 @@ function testCase(
   // node:test gives every case the class "test".
   const hasClass = classname && classname !== "test";
   const className = detached(classname ?? "");
+  const names = suites.flatMap((suite) => suite.name || []);
   return {
+    suites: names,
     name: detached(name),
     className,
-    group: hasClass ? className : suites.flatMap((suite) => suite.name || []).join(" > "),
+    group: hasClass ? className : names.join(" > "),
     file: file ?? suites.findLast((suite) => suite.file)?.file,
     line,
     status: NOT_RUN.test(status) ? "skipped" : "passed",

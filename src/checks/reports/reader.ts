@@ -5,6 +5,8 @@ import type { TestResult } from "./report.ts";
 export interface WatchedCheck {
   command: string;
   cwd: string;
+  /** What the place where it runs adds to the environment. */
+  env?: Record<string, string>;
   /** The folder of our probes and shims. */
   scratch: string;
   /** The folder in which they leave what they saw. */

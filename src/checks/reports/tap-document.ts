@@ -1,145 +1,105 @@
+import { inspect } from "node:util";
+import { Parser, type Result } from "tap-parser";
 import { type Assertion, numbered } from "./assertions.ts";
-import { detached, extended } from "./message.ts";
+import { extended } from "./message.ts";
 import type { ReportedTest } from "./report.ts";
 
-const POINT = /^(not )?ok(?: (\d+))?(?:$| (?:- )?(.*))/s;
-const DIRECTIVE = /(?:^|\s)#\s*(skip|todo|time=)/i;
-const PLAN = /^1\.\.\d+\s*(#|$)/;
-const SUBTEST = /^# Subtest(?:: (.*))?$/s;
+const SUBTEST = /^Subtest(?:: (.*))?$/s;
 const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
-const SUBTEST_INDENT = 4;
-const MAX_DEPTH = 32;
 const UNGROUPED = "TAP";
 
-interface Point extends Assertion {
+export interface Point extends Assertion {
   text: string;
-  /** The comment above it, where comments name groups. */
-  heading?: Heading | undefined;
+  /** The comment above it, where comments name groups. It is an object, because two groups may have one name. */
+  heading?: { name: string } | undefined;
   /** It was announced as a subtest, so its text is a name and does not vary. */
-  named: boolean;
-  children: Point[] | undefined;
+  named?: boolean;
+  children?: Point[] | undefined;
   isSuite?: boolean;
 }
 
-/** An object, because two groups may have one name. */
-interface Heading {
-  name: string;
-}
-
-interface Level {
-  points: Point[];
-  announced?: string | undefined;
-}
-
-/** One TAP stream, version 12 to 14, read a line at a time. Lines that are not TAP are passed over. */
+/** The tests in one TAP stream. */
 export class TapDocument {
-  hasVersion = false;
-  hasPlan = false;
   /** node:test wrote it. */
   isNodes = false;
-  readonly #levels: Level[] = [{ points: [] }];
-  #heading: Heading | undefined;
-  #last: { point: Point; indent: number } | undefined;
-  #block: { point: Point; end: string } | undefined;
+  readonly points: Point[];
 
-  get points(): readonly Point[] {
-    return this.#levels[0]?.points ?? [];
+  constructor(lines: readonly string[], hasVersion: boolean) {
+    const parser = new Parser();
+    this.points = this.#collect(parser, hasVersion);
+    for (const line of lines) parser.write(`${line}\n`);
+    parser.end();
   }
 
-  write(line: string): void {
-    const body = line.trimStart();
-    const indent = line.length - body.length;
-    if (this.#block && (indent > 0 || body === "")) {
-      this.#inBlock(this.#block.point, line, body);
-      return;
-    }
-    this.#block = undefined;
-    const last = this.#last;
-    const depth = indent / SUBTEST_INDENT;
-    if (last && body === "---" && indent > last.indent) {
-      this.#block = { point: last.point, end: `${line.slice(0, indent)}...` };
-    } else if (Number.isInteger(depth) && depth <= MAX_DEPTH) {
-      const point = POINT.exec(body);
-      if (point) this.#point(depth, point[1] === undefined, point[3] ?? "");
-      else if (body.startsWith("#")) this.#comment(depth, body);
-      else if (depth === 0) this.#other(body);
-    }
-  }
-
-  read(): { tests: ReportedTest[]; brokenFiles: ReportedTest[] } {
-    // Subtests that a crash left open.
-    for (let depth = this.#levels.length - 2; depth >= 0; depth--) {
-      if (this.#levels[depth + 1]?.points.length)
-        this.#point(depth, false, this.#level(depth).announced ?? "");
-    }
+  read(): { tests: ReportedTest[]; brokenFiles: Point[] } {
     const isFile = (point: Point): boolean => this.isNodes && !point.children && SOURCE_FILE.test(point.text);
-    const broken = this.points.filter((point) => isFile(point) && point.status === "failed");
     return {
       tests: flatten(this.points.filter((point) => !isFile(point))),
-      brokenFiles: broken.map(({ text, message }) => ({ title: text, status: "failed", message })),
+      brokenFiles: this.points.filter((point) => isFile(point) && point.status === "failed"),
     };
   }
 
-  #point(depth: number, ok: boolean, rest: string): void {
-    const directive = DIRECTIVE.exec(rest);
-    const text = detached((directive ? rest.slice(0, directive.index) : rest).replace(/\\([\\#])/g, "$1"))
-      .replace(/ \{$/, "")
-      .trim();
-    const excused = directive && directive[1] !== "time=";
-    const level = this.#level(depth);
-    const children = this.#levels.splice(depth + 1)[0]?.points;
-    const point: Point = {
-      text,
-      status: excused ? "skipped" : ok ? "passed" : "failed",
-      message: ok ? undefined : text,
-      heading: depth === 0 ? this.#heading : undefined,
-      named: level.announced !== undefined,
-      children: children?.length ? children : undefined,
+  /** Gives the list that the parser's points will be added to. */
+  #collect(parser: Parser, mayHaveHeadings: boolean): Point[] {
+    const points: Point[] = [];
+    let heading: Point["heading"];
+    let named = false;
+    let subtest: { name: string; points: Point[] } | undefined;
+    const explain = (text: string): void => {
+      const last = points.at(-1);
+      if (last?.status !== "failed") return;
+      last.message = extended(last.message, text);
+      last.stray ||= /^\s*operator: fail$/m.test(text);
     };
-    level.announced = undefined;
-    level.points.push(point);
-    this.#last = { point, indent: depth * SUBTEST_INDENT };
-  }
 
-  #comment(depth: number, body: string): void {
-    const subtest = SUBTEST.exec(body);
-    const point = this.#last?.point;
-    if (subtest) this.#level(depth).announced = subtest[1] ?? "";
-    // Comments name groups only in a stream that starts with one, as tape's does. Elsewhere they explain failures.
-    else if (depth === 0 && this.hasVersion && (this.#heading || !point)) {
-      this.#heading = { name: detached(body.slice(1).trim()) };
-    } else if (point?.status === "failed") point.message = extended(point.message, body.slice(1).trim());
+    parser.on("child", (child: Parser) => {
+      subtest = { name: child.name, points: this.#collect(child, false) };
+    });
+    // A subtest's first comment is its own name.
+    let skipsComment = parser.parent !== null;
+    parser.on("comment", (comment: string) => {
+      const text = comment.trim().slice(1).trim();
+      if (skipsComment) skipsComment = false;
+      else if (SUBTEST.test(text)) named = true;
+      // Comments name groups only in a stream that starts with one, as tape's does. Elsewhere they explain failures.
+      else if (mayHaveHeadings && (heading || points.length === 0)) heading = { name: text };
+      else explain(text);
+    });
+    parser.on("assert", ({ name, ok, skip, todo, diag, time }: Result) => {
+      this.isNodes ||= named && diag !== null && time !== null;
+      points.push({
+        text: name,
+        status: skip || todo ? "skipped" : ok ? "passed" : "failed",
+        message: ok ? undefined : name,
+        heading,
+        named: named || subtest !== undefined,
+        children: subtest?.points.length ? subtest.points : undefined,
+        isSuite: diag?.type === "suite",
+      });
+      if (!ok) for (const [key, value] of Object.entries(diag ?? {})) explain(`${key}: ${textOf(value)}`);
+      [named, subtest] = [false, undefined];
+    });
+    // A failure's details that are not valid YAML.
+    parser.on("extra", (text: string) => /^\s+---\n/.test(text) && explain(text));
+    parser.on("complete", ({ bailout }: { bailout: boolean | string }) => {
+      // A crash left it open.
+      if (subtest?.points.length)
+        points.push({ text: subtest.name, status: "failed", children: subtest.points });
+      if (!bailout || parser.parent) return;
+      const message = `Bail out! ${bailout === true ? "" : bailout}`;
+      points.push({ text: "", status: "failed", stray: true, message, heading });
+    });
+    return points;
   }
+}
 
-  #other(body: string): void {
-    if (body.startsWith("TAP version ")) this.hasVersion = true;
-    else if (PLAN.test(body)) this.hasPlan = true;
-    else if (body.startsWith("Bail out!")) {
-      const { points } = this.#level(0);
-      const stop = { text: "", message: body, heading: this.#heading, named: false, children: undefined };
-      points.push({ ...stop, status: "failed", stray: true });
-    }
-  }
-
-  #inBlock(point: Point, line: string, body: string): void {
-    if (line === this.#block?.end) this.#block = undefined;
-    else if (body.startsWith("duration_ms: ") && point.named) this.isNodes = true;
-    else if (body === "type: 'suite'") point.isSuite = true;
-    else if (point.status === "failed") {
-      if (body === "operator: fail") point.stray = true;
-      point.message = extended(point.message, line);
-    }
-  }
-
-  #level(depth: number): Level {
-    while (this.#levels.length <= depth) this.#levels.push({ points: [] });
-    return this.#levels[depth] as Level;
-  }
+function textOf(value: unknown): string {
+  return typeof value === "string" ? value : inspect(value, { depth: 6 });
 }
 
 function flatten(points: readonly Point[], parent?: string, into: ReportedTest[] = []): ReportedTest[] {
   const under = (name: string): string => (parent === undefined ? name : `${parent} > ${name}`);
-  const groups = new Map<Heading | undefined, Assertion[]>();
+  const groups = new Map<Point["heading"], Assertion[]>();
   for (const { text, heading, named, children, isSuite, status, message, stray } of points) {
     if (children) {
       const unexplained = status === "failed" && children.every((child) => child.status !== "failed");

@@ -1,22 +1,34 @@
 import type { ReportBuilder } from "./builder.ts";
 import type { Reader } from "./reader.ts";
-import { TapDocument } from "./tap-document.ts";
+import type { TapDocument } from "./tap-document.ts";
 
-const OPENING = /^(TAP version \d+$|1\.\.\d+\s*(#|$)|(not )?ok 1( |$))/;
+const VERSION = /^TAP version \d+$/;
+const PLAN = /^1\.\.\d+\s*(#|$)/;
+const FIRST_POINT = /^(not )?ok 1( |$)/;
+const POINT = /^((not )?ok( |$)|Bail out!)/;
+/** The parser takes these for the end of a line, and each four spaces for another level of subtests. */
+const UNPARSABLE = /[\r\u2028\u2029]|^ {128,}/g;
 const MOCHA_HOOK = /"(before|after) (all|each)" hook/;
 /** An endless stream must not fill the memory. This is room for about half a million assertions. */
 const ROOM = 120_000_000;
-const COST_OF_A_LINE = 200;
-const KEPT = /^\s*(ok|not ok|Bail out!)/;
+const COST_OF_A_LINE = 100;
 /** Where pytest and vitest repeat what a test printed, and where that ends. */
 const QUOTES = [
   { from: /^-+ Captured std/, to: /^(=+ .* =+|\d+ \w+.* in [\d.]+s.*)$/ },
   { from: /^stdout \| /, to: /^$/ },
 ];
 
-/** TAP on standard output, from any producer. */
+/** The lines of a command's output from where some TAP seems to begin. */
+interface Stream {
+  lines: string[];
+  hasVersion: boolean;
+  hasPlan: boolean;
+  hasPoints: boolean;
+}
+
+/** TAP on standard output, from any producer. One command may print several streams. */
 export function tap(): Reader {
-  const documents: TapDocument[] = [];
+  const streams: Stream[] = [];
   let quote: (typeof QUOTES)[number] | undefined;
   let room = ROOM;
   return {
@@ -26,38 +38,41 @@ export function tap(): Reader {
         return;
       }
       quote = QUOTES.find(({ from }) => from.test(line));
-      if (OPENING.test(line) && opensAnother(documents.at(-1), line)) {
-        if (!isTap(documents.at(-1))) documents.pop();
-        documents.push(new TapDocument());
-      }
-      if (documents.length === 0 || room < 0) return;
-      if (KEPT.test(line)) room -= line.length + COST_OF_A_LINE;
-      documents.at(-1)?.write(line);
+      if (opensAnother(streams.at(-1), line))
+        streams.push({ lines: [], hasVersion: VERSION.test(line), hasPlan: false, hasPoints: false });
+      const stream = streams.at(-1);
+      if (!stream || room < 0) return;
+      room -= line.length + COST_OF_A_LINE;
+      stream.lines.push(line.replace(UNPARSABLE, " "));
+      stream.hasPlan ||= PLAN.test(line);
+      stream.hasPoints ||= POINT.test(line);
     },
-    read(report) {
-      if (report.stage === "running") return;
+    async read(report) {
+      if (report.stage === "running" || !streams.some(isTap)) return;
+      const { TapDocument } = await import("./tap-document.ts");
       const isEcho = echoesIn(report);
-      for (const document of documents.filter((each) => isTap(each) && !isEcho(each))) {
+      const documents = streams
+        .filter(isTap)
+        .map(({ lines, hasVersion }) => new TapDocument(lines, hasVersion));
+      for (const document of documents.filter((each) => !isEcho(each))) {
         const { tests, brokenFiles } = document.read();
         report.runners.add("tap");
         for (const test of tests) report.test(test);
-        for (const { title, message } of brokenFiles) report.loadError(title, message ?? "");
+        for (const { text, message = "" } of brokenFiles) report.loadError(text, message);
       }
     },
   };
 }
 
-function opensAnother(current: TapDocument | undefined, line: string): boolean {
-  if (!current || line.startsWith("TAP")) return true;
-  if (line.startsWith("1..")) return current.hasPlan;
-  return current.points.length > 0 && (current.hasPlan || !current.hasVersion);
+function opensAnother(current: Stream | undefined, line: string): boolean {
+  if (PLAN.test(line)) return current?.hasPlan ?? true;
+  if (!FIRST_POINT.test(line)) return VERSION.test(line);
+  return !current || (current.hasPoints && (current.hasPlan || !current.hasVersion));
 }
 
 /** A lone "ok 1" or "1..3" could be anything. */
-function isTap(document: TapDocument | undefined): boolean {
-  if (!document) return false;
-  const { hasVersion, hasPlan, points } = document;
-  return points.length > 0 ? hasVersion || hasPlan : hasVersion && hasPlan;
+function isTap({ hasVersion, hasPlan, hasPoints }: Stream): boolean {
+  return hasPoints ? hasVersion || hasPlan : hasVersion && hasPlan;
 }
 
 /** Tells whether a document only repeats what a probe saw from inside the runner that printed it. */

@@ -1,11 +1,19 @@
+import { bun } from "./bun.ts";
 import { cargo } from "./cargo.ts";
+import { ctest } from "./ctest.ts";
+import { deno } from "./deno.ts";
 import { go } from "./go.ts";
+import { gradle } from "./gradle.ts";
 import { jest } from "./jest.ts";
 import { make } from "./make.ts";
 import { maven } from "./maven.ts";
 import { mocha } from "./mocha.ts";
+import { nextest } from "./nextest.ts";
 import { node } from "./node.ts";
+import { phpunit } from "./phpunit.ts";
+import { playwright } from "./playwright.ts";
 import { pytest } from "./pytest.ts";
+import { rspec } from "./rspec.ts";
 import type { Runner } from "./runner.ts";
 import { tape } from "./tape.ts";
 import { unittest } from "./unittest.ts";
@@ -19,11 +27,19 @@ export const RUNNERS: readonly Runner[] = [
   jest,
   mocha,
   tape,
+  playwright,
+  bun,
+  deno,
   unittest,
   pytest,
+  nextest,
   cargo,
   go,
   maven,
+  gradle,
+  ctest,
+  rspec,
+  phpunit,
 ];
 
 /** A pattern that matches whatever that of any runner does. */

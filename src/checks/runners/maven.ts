@@ -2,12 +2,10 @@ import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { shellWord } from "../../util/format.ts";
-import type { ReportBuilder } from "../reports/builder.ts";
-import { readJunitXml } from "../reports/junit-xml.ts";
 import { extended } from "../reports/message.ts";
 import type { Reader, WatchedCheck } from "../reports/reader.ts";
 import type { TestResult } from "../reports/report.ts";
-import { sourceOfClass } from "./jvm.ts";
+import { readClassReports, sourceOfClass } from "./jvm.ts";
 import type { Runner } from "./runner.ts";
 
 const REPORTS = "**/{surefire,failsafe}-reports/TEST-*.xml";
@@ -88,29 +86,13 @@ async function surefire({ command, cwd, results }: WatchedCheck): Promise<Reader
       if (report.stage !== "exited")
         for (const name of running) report.unfinishedFile(sourceOfClass(name, cwd) ?? name);
       if (report.stage === "running") return;
-      const { glob } = await import("tinyglobby");
-      const paths = await glob(REPORTS, { cwd, absolute: true, ignore: ["**/{node_modules,src}/**"] });
-      for (const path of paths.sort()) {
-        const written = (await stat(path).catch(() => undefined))?.mtimeMs ?? 0;
-        if (written > started && written <= Date.now() + 1000) await readClass(path, report);
-      }
+      await readClassReports(
+        { runner: "surefire", cwd, pattern: REPORTS, toModule: "../../..", started },
+        report,
+      );
       if (skipped) return;
       if (announced || (broken.size > 0 && TEST_PHASES.test(command))) report.runners.add("surefire");
       for (const [file, message] of broken) report.loadError(file, message);
     },
   };
-}
-
-async function readClass(path: string, report: ReportBuilder): Promise<void> {
-  const module = join(path, "../../..");
-  const files = new Map<string, string | undefined>();
-  const isReport = await readJunitXml(path, ({ name, group, status, message }) => {
-    if (!files.has(group)) files.set(group, sourceOfClass(group, module));
-    const file = files.get(group);
-    // A class that fails to set itself up is reported as a test with no name, or with the class's.
-    if (name === "" || name === group || name === "initializationError") {
-      if (status === "failed") report.loadError(file ?? group, message);
-    } else report.test({ title: `${group} > ${name}`, file, scope: module, status, message });
-  });
-  if (isReport) report.runners.add("surefire");
 }

@@ -23,15 +23,19 @@ export class Project {
   }
 
   mentions(path: string, pattern: RegExp): boolean {
-    return pattern.test(this.read(path));
+    return pattern.test(this.#read(path));
+  }
+
+  namesIn(folder: string): string[] {
+    return this.#entries(folder).map(({ name }) => name);
   }
 
   hasFileLike(folder: string, pattern: RegExp): boolean {
-    return this.#list(folder).some((name) => pattern.test(name));
+    return this.namesIn(folder).some((name) => pattern.test(name));
   }
 
   hasInSubfolder(path: string): boolean {
-    return this.#list(".").some((folder) => this.has(join(folder, path)));
+    return this.namesIn(".").some((folder) => this.has(join(folder, path)));
   }
 
   /** Searches the source, nearest folders first. */
@@ -39,7 +43,7 @@ export class Project {
     const folders = ["."];
     for (const [index, folder] of folders.entries()) {
       if (index === MAX_FOLDERS) break;
-      if (this.#list(folder).some((name) => matches(name, join(folder, name)))) return true;
+      if (this.namesIn(folder).some((name) => matches(name, join(folder, name)))) return true;
       folders.push(...this.#sourceFolders(folder).map((name) => join(folder, name)));
     }
     return false;
@@ -77,7 +81,7 @@ export class Project {
 
   /** The command for the first of these make targets that exists. */
   target(...names: string[]): string | undefined {
-    const makefile = ["GNUmakefile", "makefile", "Makefile"].map((path) => this.read(path)).join("\n");
+    const makefile = ["GNUmakefile", "makefile", "Makefile"].map((path) => this.#read(path)).join("\n");
     const rules = [...makefile.matchAll(/^(\w[^:=#\n]*):(?!:?=)/gm)];
     const targets = rules.flatMap(([, targets = ""]) => targets.split(/\s+/));
     const name = names.find((name) => targets.includes(name));
@@ -98,19 +102,15 @@ export class Project {
 
   #manifest(): z.infer<typeof Manifest> {
     try {
-      return Manifest.parse(JSON.parse(this.read("package.json").replace(/^\ufeff/, "")));
+      return Manifest.parse(JSON.parse(this.#read("package.json").replace(/^\ufeff/, "")));
     } catch {
       return {};
     }
   }
 
-  read(path: string): string {
+  #read(path: string): string {
     const file = join(this.root, path);
     return unlessMissing(() => statSync(file))?.isFile() ? readFileSync(file, "utf8") : "";
-  }
-
-  #list(folder: string): string[] {
-    return this.#entries(folder).map(({ name }) => name);
   }
 
   #sourceFolders(folder: string): string[] {

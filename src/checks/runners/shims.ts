@@ -22,11 +22,16 @@ interface Flags {
   unless?: string[];
   /** Arguments that are left out, as shell patterns. */
   drop?: string[];
+  /** Shell text that runs first. */
+  prepare?: string;
   add: string[];
 }
 
 /** Changes a runner's flags, and notes each run of it for `runsOf`. */
-export function withFlags(name: string, { when = ["*"], unless = [], drop = [], add }: Flags): string {
+export function withFlags(
+  name: string,
+  { when = ["*"], unless = [], drop = [], prepare = "", add }: Flags,
+): string {
   const flags = add.map((flag) => flag.split(RESULTS_FILE).map(shellWord).join('"$watch_run.out"')).join(" ");
   const excluded = ["--help", "--version", ...unless].map((word) => `*" "${word}" "*`);
   return `
@@ -34,6 +39,7 @@ case " $* " in
   ${excluded.join(" | ")}) ;;
   ${when.join(" | ")})
     begin_run ${name} || exec "$watch_program" "$@"
+    ${prepare}
     watch_added=
     for watch_word; do
       shift

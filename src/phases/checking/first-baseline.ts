@@ -15,6 +15,9 @@ import type { GoalRun, RunContext } from "../context.ts";
 import { canTrialWait, differenceOf, mayBeFlaky, obstacleIn, warnIfInPlace } from "./copy-trial.ts";
 import { type CheckRun, checksOf, inCopy, inPlace, nameFlaky, runChecks, verdictFrom } from "./run-checks.ts";
 
+const IN_A_WORKTREE =
+  '\nA worktree starts without most of what you installed. Give the command that installs it, as `setup` in the goal file or: --setup "COMMAND"';
+
 /**
  * Learns how the starting tree stands, and unless that can wait, whether a copy of it can serve for the proof. That
  * is decided once, from the starting files, so that nothing the model does can talk us out of a copy.
@@ -80,11 +83,12 @@ async function runHiddenChecks(
 }
 
 function refuseUnstartable({ journal }: RunContext, evaluations: readonly Evaluation[]): void {
+  const hint = journal.state.worktree && journal.state.goal?.setup === undefined ? IN_A_WORKTREE : "";
   for (const { check, seen } of evaluations) {
     const why =
       !seen.report?.tests.length &&
       whyCannotStart(seen.exitCode, seen.output, journal.state.goal?.new_project);
-    if (why) throw new CannotStart(check, why);
+    if (why) throw new CannotStart(check, why + hint);
   }
 }
 
@@ -135,9 +139,13 @@ function warnOfSurroundings({ journal }: RunContext, evaluations: readonly Evalu
     warn(`The environment of "${check.name}" looks broken: ${sign}`);
     tell(journal, notices.brokenEnvironment(sign));
   }
+  for (const { check, seen } of evaluations.filter(({ seen }) => seen.unread))
+    warn(
+      `${seen.unread} gave no per-test results for "${check.name}", so the command was run again as it is, and its exit code alone decides. That is weaker.`,
+    );
   const unread = evaluations.filter(
     ({ check, result, seen }) =>
-      check.run !== null && !check.metric && !result.tests && seen.diagnostics === undefined,
+      check.run !== null && !seen.unread && !check.metric && !result.tests && seen.diagnostics === undefined,
   );
   if (unread.length > 0 && !journal.state.goal?.new_project) {
     warn(

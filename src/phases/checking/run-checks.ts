@@ -52,6 +52,7 @@ export async function runChecks(
           since: ledger.tree ?? state.latest?.tree ?? null,
           sameTree,
         }),
+        stopsHangs: true,
         digestBytes: Math.min(MAX_DIGEST_BYTES, resultBytes(state, Math.min(checks.length, 4))),
         logs: { outputs, prefix: `${state.seq}${place.cwd === run.workspace ? "" : "c"}` },
       },

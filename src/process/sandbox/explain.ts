@@ -27,6 +27,10 @@ const NOT_THERE =
   /no such file|\bENOENT\b|not found|cannot find|can.?t open|connect|not accessible|not permitted/i;
 const NO_NETWORK =
   /\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|UnknownHostException)\b|network is unreachable|could(n't| not) resolve (host|proxy)|failure in name resolution|name or service not known|dial tcp: lookup/i;
+const SYSTEM_PYTHON =
+  /Could not install packages due to an OSError.*Read-only file system|externally-managed-environment/;
+const NEEDS_ENVIRONMENT =
+  "pip cannot install into the system's Python, which is outside the workspace. Make a virtual environment, and declare the package in the project: python3 -m venv --system-site-packages .venv && .venv/bin/pip install PACKAGE. A check that calls python3 does not use it, so for that the user must install the package, or start again now that .venv is there.";
 const NO_SSH_KEY = /Permission denied \(publickey|Host key verification failed/;
 const NO_SIGNATURE = /failed to sign the data|unable to sign the tag|failed to write commit object/;
 const NO_PRIVILEGES = /"no new privileges" flag|sudo.* must be owned by uid 0|sudo.* is owned by uid/;
@@ -63,6 +67,7 @@ export function explain(
   if (kept || !failed) return kept;
   if (!state.policy.network && NO_NETWORK.test(output))
     return "The sandbox has no network but its own loopback. The flag of untildone that allows it: --network on";
+  if (SYSTEM_PYTHON.test(output)) return NEEDS_ENVIRONMENT;
   if (NO_SSH_KEY.test(output))
     return "The sandbox hides SSH keys and the agent. The flag of untildone that allows it: --sandbox-read ~/.ssh --sandbox-socket $SSH_AUTH_SOCK";
   if (NO_PRIVILEGES.test(output))

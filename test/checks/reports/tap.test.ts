@@ -7,14 +7,14 @@ import { tap } from "../../../src/checks/reports/tap.ts";
 import { scratch } from "../../support/scratch.ts";
 import { printed, watched } from "./watched.ts";
 
-function read(text, size = Number.POSITIVE_INFINITY) {
+async function read(text, size = Number.POSITIVE_INFINITY) {
   const reader = tap();
   const lines = new Lines(reader.onLine);
   const bytes = Buffer.from(text);
   for (let at = 0; at < bytes.length; at += size) lines.write(bytes.subarray(at, at + size));
   lines.end();
   const builder = new ReportBuilder(import.meta.dirname);
-  reader.read(builder);
+  await reader.read(builder);
   return builder.build();
 }
 
@@ -24,7 +24,7 @@ test("an assertion keeps its id when its number and its text change", async () =
   );
   const after = await printed("TAP version 13\n# a\nok 1 new\n# b\nok 2 got 2\n1..2\n");
   expect(before.report.tests).toEqual([
-    { id: "b #1", title: "b #1", status: "failed", message: "got 3\n    actual: 3" },
+    { id: "b #1", title: "b #1", status: "failed", message: "got 3\nactual: 3" },
   ]);
   expect(after.statuses).toEqual({ "a #1": "passed", "b #1": "passed" });
 });
@@ -63,9 +63,9 @@ test("a huge failure is cut to a bounded message", async () => {
   expect(report.tests[0].message.length).toBeLessThanOrEqual(2000);
 });
 
-test("an endless stream of assertions is read only so far", () => {
+test("an endless stream of assertions is read only so far", async () => {
   expect(
-    read(`TAP version 13\n${`ok ${" ".repeat(60_000)}\n`.repeat(2100)}`, 65_536).tests.length,
+    (await read(`TAP version 13\n${`ok ${"x".repeat(60_000)}\n`.repeat(2100)}`, 65_536)).tests.length,
   ).toBeLessThan(2100);
 });
 
@@ -98,23 +98,23 @@ function render(nodes, pad = "") {
   return [...lines, `${pad}1..${nodes.length}`].join("\n");
 }
 
-test("agrees with tap-parser on any stream, however it is cut into chunks", () => {
+test("every point of any stream becomes one test, however it is cut into chunks", async () => {
   const leaves = (events) =>
     events.flatMap(([kind, value]) => {
       if (kind === "child") return leaves(value);
       if (kind !== "assert" || value.closingTestPoint) return [];
       return value.skip || value.todo ? "skipped" : value.ok ? "passed" : "failed";
     });
-  const agrees = fc.property(tree, fc.integer({ min: 1, max: 40 }), (nodes, size) => {
+  const agrees = fc.asyncProperty(tree, fc.integer({ min: 1, max: 40 }), async (nodes, size) => {
     const text = `TAP version 14\n${render(nodes)}\n`;
-    const { tests } = read(text, size);
+    const { tests } = await read(text, size);
     expect(tests.map((each) => each.status).sort()).toEqual(leaves(Parser.parse(text)).sort());
-    expect(tests).toEqual(read(text).tests);
+    expect(tests).toEqual((await read(text)).tests);
   });
-  fc.assert(agrees, { seed: 1, numRuns: 200 });
+  await fc.assert(agrees, { seed: 1, numRuns: 200 });
 });
 
-test("any jumble of lines gives unique ids and no error", () => {
+test("any jumble of lines gives unique ids and no error", async () => {
   const piece = fc.constantFrom(
     "TAP version 13",
     "1..2",
@@ -133,9 +133,10 @@ test("any jumble of lines gives unique ids and no error", () => {
     fc.constantFrom("", "", "  ", "    ", "        "),
     fc.oneof(piece, piece, fc.string()),
   );
-  const unique = fc.property(fc.array(line, { size: "large", maxLength: 80 }), (lines) => {
-    const ids = read(lines.map((parts) => parts.join("")).join("\n"))?.tests.map((each) => each.id) ?? [];
+  const unique = fc.asyncProperty(fc.array(line, { size: "large", maxLength: 80 }), async (lines) => {
+    const ids =
+      (await read(lines.map((parts) => parts.join("")).join("\n")))?.tests.map((each) => each.id) ?? [];
     expect(new Set(ids).size).toBe(ids.length);
   });
-  fc.assert(unique, { seed: 2, numRuns: 500 });
+  await fc.assert(unique, { seed: 2, numRuns: 500 });
 });

@@ -1,0 +1,3 @@
+import { createRequire } from "node:module";
+
+createRequire(import.meta.url)("./vitest.cjs").followWorker(Reflect.get(globalThis, "__vitest_worker__"));
