@@ -26,7 +26,7 @@ export async function holdFlakyTests(
 
   for (const group of flaky.length > MOST_ALONE ? [flaky] : flaky.map((test) => [test])) {
     const [first, second] = group;
-    const only = first && !second && !first.generated ? { ...first, status: "passed" as const } : undefined;
+    const only = first && !second && !first.generated ? [first] : undefined;
     for (let run = 1; run <= STRAIGHT_PASSES; run++) {
       const { report } = await runCheck(check, place, { only });
       const tests = report?.tests.map((test) => ({ ...test, generated: true as const })) ?? [];

@@ -55,7 +55,7 @@ async function placeNodeProbes({ scratch, cwd, only }: WatchedCheck, bin: string
   const probes = RUNNERS.flatMap(({ name, probe }) =>
     probe ? { name, newest: probe.newest, module: probe.module?.source, script: probe.script?.source } : [],
   );
-  const alone = only && { title: only.title, file: only.file && resolve(cwd, only.file) };
+  const alone = only?.flatMap(({ title, file }) => (file ? { title, file: resolve(cwd, file) } : [])) ?? [];
   const watch = { bin, preload: preloadOption(scratch), probes, only: alone };
   await cp(join(PROBES, "node"), join(scratch, "node"), { recursive: true });
   await writeFile(join(scratch, "watch.json"), JSON.stringify(watch));

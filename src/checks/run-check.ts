@@ -6,7 +6,8 @@ import { messageOf } from "../util/errors.ts";
 import { untilAborted } from "../util/until-aborted.ts";
 import { awaitHang, type Hang, HangTimer, type TimeLimits } from "./hangs.ts";
 import { DiagnosticCounter } from "./reports/diagnostics.ts";
-import type { TestReport, TestResult } from "./reports/report.ts";
+import type { Selected } from "./reports/reader.ts";
+import type { TestReport } from "./reports/report.ts";
 import { type TestWatch, watchTests } from "./watch.ts";
 
 const STDOUT_TAIL = 4096;
@@ -43,7 +44,8 @@ export interface Observation extends CommandResult {
 
 export interface RunOptions {
   logPath?: string;
-  only?: TestResult;
+  /** Run just these tests, where the runner can. Go by their statuses: the exit code may speak of others. */
+  only?: readonly Selected[];
   /** Without these, only the check's own timeout stops it. */
   timeLimits?: TimeLimits;
   /** The check has given per-test results before, so if it gives none now, that is no fault of our probes. */

@@ -1,6 +1,6 @@
 import { dirname } from "node:path/posix";
-import { matchTests, type NamedTest } from "./match-tests.ts";
 import type { TimeLimits } from "./hangs.ts";
+import { matchTests, type NamedTest } from "./match-tests.ts";
 import type { TestReport, TestResult } from "./reports/report.ts";
 
 /** A test that a check has been seen to have, and what it last did. */

@@ -18,7 +18,7 @@ export interface TestWatch {
   onOutput(chunk: Buffer, stream: "stdout" | "stderr"): void;
   /** What has been read so far, and which tests are running. */
   peek(): Promise<ReportBuilder>;
-  /** Undefined if the command ran no runner that we can read. With `only`, go by that test's status. */
+  /** Undefined if the command ran no runner that we can read. */
   finish(stage?: Stage): Promise<TestReport | undefined>;
   /** A runner that started and is newer than any that its probe was tested with, as "vitest 9.0.0". */
   untested(): Promise<string | undefined>;
@@ -57,8 +57,9 @@ export async function watchTests(request: WatchRequest): Promise<TestWatch> {
       errorLines.end();
       const report = (await read(stage)).build();
       // Some runners call the tests that a filter left out skipped.
+      const selected = new Set(only?.map(({ id }) => id));
       if (report && only)
-        report.tests = report.tests.filter((test) => test.status !== "skipped" || test.id === only.id);
+        report.tests = report.tests.filter((test) => test.status !== "skipped" || selected.has(test.id));
       return report;
     },
     async untested() {

@@ -42,6 +42,41 @@ test.each([
   ["a test target", { Makefile: "check:\r\ntest: all\r\n" }, "make test"],
   ["a target that shares its rule", { GNUmakefile: "lint check: all\n" }, "make check"],
   ["a test target beside Python scripts", { Makefile: "test:\n", ...empty("test_a.py") }, "make test"],
+  ["Bun's script", { ...manifest(), ...empty("bun.lock") }, "bun run test"],
+  ["Jest with no script", manifest({ scripts: {}, devDependencies: { jest: "29" } }), "npx --no -- jest"],
+  ["Deno with no task", { "deno.json": '{ "test": { "include": ["a"] } }' }, "deno test"],
+  ["Gradle's wrapper", empty("build.gradle.kts", "gradlew"), "./gradlew --no-daemon test"],
+  ["RSpec under Bundler", empty("Gemfile", ".rspec"), "bundle exec rspec"],
+  ["Composer's PHPUnit", empty("phpunit.xml.dist", "vendor/bin/phpunit"), "vendor/bin/phpunit"],
+  [
+    "CMake with a generated Makefile",
+    { "CMakeLists.txt": "project(a)\ninclude(CTest)\n", Makefile: "test:\n", ...empty("CMakeCache.txt") },
+    "cmake -S . -B . && cmake --build . && ctest --test-dir .",
+  ],
+  [
+    "two languages that have tests",
+    { ...empty("pytest.ini", "tests/test_a.py", "Cargo.toml"), "src/lib.rs": "#[test]\nfn a() {}" },
+    "python3 -m pytest | cargo test",
+  ],
+  [
+    "projects in subfolders, beside an example and one with no tests",
+    {
+      "my web/package.json": manifest()["package.json"],
+      "examples/a/package.json": manifest()["package.json"],
+      ...empty("services/api/pytest.ini", "services/api/test_a.py", "tool/pytest.ini"),
+    },
+    "cd 'my web' && npm test | cd services/api && python3 -m pytest",
+  ],
+  [
+    "a monorepo in one language",
+    { ...manifest(), "p/a/package.json": manifest()["package.json"] },
+    "npm test",
+  ],
+  [
+    "a Makefile above a project",
+    { Makefile: "test:\n", "web/package.json": manifest()["package.json"] },
+    "make test",
+  ],
   [
     "npm's placeholder",
     manifest({ scripts: { test: 'echo "Error: no test specified" && exit 1' } }),

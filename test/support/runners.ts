@@ -25,8 +25,19 @@ export const PYTHON_PACKAGES = {
   tools: ["pytest==9.0.2", "pytest-xdist==3.8.0", "django==4.2.26", "ruff==0.14.5", "mypy==1.18.2"],
 };
 
+/** scripts/newest-runners.ts names other versions than the pinned ones. */
+function withVersions(packages) {
+  const versions = JSON.parse(process.env.RUNNER_VERSIONS ?? "{}");
+  return packages.map((pinned) =>
+    pinned.replace(/^(.+?)(@|==)[\d.]+$/, (same, name, sign) =>
+      versions[name] ? name + sign + versions[name] : same,
+    ),
+  );
+}
+
 /** A node_modules folder with these packages, installed once for the machine. Read it; never write to it. */
-export async function nodeModules(packages = NODE_PACKAGES.runners) {
+export async function nodeModules(pinned = NODE_PACKAGES.runners) {
+  const packages = withVersions(pinned);
   const folder = await cached(packages, async (cwd) => {
     writeFileSync(join(cwd, "package.json"), "{}");
     await execa("npm", ["install", "--no-audit", "--no-fund", "--save-exact", ...packages], { cwd });
@@ -40,7 +51,8 @@ export async function linkNodeModules(project, packages = NODE_PACKAGES.runners)
 }
 
 /** A virtual environment with pytest: run `${venv}/bin/python -m pytest`, or put its bin on PATH. */
-export function pythonVenv(packages = PYTHON_PACKAGES.pytest) {
+export function pythonVenv(pinned = PYTHON_PACKAGES.pytest) {
+  const packages = withVersions(pinned);
   return cached(packages, async (folder) => {
     await execa("python3", ["-m", "venv", folder]);
     await execa(join(folder, "bin/pip"), ["install", "--quiet", "--disable-pip-version-check", ...packages]);

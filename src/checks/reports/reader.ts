@@ -1,6 +1,8 @@
 import type { ReportBuilder } from "./builder.ts";
 import type { TestResult } from "./report.ts";
 
+export type Selected = Pick<TestResult, "id" | "title" | "file">;
+
 /** One run of a check, as a reader is told of it before the command starts. */
 export interface WatchedCheck {
   command: string;
@@ -13,8 +15,8 @@ export interface WatchedCheck {
   results: string;
   /** The JUnit XML that the check names, which is then the only thing read. */
   report?: string | undefined;
-  /** The test that is to run alone. */
-  only?: TestResult | undefined;
+  /** Run just these tests, where the runner can select them. It may run others too. */
+  only?: readonly Selected[] | undefined;
   /** The last line of standard output, while it has no line end. */
   openLine(): string;
 }

@@ -6,7 +6,7 @@ import { extended } from "../reports/message.ts";
 import type { WatchedCheck } from "../reports/reader.ts";
 import type { ReportedTest } from "../reports/report.ts";
 import type { Runner, Watcher } from "./runner.ts";
-import { RESULTS_FILE, runsOf, withFlags } from "./shims.ts";
+import { RESULTS_FILE, runsOf, selecting, withFlags } from "./shims.ts";
 
 const FILE = /^(?:::group::)?(\S.*\.[cm]?[jt]sx?):$/;
 const VERDICT = /^(?:\((pass|fail|skip|todo)\)|([✓✗»✎])) (.+?)(?: \[[\d.]+m?s\])?$/;
@@ -21,13 +21,6 @@ const RULE = /^-{10,}$/;
 const ENDING = /^( *\d+ pass|\d+ tests? (skipped|todo|failed):)$/;
 const DECLARED = /\b(?:test|it)\(\s*(["'`])(.+?)\1/g;
 
-const SHIM = withFlags("bun", {
-  when: ['" test "*'],
-  unless: ["--reporter-outfile", "--watch"],
-  drop: ["--bail=*"],
-  add: ["--reporter=junit", `--reporter-outfile=${RESULTS_FILE}`],
-});
-
 export const bun: Runner = {
   name: "bun test",
   language: "JavaScript",
@@ -38,10 +31,21 @@ export const bun: Runner = {
 };
 
 /** Bun's XML has the statuses. Only its standard error has the messages, and the files that did not load. */
-function watch({ results }: WatchedCheck): Watcher {
+function watch({ results, only }: WatchedCheck): Watcher {
+  const names = only?.map(({ title }) => title.replaceAll(" > ", " "));
+  const shim = withFlags("bun", {
+    when: ['" test "*'],
+    unless: ["--reporter-outfile", "--watch"],
+    drop: ["--bail=*"],
+    add: [
+      "--reporter=junit",
+      `--reporter-outfile=${RESULTS_FILE}`,
+      ...selecting("--test-name-pattern", names),
+    ],
+  });
   const output = new BunOutput();
   return {
-    shims: { bun: SHIM },
+    shims: { bun: shim },
     onErrorLine: (line) => output.write(line),
     async read(report) {
       const runs = await runsOf(results, "bun");

@@ -1,8 +1,10 @@
 import { shellWord } from "../../util/format.ts";
 import { extended } from "../reports/message.ts";
+import type { WatchedCheck } from "../reports/reader.ts";
 import type { ReportedTest } from "../reports/report.ts";
 import type { Project } from "./project.ts";
 import type { Runner, Watcher } from "./runner.ts";
+import { selecting, withFlags } from "./shims.ts";
 
 const CACHE = "CMakeCache.txt";
 const SCRIPT = /^CMakeLists\.txt$|\.cmake$/;
@@ -64,11 +66,16 @@ function buildAndTest(project: Project): string {
 }
 
 /** Read from what it prints, since `make test` calls it by its whole path and no flag of ours would reach it. */
-function output(): Watcher {
+function output({ only }: WatchedCheck): Watcher {
+  const add = selecting(
+    "--tests-regex",
+    only?.map(({ title }) => title),
+  );
   const runs: Map<string, Partial<ReportedTest> & { title: string }>[] = [];
   let isRunning = false;
   let failed: Partial<ReportedTest> | undefined;
   return {
+    shims: { ctest: withFlags("ctest", { unless: ["-N", "--show-only"], drop: ["--stop-on-failure"], add }) },
     env: { CTEST_OUTPUT_ON_FAILURE: "1" },
     onLine(line) {
       if (!isRunning && OPENING.test(line)) {

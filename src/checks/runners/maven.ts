@@ -3,8 +3,7 @@ import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { shellWord } from "../../util/format.ts";
 import { extended } from "../reports/message.ts";
-import type { Reader, WatchedCheck } from "../reports/reader.ts";
-import type { TestResult } from "../reports/report.ts";
+import type { Reader, Selected, WatchedCheck } from "../reports/reader.ts";
 import { readClassReports, sourceOfClass } from "./jvm.ts";
 import type { Runner } from "./runner.ts";
 
@@ -39,12 +38,16 @@ export const maven: Runner = {
 };
 
 /** Keeps Maven going past a failure. */
-function shim(only: TestResult | undefined): string {
+function shim(only: readonly Selected[] = []): string {
   // A title is "package.Class > method", and a parameterised test has more after its method.
-  const [, type, method = ""] = /^(.+?) > (\w+(?=$|[([]))?/.exec(only?.title ?? "") ?? [];
-  const alone = type
-    ? `${shellWord(`-Dtest=${type}#${method}*`)} -Dsurefire.failIfNoSpecifiedTests=false`
-    : "";
+  const methods = only.flatMap(({ title }) => {
+    const [, type, method = ""] = /^(.+?) > (\w+(?=$|[([]))?/.exec(title) ?? [];
+    return type ? `${type}#${method}*` : [];
+  });
+  const alone =
+    methods.length > 0
+      ? `${shellWord(`-Dtest=${methods.join(",")}`)} -Dsurefire.failIfNoSpecifiedTests=false`
+      : "";
   return `
 withdraw
 : >"$watch_bin/../results/ran.maven"

@@ -29,13 +29,13 @@ export const nextest: Runner = {
 
 async function watch({ results, only }: WatchedCheck): Promise<Watcher> {
   const started = (await stat(results)).ctimeMs;
-  const alone = only?.title.split(" > ")[1];
+  const alone = only?.flatMap(({ title }) => title.split(" > ")[1] ?? []) ?? [];
   const shim = withFlags("nextest", {
     when: ['*" nextest run "*', '*" nextest r "*'],
     unless: ["--no-run", "--max-fail"],
     drop: ["--fail-fast", "--ff", "--no-fail-fast", "--nff", "--max-fail=*"],
     prepare: `printf '[profile.default.junit]\\npath = "%s"\\n' "$watch_run.out" >"$watch_run.out.toml"`,
-    add: ["--no-fail-fast", `--tool-config-file=untildone:${RESULTS_FILE}.toml`, ...(alone ? [alone] : [])],
+    add: ["--no-fail-fast", `--tool-config-file=untildone:${RESULTS_FILE}.toml`, ...alone],
   });
   /** By title: its status, or while it runs, for how many seconds it has. */
   const printed = new Map<string, "passed" | "failed" | number>();

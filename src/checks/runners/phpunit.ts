@@ -5,7 +5,7 @@ import type { WatchedCheck } from "../reports/reader.ts";
 import type { ReportedTest } from "../reports/report.ts";
 import type { Project } from "./project.ts";
 import type { Runner, Watcher } from "./runner.ts";
-import { RESULTS_FILE, runsOf, withFlags } from "./shims.ts";
+import { RESULTS_FILE, runsOf, selecting, withFlags } from "./shims.ts";
 
 const SETTINGS = /phpunit(\.dist)?\.xml(\.dist)?$/;
 const EVENT = /^##teamcity\[test(Started|Failed|Ignored|Finished) /;
@@ -13,12 +13,6 @@ const LOCATION = / locationHint='php_qn:\/\/(.+?)::\\(.+?)::((?:\|.|[^'|])*)'/;
 const FATAL = /^(?:PHP )?(?:Fatal|Parse) error: .* in (\/.+\.php)(?::| on line )\d+$/;
 /** PHPUnit 9 logs a test with no assertion as an error, and passes all the same. */
 const RISKY = /RiskyTestError$/;
-
-const SHIM = withFlags("phpunit", {
-  unless: ["--list-tests", "--list-suites", "--list-groups", "--log-junit", "--log-teamcity"],
-  drop: ["--stop-on-*"],
-  add: ["--log-junit", RESULTS_FILE, "--log-teamcity", `${RESULTS_FILE}.events`],
-});
 
 export const phpunit: Runner = {
   name: "phpunit",
@@ -37,14 +31,26 @@ function command(project: Project): string | false {
   return project.hasFileLike("tests", /Test\.php$/) && `${program} tests`;
 }
 
-function watch({ results }: WatchedCheck): Watcher {
+function watch({ results, only }: WatchedCheck): Watcher {
+  const methods = only?.flatMap(({ title }) => / > (\w+)/.exec(title)?.[1] ?? []);
+  const shim = withFlags("phpunit", {
+    unless: ["--list-tests", "--list-suites", "--list-groups", "--log-junit", "--log-teamcity"],
+    drop: ["--stop-on-*"],
+    add: [
+      "--log-junit",
+      RESULTS_FILE,
+      "--log-teamcity",
+      `${RESULTS_FILE}.events`,
+      ...selecting("--filter", methods),
+    ],
+  });
   const fatal = new Map<string, string>();
   const onLine = (line: string): void => {
     const file = FATAL.exec(line)?.[1];
     if (file) fatal.set(file, line);
   };
   return {
-    shims: { phpunit: SHIM },
+    shims: { phpunit: shim },
     onLine,
     onErrorLine: onLine,
     async read(report) {

@@ -49,9 +49,17 @@ export function sharedSettings(tool: string): Configuration {
  * given. A pytest that is started out of our sight still finds them in PYTEST_ADDOPTS.
  */
 export async function pythonShim({ scratch, only }: WatchedCheck, xml: string | undefined): Promise<Watcher> {
-  const alone = only?.file?.endsWith(".py") ? { file: only.file, names: only.title.split(" > ") } : undefined;
-  const keywords = alone ? keywordsFor([basename(alone.file), ...alone.names]) : "";
-  const pattern = alone?.names.every((name) => /^\w+$/.test(name)) ? `*.${alone.names.join(".")}` : "";
+  const selected = (only ?? []).flatMap(({ file, title }) =>
+    file?.endsWith(".py") ? { file: basename(file), names: title.split(" > ") } : [],
+  );
+  const keywords = joined(
+    selected.map(({ file, names }) => keywordsFor([file, ...names])),
+    " or ",
+  );
+  const patterns = joined(
+    selected.map(({ names }) => (names.every((name) => /^\w+$/.test(name)) ? `-k *.${names.join(".")}` : "")),
+    " ",
+  );
   const addopts = [
     " --continue-on-collection-errors --maxfail=0",
     xml && shellWord(`--junitxml=${xml}`),
@@ -59,7 +67,7 @@ export async function pythonShim({ scratch, only }: WatchedCheck, xml: string | 
   ]
     .filter(Boolean)
     .join(" ");
-  const variables = Object.entries({ addopts, keywords, pattern, wants_xml: xml ? "1" : "" });
+  const variables = Object.entries({ addopts, keywords, patterns, wants_xml: xml ? "1" : "" });
   await writeFile(
     join(scratch, "python.env"),
     variables.map(([name, value]) => `watch_${name}=${shellWord(value)}\n`).join(""),
@@ -70,6 +78,11 @@ export async function pythonShim({ scratch, only }: WatchedCheck, xml: string | 
     wraps: STARTS_PYTHON,
     env: { PYTEST_ADDOPTS: (process.env.PYTEST_ADDOPTS ?? "") + addopts },
   };
+}
+
+/** If one test cannot be selected, all must run. */
+function joined(filters: string[], separator: string): string {
+  return filters.includes("") ? "" : filters.join(separator);
 }
 
 function keywordsFor(names: string[]): string {

@@ -71,6 +71,12 @@ export function handOver(probe: string): string {
     exec "$watch_node" "$watch_bin/../node/${probe}.cjs" "$@"`;
 }
 
+/** A flag that selects tests by a pattern for their names, or nothing if all are to run. */
+export function selecting(flag: string, names: readonly string[] = []): string[] {
+  const patterns = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  return patterns.length > 0 ? [flag, `(${patterns.join("|")})`] : [];
+}
+
 export function shimFile(name: string): Promise<string> {
   return readFile(`${PROBES}/shims/${name}.sh`, "utf8");
 }

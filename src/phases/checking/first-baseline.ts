@@ -16,7 +16,7 @@ import { canTrialWait, differenceOf, mayBeFlaky, obstacleIn, warnIfInPlace } fro
 import { type CheckRun, checksOf, inCopy, inPlace, nameFlaky, runChecks, verdictFrom } from "./run-checks.ts";
 
 const IN_A_WORKTREE =
-  '\nA worktree starts without most of what you installed. Give the command that installs it, as `setup` in the goal file or: --setup "COMMAND"';
+  "\nA worktree starts without most of what you installed. Give the command that installs it, as `setup` in the goal file.";
 
 /**
  * Learns how the starting tree stands, and unless that can wait, whether a copy of it can serve for the proof. That

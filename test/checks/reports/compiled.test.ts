@@ -50,7 +50,7 @@ func TestTable(t *testing.T) {
     needs(context, "go");
     const only = { id: "sum::TestTable/a_case", title: "TestTable/a_case", file: "sum/sum_test.go" };
     const ran = await watched(scratch({ ...module, "sum/sum_test.go": sum }), "cd sum && go test -json", {
-      only,
+      only: [only],
     });
     expect(ran.statuses).toEqual({ "sum::TestTable": "passed", [only.id]: "passed" });
     expect(ran.output).toContain('"Action":"pass"');
@@ -128,7 +128,7 @@ pub fn two() -> u8 { 2 }
       message: expect.stringContaining("right: 3"),
     });
 
-    const alone = await watched(cwd, "cargo test --tests", { only: adds });
+    const alone = await watched(cwd, "cargo test --tests", { only: [adds] });
     expect(alone.statuses).toEqual({ [adds.id]: "failed" });
 
     writeFiles(cwd, { "one/src/lib.rs": `\n\n\n\n\n${lib}` });
@@ -178,7 +178,7 @@ class SumTest {
     message: expect.stringContaining("<3>"),
   });
 
-  const alone = await watched(cwd, "mvn -o test", { only: ran.test("app.SumTest > fine") });
+  const alone = await watched(cwd, "mvn -o test", { only: [ran.test("app.SumTest > fine")] });
   expect(alone).toMatchObject({ exitCode: 0, report: { tests: [{ id: "app.SumTest > fine" }] } });
 
   expect(await watched(cwd, "mvn -o test -DskipTests")).toMatchObject({ exitCode: 0, report: undefined });

@@ -73,9 +73,24 @@ describe.each([
   test("runs one test alone under the same id", async () => {
     const only = { id: "test/a.test.js::alone (1+1)", title: "alone (1+1)", file: "test/a.test.js" };
     const other = `${head} it("other", () => { throw 1; });`;
-    const ran = await run({ "test/a.test.js": suite(head), "test/b.test.js": other }, { only });
+    const ran = await run({ "test/a.test.js": suite(head), "test/b.test.js": other }, { only: [only] });
     expect(ran.statuses).toEqual({ [only.id]: "passed" });
     expect(ran.exitCode).toBe(0);
+  });
+
+  test("selects tests of several files", async () => {
+    const only = ["a", "b"].map((name) => ({
+      id: `test/${name}.test.js::${name}`,
+      title: name,
+      file: `test/${name}.test.js`,
+    }));
+    const files = only.map(({ file, title }) => [
+      file,
+      `${head} it("${title}", () => {}); it("other", () => {});`,
+    ]);
+    expect(Object.keys((await run(Object.fromEntries(files), { only })).statuses).sort()).toEqual(
+      only.map(({ id }) => id),
+    );
   });
 
   test("takes a file that does not load for no test", async () => {

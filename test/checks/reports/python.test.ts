@@ -89,7 +89,9 @@ describe("pytest", () => {
   test("runs one test alone", async (context) => {
     const title = "TestGroup > test_each[a::b]";
     const only = { id: `tests/test_a.py::${title}`, title, file: "tests/test_a.py" };
-    expect((await run(context, PYTEST, "VENV/pytest", { only })).statuses).toEqual({ [only.id]: "passed" });
+    expect((await run(context, PYTEST, "VENV/pytest", { only: [only] })).statuses).toEqual({
+      [only.id]: "passed",
+    });
   });
 
   test.for(["VENV/pytest a; cd b && VENV/pytest", "sh -c 'VENV/pytest a; cd b && VENV/pytest'"])(
@@ -184,7 +186,7 @@ if __name__ == "__main__": execute_from_command_line(sys.argv)
 
   test("runs one test alone", async (context) => {
     const only = { id: "test_a.py::Sum > test_fine", title: "Sum > test_fine", file: "test_a.py" };
-    const ran = await run(context, UNITTEST, "VENV/python -m unittest", { only });
+    const ran = await run(context, UNITTEST, "VENV/python -m unittest", { only: [only] });
     expect(ran.statuses).toEqual({ [only.id]: "passed" });
   });
 

@@ -15,6 +15,7 @@ const chromium = () => execaSync("sh", ["-c", "command -v chromium"]).stdout;
  */
 export const PROJECTS = {
   ctest: {
+    selects: true,
     programs: ["cmake", "ctest", "cc"],
     command: "cmake -S . -B build && cmake --build build && ctest --test-dir build",
     source: "answer.c",
@@ -78,6 +79,7 @@ class AnswerTest {
     hanging: "AnswerTest > answers()",
   },
   nextest: {
+    selects: true,
     programs: ["cargo", "cargo-nextest"],
     command: "cargo nextest run",
     source: "src/lib.rs",
@@ -95,6 +97,7 @@ class AnswerTest {
     broken: { "tests/broken.rs": "#[test]\nfn a() { missing(); }\n" },
   },
   bun: {
+    selects: true,
     programs: ["bun"],
     command: "bun test",
     source: "answer.ts",
@@ -166,6 +169,7 @@ end
     broken: { "spec/broken_spec.rb": 'require "missing"\n' },
   },
   phpunit: {
+    selects: true,
     programs: ["phpunit"],
     command: "phpunit",
     source: "src/answer.php",
@@ -193,6 +197,7 @@ class ATest extends \\PHPUnit\\Framework\\TestCase {
     broken: { "tests/BrokenTest.php": "<?php syntax error\n" },
   },
   playwright: {
+    selects: true,
     programs: ["chromium"],
     prepare: modules(NODE_PACKAGES.playwright),
     command: "npx --no -- playwright test",

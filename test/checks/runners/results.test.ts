@@ -19,6 +19,14 @@ describe.each(Object.entries(PROJECTS))("%s", (_, project) => {
     expect(ran.exitCode).toBeGreaterThan(0);
   });
 
+  if (project.selects)
+    test("runs a selected test alone", async (context) => {
+      const id = Object.keys(project.statuses).find((each) => project.statuses[each] === "failed");
+      const [title, file] = id.split(/(?<=\.\w+)::/).reverse();
+      const ran = await run(context, {}, { only: [{ id, title, file }] });
+      expect(ran.statuses, ran.output).toEqual({ [id]: "failed" });
+    });
+
   if (project.hang)
     test("names a test that never ends", async (context) => {
       const ran = await run(context, project.hang, { stopWhen: (running) => running.has(project.hanging) });

@@ -14,8 +14,8 @@ export async function expectDone({ files, source, prepare, commands, actions = [
   expect(exitCode, all).toBe(0);
   for (const command of commands) expect(stdout).toContain(`${command} (found in the project)`);
   expect(stdout).toContain("✗ ");
-  const { id } = await w.status();
-  const receipt = JSON.parse(readFileSync(join(w.runFolder(id), "receipt.json"), "utf8"));
+  const { run } = await w.status();
+  const receipt = JSON.parse(readFileSync(join(w.runFolder(run), "receipt.json"), "utf8"));
   expect(receipt.proof.where, all).toBe("fresh copy");
   for (const { tests } of receipt.results) expect(tests.length).toBeGreaterThan(0);
   return receipt;

@@ -18,9 +18,10 @@ function runTests(): void {
     .slice(split + 1)
     .filter((arg) => !/^(-q|--quiet|--fail-fast)$/.test(arg))
     .map((arg) => arg.replace(/^(--format=)?terse$/, "$1pretty"));
-  if (watch.only?.file?.endsWith(".rs") && !watch.only.title.endsWith("(doctest)")) {
-    forTests.push(watch.only.title, ...(forTests.includes("--exact") ? [] : ["--exact"]));
-  }
+  const titles = watch.only.filter(({ file }) => file.endsWith(".rs")).map(({ title }) => title);
+  // A doctest's own name holds its line number, so it cannot be selected by our title.
+  if (titles.length > 0 && !titles.some((title) => title.includes("(doctest)")))
+    forTests.push(...titles, ...(forTests.includes("--exact") ? [] : ["--exact"]));
   const keep = keeper("cargo");
   keep(`${JSON.stringify(layout(forCargo))}\n`);
 

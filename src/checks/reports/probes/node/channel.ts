@@ -12,8 +12,8 @@ export interface Watch {
   preload: string;
   /** Each runner's `probe`, with its patterns as text. */
   probes: { name: string; newest: number; module?: string; script?: string }[];
-  /** The test that is to run alone. */
-  only?: { title: string; file?: string };
+  /** The tests to select. Empty if all are to run. */
+  only: { title: string; file: string }[];
 }
 
 export interface Recorder {
@@ -107,7 +107,9 @@ export function escaped(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
-/** Matches a title of ours as runners spell it, with a space between a suite and its test. */
-export function titlePattern(title: string): string {
-  return `(^| )${title.split(" > ").map(escaped).join(" (> )?")}$`;
+/** The files of the selected tests, and a pattern for their titles as runners spell them, with spaces between suites. */
+export function selection(): { files: string[]; pattern: string } | undefined {
+  if (watch.only.length === 0) return undefined;
+  const titles = watch.only.map(({ title }) => title.split(" > ").map(escaped).join(" (> )?"));
+  return { files: [...new Set(watch.only.map(({ file }) => file))], pattern: `(^| )(${titles.join("|")})$` };
 }

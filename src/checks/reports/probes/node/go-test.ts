@@ -37,8 +37,14 @@ function runTests(): void {
   // An explicit count is what turns the cache off. The command's own count comes later, and wins.
   const first = ["-json", "-count=1", "-failfast=false"];
   const kept = own.filter((arg) => !/^--?(test\.)?(failfast|json)(=|$)/.test(arg));
-  const run = watch.only?.title.split("/").map((name) => `^${escaped(name)}$`);
-  const last = run && watch.only?.file?.endsWith(".go") ? [`-run=${run.join("/")}`] : [];
+  const selected = watch.only.filter(({ file }) => file.endsWith(".go"));
+  const patterns = selected.map(({ title }) =>
+    title
+      .split("/")
+      .map((name) => `^${escaped(name)}$`)
+      .join("/"),
+  );
+  const last = patterns.length > 0 ? [`-run=${patterns.join("|")}`] : [];
   const go = spawn("go", [...moveTo, "test", ...first, ...kept, ...last, ...args.slice(end)], {
     stdio: ["inherit", "pipe", "inherit"],
   });

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { claim, escaped, titlePattern, type Watch, watch } from "./channel.ts";
+import { claim, escaped, selection } from "./channel.ts";
 import JestReporter from "./jest-reporter.cts";
 
 type Argv = Record<string, unknown>;
@@ -18,7 +18,7 @@ export function probe(jestConfig: JestConfig): JestConfig {
   async function readConfigs(argv: Argv, ...rest: unknown[]): Promise<Configs> {
     const record = argv.listTests || argv.showConfig || argv.clearCache ? undefined : claim("jest");
     if (!record) return jestConfig.readConfigs(argv, ...rest);
-    const configs = await jestConfig.readConfigs({ ...argv, ...alone(watch.only) }, ...rest);
+    const configs = await jestConfig.readConfigs({ ...argv, ...selected() }, ...rest);
     const { globalConfig } = configs;
     const ours = [join(__dirname, "jest-reporter.cjs"), {}];
     const reporters = [...(globalConfig.reporters ?? [["default", {}]]), ours];
@@ -28,12 +28,13 @@ export function probe(jestConfig: JestConfig): JestConfig {
   return { __esModule: true, ...jestConfig, readConfigs };
 }
 
-function alone(only: Watch["only"]): Argv {
-  if (!only?.file) return {};
+function selected(): Argv {
+  const only = selection();
+  if (!only) return {};
   return {
-    _: [`${escaped(only.file)}$`],
+    _: only.files.map((file) => `${escaped(file)}$`),
     runTestsByPath: false,
-    testNamePattern: titlePattern(only.title),
+    testNamePattern: only.pattern,
     passWithNoTests: true,
     coverageThreshold: "{}",
   };

@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import type { ReportedTest, TestStatus } from "../../report.ts";
-import { claim, describe, type Recorder, titlePattern, watch } from "./channel.ts";
+import { claim, describe, type Recorder, selection } from "./channel.ts";
 
 interface Mocha {
   options: { bail?: boolean };
@@ -89,7 +89,8 @@ export function probe(Mocha: { prototype: Mocha }): { prototype: Mocha } {
 
 function adjust(mocha: Mocha): void {
   mocha.options.bail = false;
-  if (watch.only?.file) mocha.grep(new RegExp(titlePattern(watch.only.title)));
+  const only = selection();
+  if (only) mocha.grep(new RegExp(only.pattern));
 }
 
 function neverBail(suite: Suite): void {

@@ -23,8 +23,8 @@ const { appendFileSync, existsSync, readFileSync } = fs;
 
 const MAX_STDERR = 4000;
 const exitsOf = (pid: number): string => join(results, `${pid}.exits`);
-/** The test that is to run alone, if its file is still there. */
-const only = watch.only?.file && existsSync(watch.only.file) ? watch.only : undefined;
+/** The selected tests whose files are still there. */
+const only = watch.only.filter(({ file }) => existsSync(file));
 
 /** Gives a listener for the events of node:test. */
 export function listen(): Listener {
@@ -32,7 +32,7 @@ export function listen(): Listener {
     process.execArgv.includes("--test") && !/isolation[= ]none/.test(process.execArgv.join(" "));
   // The process of each file hides the probes itself, in `inTestFile`.
   const record = isolated ? recorder("node:test") : claim("node:test");
-  if (isolated && only) filterByName(only.title);
+  if (isolated && only.length > 0) filterByName(only.map(({ title }) => title));
   const names: string[] = [];
   const stderr = new Map<string | undefined, string>();
   const onProgress = record && !isolated ? progressTo(record) : undefined;
@@ -74,7 +74,9 @@ export function inTestFile(): Listener {
   withdraw();
   const file = process.argv[1];
   // A test may be declared in a file that another imports, so only files that are plainly unrelated are left out.
-  if (only?.file && file !== only.file && /[._-](test|spec)\.\w+$/.test(only.file)) process.exit(0);
+  const isElsewhere = (test: { file: string }): boolean =>
+    test.file !== file && /[._-](test|spec)\.\w+$/.test(test.file);
+  if (only.length > 0 && only.every(isElsewhere)) process.exit(0);
   const { exit } = process;
   process.exit = (...args) => {
     if (!process.execArgv.includes("--test-force-exit")) appendFileSync(exitsOf(process.ppid), `${file}\n`);
@@ -113,9 +115,10 @@ function statusOf({ skip, todo, expectFailure, details }: TestEvent): TestStatus
 }
 
 /** Picks the outermost test or suite of a title, since a subtest only runs if its parent does. */
-function filterByName(title: string): void {
-  const parts = title.split(" > ");
-  const starts = parts.map((_, index) => escaped(parts.slice(0, index + 1).join(" > ")));
+function filterByName(titles: string[]): void {
+  const starts = titles
+    .map((title) => title.split(" > "))
+    .flatMap((parts) => parts.map((_, index) => escaped(parts.slice(0, index + 1).join(" > "))));
   process.execArgv.push(`--test-name-pattern=^(${starts.join("|")})$`);
 }
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { claim, escaped, watch } from "./channel.ts";
+import { claim, selection } from "./channel.ts";
 import PlaywrightReporter from "./playwright-reporter.cts";
 
 /** The variable adds a reporter. A flag would replace the project's own. */
@@ -10,6 +10,8 @@ export function probe(): void {
   if (!record) return;
   PlaywrightReporter.record = record;
   process.env.PW_TEST_REPORTER = join(__dirname, "playwright-reporter.cjs");
-  const alone = watch.only ? [`--grep=${escaped(watch.only.title.split(" > ").join(" "))}`] : [];
+  const only = selection();
+  // Tags follow the title.
+  const alone = only ? [`--grep=${only.pattern.slice(0, -1)}( @|$)`] : [];
   process.argv.splice(3, args.length, "--max-failures=0", ...alone, ...args.filter((arg) => arg !== "-x"));
 }

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { ReportedTest, TestStatus } from "../../report.ts";
-import { claim, describe, type Recorder, recorder, titlePattern, watch } from "./channel.ts";
+import { claim, describe, type Recorder, recorder, selection } from "./channel.ts";
 
 interface Vitest {
   config: Config;
@@ -76,6 +76,7 @@ const RUNS_NO_TESTS =
   /^(list|bench|init|complete)( |$)|(^| )(-v|--version|-h|--help|--clearCache|--listTags)( |$)/;
 const STATUS: Record<string, TestStatus> = { pass: "passed", fail: "failed" };
 const REPORTER = join(__dirname, "vitest-reporter.mjs");
+const only = selection();
 const args = process.argv.slice(2);
 
 export function probe(): void {
@@ -83,9 +84,9 @@ export function probe(): void {
   // Vitest loads reporters through Vite, so the file that it is given only fetches the class from here.
   Reflect.set(globalThis, Symbol.for("untildone.vitest"), Reporter);
   const ours = [`--reporter=${REPORTER}`];
-  if (watch.only?.file) ours.push(watch.only.file);
+  if (only) ours.push(...only.files);
   // Another package of a monorepo does not have that file. Vitest refuses a flag that is given twice.
-  if (watch.only && !/--pass-?with/i.test(args.join(" "))) ours.push("--passWithNoTests");
+  if (only && !/--pass-?with/i.test(args.join(" "))) ours.push("--passWithNoTests");
   const end = process.argv.indexOf("--");
   process.argv.splice(end === -1 ? process.argv.length : end, 0, ...ours);
 }
@@ -99,7 +100,7 @@ class Reporter {
     this.#record = claim("vitest");
     for (const { config } of [vitest, ...vitest.projects]) {
       config.bail = 0;
-      if (watch.only?.file) config.testNamePattern = new RegExp(titlePattern(watch.only.title));
+      if (only) config.testNamePattern = new RegExp(only.pattern);
     }
     vitest.projects.forEach(addSetupFile);
     if (!args.some((arg) => /^--reporters?(=|$)/.test(arg))) await restoreReporters(vitest);

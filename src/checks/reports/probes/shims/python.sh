@@ -50,6 +50,8 @@ for watch_word; do
   set -- "$@" "$watch_word"
 done
 watch_count=$#
+# The patterns are for unittest, and not for the shell.
+set -f
 case $watch_runner in
   pytest)
     # Verbose, so that a test which never ends has been named.
@@ -59,8 +61,8 @@ case $watch_runner in
       set -- "$@" "--junitxml=$watch_xml"
     fi
     ;;
-  unittest) set -- "$@" -v ${watch_pattern:+-k "$watch_pattern"} ;;
-  django) set -- "$@" -v 2 ${watch_pattern:+-k "$watch_pattern"} ;;
+  unittest) set -- "$@" -v $watch_patterns ;;
+  django) set -- "$@" -v 2 $watch_patterns ;;
 esac
 if [ "$watch_tail" -gt 0 ]; then
   watch_order= watch_moved= watch_at=0
