@@ -14,7 +14,6 @@ export const NODE_PACKAGES = {
   tools: ["node@22.22.0", "pnpm@9.15.9", "yarn@1.22.22", "eslint@9.39.1"],
   shellQuoteWithTape: ["old@npm:shell-quote@1.7.4", "new@npm:shell-quote@1.8.1", "tape@5.9.0"],
   vitest5: ["vitest@5.1.2", "happy-dom@20"],
-  playwright: ["@playwright/test@1.66.1"],
   yarnBerry: ["@yarnpkg/cli-dist@4.19.0"],
   shellQuote: ["old@npm:shell-quote@1.7.4", "new@npm:shell-quote@1.8.1"],
 };

@@ -105,29 +105,30 @@ test("a worktree gets the project's Python environment, which imports the worktr
 });
 
 test("a project on Yarn's Plug'n'Play is proven in a copy", async () => {
-  const { stdout: registry } = await execa("npm", ["config", "get", "registry"]);
   const receipt = await expectDone({
     files: {
       ".gitignore": ".pnp.*\n.yarn\n",
       "yarn.lock": "",
+      "package/package.json": '{ "name": "part", "version": "1.0.0" }',
+      "package/index.js": "",
       "package.json": JSON.stringify({
         scripts: { test: "node --test" },
-        dependencies: { "is-number": "7.0.0" },
+        dependencies: { part: "file:part.tgz" },
       }),
       "answer.js": "module.exports = 41;\n",
       "a.test.js": `require("node:test")("it", () => {
-        require("is-number");
+        require("part");
         require("node:assert").equal(require("./answer.js"), 42);
       });`,
     },
     source: "answer.js",
     env: {
       PATH: `${await nodeModules(NODE_PACKAGES.yarnBerry)}/.bin:${process.env.PATH}`,
-      YARN_NPM_REGISTRY_SERVER: registry,
-      YARN_UNSAFE_HTTP_WHITELIST: new URL(registry).hostname,
       YARN_ENABLE_TELEMETRY: "0",
     },
-    prepare: sh("YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install"),
+    prepare: sh(
+      "tar czf part.tgz package && rm -r package && YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install",
+    ),
     commands: ["yarn test"],
   });
   expect(receipt.proof.dependencies).toBe("installed");
