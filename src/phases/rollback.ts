@@ -10,6 +10,7 @@ import { restoreTree } from "../workspace/tracking/files.ts";
 import type { Moment } from "../workspace/tracking/history.ts";
 import { settleFiles } from "./checking/in-place.ts";
 import type { GoalRun } from "./context.ts";
+import { forgetUndoneChanges } from "./test-changes/account.ts";
 
 /** Goes back to the best snapshot, and tells the model what it had tried. */
 export async function rollBack(run: GoalRun): Promise<void> {
@@ -50,6 +51,7 @@ export async function returnTo(
   };
   const from = await restoreTree(run, undo, "untildone");
   const tree = journal.state.tree ?? target.tree;
+  await forgetUndoneChanges(run, tree);
   const kept = (await snapshots.changes(target.tree, tree))
     .filter(({ path }) => !mixed.includes(path) && !journal.state.byproducts.includes(path))
     .map(({ path }) => path);

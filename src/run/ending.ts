@@ -11,7 +11,7 @@ import { threadOf } from "../schema/fold/threads.ts";
 import { checksBy } from "../schema/goal/goal.ts";
 import { budgetText } from "../schema/wording.ts";
 import { codeOf, messageOf } from "../util/errors.ts";
-import { oneLine, shellWord } from "../util/format.ts";
+import { oneLine, shellWord, someOf } from "../util/format.ts";
 import { Paused } from "../util/interruptions.ts";
 
 /** The last event of a process: why it ended, and the one command to type next. */
@@ -39,7 +39,7 @@ function explain(state: RunState, { outcome, error }: End): { reason: string; ne
   switch (outcome) {
     case "done":
       return {
-        reason: `Every check passed, and passed again ${state.inPlace ? "in place" : "in a fresh copy"}.${changedSinceProof(state)}${unheard(state)}`,
+        reason: `Every check passed, and passed again ${state.inPlace ? "in place" : "in a fresh copy"}.${leftOut(state)}${changedSinceProof(state)}${unheard(state)}`,
         next: `untildone report ${state.id}`,
       };
     case "replied":
@@ -131,6 +131,11 @@ function filesLeft({ id, progress, rollback, tree, latest }: RunState): string {
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+function leftOut({ putBack }: RunState): string {
+  const paths = putBack.map(({ path }) => path);
+  return paths.length > 0 ? ` Changes to ${someOf(paths)} were not allowed, and were put back.` : "";
 }
 
 function unblocking(state: RunState): string {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { appServer } from "../support/app-server.ts";
-import { world } from "../support/in-process.ts";
+import { until, world } from "../support/in-process.ts";
 import { allowingAll, bash, call, edit, inOrder, phases, rounds, say, write } from "../support/script.ts";
 
 // Tests that print TAP from a shell script: per-test results, at the cost of milliseconds.
@@ -49,6 +49,7 @@ describe("a review's ruling", () => {
     expect([exitCode, w.read(CASES)], stdout).toEqual([0, FILES[CASES]]);
     expect(asked(w, "review").filter(({ text }) => text.includes("for you to rule on"))).toHaveLength(1);
     expect(asked(w, "act").at(-1).text).toMatch(/were undone: test\/cases.sh.*That weakens it/);
+    expect(stdout).toMatch(/done: .*Changes to test\/cases.sh were not allowed/);
     expect(stdout).toMatch(/Put back: test\/cases.sh\. The review did not allow it/);
     expect(receiptOf(stdout).put_back).toMatchObject([{ path: CASES }]);
   });
@@ -62,6 +63,20 @@ describe("a review's ruling", () => {
     await w.cli(...RUN, "--verify", "false", "--max-rounds", "2");
     expect(asked(w, "review")).toHaveLength(1);
     expect(w.read(CASES)).toBe(`${FILES[CASES]}is "is still sized" size\n`);
+  });
+
+  test("is not lost when a kill comes while the starting tests stand in the workspace", async () => {
+    const hang =
+      "if [ -e swapped ] && grep -q colour test/cases.sh && rm swapped; then touch ../hung; sleep 600; fi";
+    const files = { ...FILES, "check.sh": `${hang}\n${FILES["check.sh"]}` };
+    const w = await start(files, [RENAME, bash("touch swapped")], allowingAll);
+    const running = w.spawn("run", "rename colour to hue", "--verify", `cd ${w.dir} && sh check.sh`);
+    await until(() => w.has("../hung"));
+    running.kill("SIGKILL");
+    await running;
+    expect(w.read(CASES)).toBe(FILES[CASES]);
+    const { exitCode, stdout } = await w.cli("resume");
+    expect([exitCode, w.read(CASES)], stdout).toEqual([0, expect.stringContaining("hue")]);
   });
 
   test("cannot free a path under protect", async () => {
@@ -101,14 +116,15 @@ describe("the user's yes", () => {
   });
 
   test.for([
-    ["Yes, go ahead.", 0],
-    ["yes, but only the colour", 3],
-  ])("to a plan that asks about a failing test: %s", async ([words, exitCode]) => {
+    ["Yes, go ahead.", "say", 0],
+    ["ok", "--say", 0],
+    ["yes, but only the colour", "say", 3],
+  ])("to a plan that asks about a failing test: %s", async ([words, how, exitCode]) => {
     const plan = inOrder([call("report_blocked", { reason: `The size test in ${CASES} is obsolete.` })]);
     const w = await start(RED, [DROP_SIZE], allowingAll, plan);
     await w.cli(...RUN, "--max-rounds", "1");
-    await w.cli("say", words);
-    const resumed = await w.cli("resume");
+    if (how === "say") await w.cli("say", words);
+    const resumed = await w.cli("resume", ...(how === "say" ? [] : [how, words]));
     expect(resumed.exitCode, resumed.stdout).toBe(exitCode);
     expect(asked(w, "act")[0].text.includes(`lets you change, move and delete: ${CASES}`)).toBe(
       exitCode === 0,

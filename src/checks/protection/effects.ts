@@ -64,6 +64,8 @@ function effectsOnTests({ changed, original, changes, isExempt }: Comparison): E
   };
   for (const test of tests) {
     const before = originals.get(test)?.status;
+    // A flaky test may have failed by chance, so it counts only against a change that can reach it.
+    if (test.flaky && !changes.some((change) => mayReach(change, test))) continue;
     if (test.status === "passed" && before !== "passed" && (before === "failed" || test.start))
       add(test, `${before === "failed" ? "fails" : "does not run"} in its original form`, true);
     if (test.status === "missing" && before === "failed" && !isInProgress)
@@ -100,7 +102,7 @@ export function sortChanges(
   const causesOf = (effect: Effect): readonly TestChange[] => {
     if (effect.isOfCheck)
       return changes.filter(({ kind }) => kind === "harness" || (kind === "support" && !effect.needsUser));
-    const likely = changes.filter((change) => change.kind !== "test" || holdsTest(change, effect));
+    const likely = changes.filter((change) => mayReach(change, effect));
     return effect.file !== undefined && likely.length > 0 ? likely : changes;
   };
   const needUser = new Set(effects.filter(({ needsUser }) => needsUser).flatMap(causesOf));
@@ -111,4 +113,8 @@ export function sortChanges(
       (change) => !needUser.has(change) && (!change.onlyAdds || suspects.has(change)),
     ),
   };
+}
+
+function mayReach(change: TestChange, test: { file?: string }): boolean {
+  return change.kind !== "test" || test.file === undefined || holdsTest(change, test);
 }

@@ -9,8 +9,8 @@ import { Evidence } from "../../store/evidence.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { WriteGuard } from "../../tools/tool.ts";
 import { takeSnapshot } from "../../workspace/tracking/files.ts";
+import { askToChange } from "../approvals/ask-to-change.ts";
 import type { RunContext } from "../context.ts";
-import { askToChange } from "../test-changes/ask.ts";
 
 const cache = new WeakMap<
   Journal,

@@ -8,11 +8,11 @@ import type { Verdict } from "../../schema/events/verification.ts";
 import { rulingOn } from "../../schema/fold/test-changes.ts";
 import { Evidence } from "../../store/evidence.ts";
 import { oneLine, someOf } from "../../util/format.ts";
+import { askToChange } from "../approvals/ask-to-change.ts";
 import { checkInPlace } from "../checking/in-place.ts";
 import { enforce, protectionOf } from "../checking/protect.ts";
 import { checksOf } from "../checking/run-checks.ts";
 import type { GoalRun } from "../context.ts";
-import { askToChange } from "./ask.ts";
 import { runStartingTests } from "./starting-tests.ts";
 
 const EFFECTS_NAMED = 30;
@@ -64,6 +64,15 @@ export async function accountedTree(run: GoalRun, tree: string): Promise<string>
   const changes = (await (await protectionOf(run))?.allChanges(tree)) ?? [];
   if (keptChanges?.tree === tree || changes.length + (keptChanges?.changes.length ?? 0) === 0) return tree;
   return (await checkAndAccount(run, tree, { mayWait: false }))?.tree ?? tree;
+}
+
+/** After the files have gone back to `tree`, no ending may list a change that is no longer there. */
+export async function forgetUndoneChanges(run: GoalRun, tree: string): Promise<void> {
+  const { keptChanges } = run.journal.state;
+  if (!keptChanges) return;
+  const left = new Set((await (await protection(run)).allChanges(tree)).map(({ path }) => path));
+  const changes = keptChanges.changes.filter(({ path }) => left.has(path));
+  run.journal.record({ type: "changes.kept", tree: null, changes, removed_tests: keptChanges.removed_tests });
 }
 
 /** What the checks say of `tree`, and whose word each of its changes needs. */
@@ -124,7 +133,7 @@ async function settle(
   if (await askToChange(run, { paths, reason, tree, waits: !isRuledOn })) return tree;
   const { keptChanges, usersFiles } = run.journal.state;
   // What an earlier round was let keep is not lost with the change that came after it.
-  const kept = keptChanges ? await openChanges(run, keptChanges.tree) : [];
+  const kept = keptChanges?.tree ? await openChanges(run, keptChanges.tree) : [];
   const earlier = changes
     .filter(({ path }) => !putBackOnce.has(path) && !(path in usersFiles))
     .filter(({ path, mark }) => kept.some((change) => change.path === path && change.mark !== mark))
@@ -135,7 +144,7 @@ async function settle(
     tree,
     changes,
     reason,
-    keptChanges ? { tree: keptChanges.tree, paths: earlier } : undefined,
+    keptChanges?.tree ? { tree: keptChanges.tree, paths: earlier } : undefined,
   );
   if (after === tree)
     throw new Error(

@@ -44,7 +44,9 @@ export async function runStartingTests(
       [original = original] = await evaluateOn(run, withNewTests, verdict.tree, [check], ledger);
     effects.push(...effectsOn({ changed, original, changes, isExempt }));
   }
-  return effects;
+  // A new project's checks fail at the start because nothing is there yet, its configuration included.
+  const isAllNew = state.goal?.new_project && changes.every(({ what }) => what === "added");
+  return isAllNew ? effects.map((effect) => ({ ...effect, needsUser: false })) : effects;
 }
 
 function hiddenResult(run: RunContext, check: Check, tree: string, ledger: Ledger) {

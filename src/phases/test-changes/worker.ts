@@ -2,9 +2,9 @@ import { tell } from "../../agent/tell.ts";
 import { paragraphs } from "../../agent/template.ts";
 import { isReviewOn } from "../../machine/review-rules.ts";
 import { someOf } from "../../util/format.ts";
+import { askToChange } from "../approvals/ask-to-change.ts";
 import { protectionOf } from "../checking/protect.ts";
 import type { RunContext } from "../context.ts";
-import { askToChange } from "./ask.ts";
 
 const NAMED = 8;
 

@@ -44,7 +44,10 @@ function request<Schema extends z.ZodType>(
 function say({ journal }: Steered, { text }: { text: string }): void {
   if (text.trim() === "") throw new UsageError('There is nothing to say. Try: untildone say "use tabs"');
   const question = openTestQuestion(journal.state);
-  const isPutToUser = question?.status === "waiting" || journal.state.ending?.outcome === "blocked";
+  const { ending, after, left } = journal.state;
+  // Words that come with a resume answer the ending before it.
+  const lastEnding = ending?.outcome ?? (left && after);
+  const isPutToUser = question?.status === "waiting" || lastEnding === "blocked";
   if (question && isPutToUser && isPlainYes(text))
     answerApproval(journal, { id: question.id, answer: "approved", scope: "once" });
   journal.record({ type: "message.added", thread: MAIN_THREAD, from: "user", text });

@@ -3,9 +3,9 @@ import { excerpt } from "../../process/excerpt.ts";
 import { unanswered } from "../../schema/fold/approvals.ts";
 import { someOf } from "../../util/format.ts";
 import { maskSecrets } from "../../util/masking.ts";
-import { askApproval } from "../approvals/approvals.ts";
-import { Audience } from "../approvals/audience.ts";
 import type { RunContext } from "../context.ts";
+import { askApproval } from "./approvals.ts";
+import { Audience } from "./audience.ts";
 
 const DIFF_BYTES = 8000;
 
@@ -33,7 +33,11 @@ export async function askToChange(
   const asker = isAttended ? run : { journal, audience: new Audience(), working: run.pausing };
   const answer = await askApproval(asker, {
     subject: `change protected files: ${someOf(frees, 10)}`,
-    detail: paragraphs(reason, frees.length > 10 && frees.join("\n"), excerpt(diff, DIFF_BYTES)),
+    detail: paragraphs(
+      `${reason}\nA yes frees these paths for the rest of the run.`,
+      frees.length > 10 && frees.join("\n"),
+      excerpt(diff, DIFF_BYTES),
+    ),
     exact: JSON.stringify(frees),
     frees,
   });
