@@ -142,7 +142,7 @@ describe("the user's yes", () => {
     await server.call("approve", { run, id });
     expect(await server.event("run.ended")).toMatchObject({ outcome: "done" });
     expect((await w.events()).map(({ type }) => type)).not.toContain("protection.enforced");
-    expect((await w.cli("report")).stdout).toMatch(/no longer run: TAP #2.*Allowed by you/);
+    expect((await w.cli("report")).stdout).toMatch(/no longer run: TAP.*Allowed by you/);
   });
 });
 

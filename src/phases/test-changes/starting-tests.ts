@@ -21,6 +21,19 @@ export async function runStartingTests(
   verdict: Verdict,
   changes: readonly TestChange[],
 ): Promise<Effect[]> {
+  const effects = await effectsOf(run, protection, verdict, changes);
+  if (effects.length === 0 || run.journal.state.copyTrial === null) return effects;
+  // They may have failed only because they ran in a copy.
+  await holdTrial(run);
+  return run.journal.state.inPlace === null ? effects : effectsOf(run, protection, verdict, changes);
+}
+
+async function effectsOf(
+  run: RunContext,
+  protection: Protection,
+  verdict: Verdict,
+  changes: readonly TestChange[],
+): Promise<Effect[]> {
   const { journal, snapshots } = run;
   const { state } = journal;
   const ledger = loadLedger(new Evidence(journal.folder), verdict.ledger);

@@ -40,7 +40,8 @@ export const testChangeEvents = [
   event("changes.allowed", { paths: z.array(z.string()), reason: z.string() }),
   /** Every protected change in `tree` is one of these. `removed_tests` went with the source that they were made from. */
   event("changes.kept", {
-    tree: z.string(),
+    /** Null after a rollback, whose tree has yet to be accounted for. */
+    tree: z.string().nullable(),
     changes: z.array(KeptChange),
     removed_tests: z.array(z.string()),
   }),
