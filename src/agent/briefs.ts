@@ -33,7 +33,7 @@ export function systemText({ goal }: RunState, instructions: string, { isCode = 
 export function planBrief(state: RunState): string {
   return planRequest(
     state,
-    paragraphs(itemText(state), ...state.notices, attemptsText(state), checksText(state)),
+    paragraphs(itemText(state), ...state.notices, deadEndsText(state), checksText(state)),
   );
 }
 
@@ -60,7 +60,7 @@ export function essentials(state: RunState): string {
     memory(state),
     itemText(state),
     section("Your plan", planText(state.plan)),
-    attemptsText(state),
+    deadEndsText(state),
     checksText(state),
     state.stage === "planning" ? planRequest(state, "") : "",
   );
@@ -89,6 +89,7 @@ function planRequest(state: RunState, situation: string): string {
 }
 
 function draftingText(state: RunState): string {
+  if (state.attempt && !state.item) return "";
   if (hasOwnChecks(state)) return draftRevise;
   if (state.item || state.goal?.checks.length === 0) return draftNeeded;
   return state.goal?.source === "typed" ? draftIfUncovered : "";
@@ -108,10 +109,10 @@ function itemText({ item, items }: RunState): string {
   );
 }
 
-function attemptsText({ progress }: RunState): string {
+function deadEndsText({ progress }: RunState): string {
   return section(
     "What has been tried, and did not work",
-    progress.attempts.map((attempt) => `- ${attempt}`).join("\n"),
+    progress.deadEnds.map((line) => `- ${line}`).join("\n"),
   );
 }
 

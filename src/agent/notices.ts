@@ -3,8 +3,34 @@ import { someOf } from "../util/format.ts";
 const WAY_OUT =
   "If the goal cannot be met without that change, call report_blocked, name the paths and say why.";
 
+/** For attempts that have the same model, so that they do not all make the same mistake. */
+const APPROACHES = [
+  "Take the most direct approach.",
+  "Read the code around the goal before you change any, and work from the underlying cause or design.",
+  "Think of two approaches, and take the less obvious one.",
+  "Work in small steps, and run the relevant checks after each.",
+  "Start with the hardest case that the goal must handle, and build the rest around it.",
+];
+
 /** What the model is told of things that happened around it. */
 export const notices = {
+  oneOfSeveral: (count: number, approach: number | undefined): string =>
+    [
+      `${count} attempts work on this goal at once, each in its own copy of the project, and the first to be proven is kept.`,
+      approach === undefined ? "" : APPROACHES[approach % APPROACHES.length],
+    ]
+      .join(" ")
+      .trim(),
+
+  merged: (workspace: string, conflicts: readonly string[]): string =>
+    `Your work has been brought into the user's own folder, ${workspace}, and goes on there. What git ignores was not brought, so install again whatever you installed.${conflicts.length > 0 ? ` The user had changed the same lines, and theirs were kept, in: ${someOf(conflicts, 10)}` : ""}`,
+
+  sharedFindings: (found: readonly { name: string; reason?: string }[]): string =>
+    `A review of another attempt at this goal added checks, which your work must pass too: ${someOf(
+      found.map(({ name, reason }) => `"${name}"${reason ? ` (${reason})` : ""}`),
+      10,
+    )}`,
+
   refused: (why: string): string => `${why} ${WAY_OUT}`,
 
   putBack: (changes: readonly { path: string; what: string }[], reason: string): string =>

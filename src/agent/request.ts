@@ -50,6 +50,7 @@ export async function request(
       tools,
       run,
       phase: agent.purpose ?? purpose,
+      attempt: recorder.state.attempt?.number,
       maxTokens,
       without: [...healthOf(recorder.state).without, ...without],
       loadImage: (image) => outputs.image(image),

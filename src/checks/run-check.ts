@@ -52,7 +52,11 @@ export interface RunOptions {
   wasRead?: boolean;
 }
 
-export async function runCheck(check: Check, place: Place, options: RunOptions = {}): Promise<Observation> {
+export function runCheck(check: Check, place: Place, options: RunOptions = {}): Promise<Observation> {
+  return place.shell.queued(place.signal, () => runWithServices(check, place, options));
+}
+
+async function runWithServices(check: Check, place: Place, options: RunOptions): Promise<Observation> {
   const ran = await place.shell.services.around(place, check, () =>
     check.run === null ? callFunction(check, place) : runWatched(check.run, check, place, options),
   );

@@ -8,11 +8,12 @@ import type { Owner } from "./source.ts";
 export interface Place {
   workspace: string;
   worktree?: { origin: string } | null;
+  attempt?: { origin: string } | null;
 }
 
 /** The folder that the user started in, and so the one that they gave their trust to. */
-export function originOf({ workspace, worktree }: Place): string {
-  return worktree?.origin ?? workspace;
+export function originOf({ workspace, worktree, attempt }: Place): string {
+  return (attempt ?? worktree)?.origin ?? workspace;
 }
 
 /** The same file in the folder that the user started in. A worktree lacks those that git does not track. */

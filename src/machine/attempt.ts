@@ -85,7 +85,12 @@ export const attemptMachine = setup({
         // Every way back to the worker leads through here. It does nothing if the context has room.
         compact: {
           invoke: { src: "compact" },
-          on: { ready: "act", needsPlan: "plan", crowded: { target: "compact", reenter: true } },
+          on: {
+            ready: "act",
+            needsPlan: "plan",
+            split: "#attempt.split",
+            crowded: { target: "compact", reenter: true },
+          },
         },
         // It does nothing if the files are the best so far.
         rollback: {
@@ -133,6 +138,8 @@ export const attemptMachine = setup({
     blocked: { type: "final", output: { type: "blocked" } },
     exhausted: { type: "final", output: { type: "exhausted" } },
     stalled: { type: "final", output: { type: "stalled" } },
+    // The run goes on with several attempts, each in a machine like this one.
+    split: { type: "final", output: { type: "split" } },
     interrupted: { type: "final", entry: "keepEnding" },
   },
   on: {

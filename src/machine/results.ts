@@ -3,6 +3,7 @@
 import { isCrowded } from "../agent/context/size.ts";
 import { spentBudget, spentLimits } from "../schema/fold/budget.ts";
 import type { RunState } from "../schema/fold/state.ts";
+import { isReadyToSplit } from "./race.ts";
 import { awaitsBudgetForReview, isReviewCalledFor, nextAgenda } from "./review-rules.ts";
 import { blockedBy, isHalfApplied, isStalled, itemTurns, looksMet, needsFreshStart } from "./standing.ts";
 import { planNeedsRoom } from "./turn.ts";
@@ -24,7 +25,8 @@ export function afterVerify(state: RunState): ReturnType<typeof afterChecks> | "
 
 export function afterPlan(state: RunState): Detour | Stop | "planned" | "unfinished" {
   if (state.stage === "planning") return "unfinished";
-  return detourOf(state) ?? stopOf(state) ?? (state.planned && !isCrowded(state) ? "planned" : "unfinished");
+  const mayAct = state.planned && !isCrowded(state) && !isReadyToSplit(state);
+  return detourOf(state) ?? stopOf(state) ?? (mayAct ? "planned" : "unfinished");
 }
 
 /** A review that was held to answer a question may leave the work still to be judged. */
@@ -38,9 +40,10 @@ export function afterProof(state: RunState): Detour | Stop | "proven" | "worse" 
   return detourOf(state) ?? (state.proof ? "proven" : afterFailure(state));
 }
 
-export function afterCompaction(state: RunState): Stop | "crowded" | "ready" | "needsPlan" {
+export function afterCompaction(state: RunState): Stop | "crowded" | "ready" | "needsPlan" | "split" {
   // A plan that has begun is closed by its own phase, whatever stops it.
   if (state.stage === "planning") return planNeedsRoom(state) ? "crowded" : "needsPlan";
+  if (isReadyToSplit(state)) return stopOf(state) ?? "split";
   return stopOf(state) ?? (isCrowded(state) ? "crowded" : state.planned ? "ready" : "needsPlan");
 }
 

@@ -17,7 +17,7 @@ export const runMachine = setup({
     events: PhaseEvent;
     output: End;
   },
-  actors: { ...placeholders("prepare", "close"), attempt: attemptMachine },
+  actors: { ...placeholders("prepare", "race", "merge", "close"), attempt: attemptMachine },
   actions: {
     keepError: assign({
       error: ({ event }) => event.error ?? new Error(`No state takes the result "${event.type}".`),
@@ -31,7 +31,7 @@ export const runMachine = setup({
     preparing: {
       invoke: { src: "prepare" },
       // With no time left, the attempt still closes what the last process left open.
-      on: { prepared: "working", OUT_OF_TIME: "working" },
+      on: { prepared: "working", racing: "racing", OUT_OF_TIME: "working" },
     },
     working: {
       invoke: {
@@ -39,7 +39,22 @@ export const runMachine = setup({
         input: ({ context }) => context.fold,
         onDone: { actions: raise(({ event }) => event.output) },
       },
-      on: { proven: "closing", exhausted: "exhausted", blocked: "blocked", stalled: "stalled" },
+      on: {
+        proven: "closing",
+        exhausted: "exhausted",
+        blocked: "blocked",
+        stalled: "stalled",
+        split: "racing",
+      },
+    },
+    racing: {
+      invoke: { src: "race" },
+      on: { decided: "merging" },
+    },
+    // The winner's work is verified and proven again in the workspace, with whatever the user did meanwhile.
+    merging: {
+      invoke: { src: "merge" },
+      on: { proven: "working", exhausted: "exhausted", blocked: "blocked", stalled: "stalled" },
     },
     // Only the files that were proven may be left.
     closing: {

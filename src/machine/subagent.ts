@@ -6,7 +6,7 @@ export type SubagentEnd = "answered" | "empty" | "looping" | "spent" | "outOfSte
 /** A subagent's job, within one call of the `task` tool. An interruption is the caller's to deal with. */
 export const subagentMachine = setup({
   types: {} as { events: PhaseEvent },
-  actors: placeholders("act", "hooks", "compact", "waitForOthers", "askToAnswer"),
+  actors: placeholders("act", "hooks", "compact", "askToAnswer"),
 }).createMachine({
   id: "subagent",
   initial: "act",
@@ -16,7 +16,6 @@ export const subagentMachine = setup({
       on: {
         replied: "hooks",
         crowded: "compact",
-        othersInFlight: "waitForOthers",
         lastStep: "askToAnswer",
         empty: "empty",
         looping: "looping",
@@ -26,8 +25,6 @@ export const subagentMachine = setup({
     },
     hooks: { invoke: { src: "hooks" }, on: { accepted: "answered", objected: "act" } },
     compact: { invoke: { src: "compact" }, on: { compacted: "act" } },
-    // Requests in flight may spend what is left of the budget.
-    waitForOthers: { invoke: { src: "waitForOthers" }, on: { over: "act" } },
     askToAnswer: { invoke: { src: "askToAnswer" }, on: { asked: "act" } },
     answered: { type: "final" },
     empty: { type: "final" },

@@ -15,6 +15,7 @@ export interface ModelRequest {
   /** The run and what the request is for, so that a gateway can attribute cost. */
   run: string;
   phase: string;
+  attempt?: number;
   /** Unless given, the reply may be as long as the provider allows. */
   maxTokens?: number;
   without?: readonly OptionalPart[];

@@ -152,7 +152,9 @@ class Proof {
     const passed = tried.passed && this.#moved.length === 0;
     if (passed) await commitRound(run, { tree, ...commitMessage(journal.state) });
     const evidence =
-      passed && !journal.state.item ? await writeReceipt(run, { ...tried, tree }) : { caveats: [] };
+      passed && !journal.state.item && !journal.state.attempt
+        ? await writeReceipt(run, { ...tried, tree })
+        : { caveats: [] };
     journal.record({ type: "proof.finished", ...verdictFrom(run, tried, tree), passed, ...evidence });
     if (!passed) explainFailure(run, tried, this.#moved);
     return "recorded";

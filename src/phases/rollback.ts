@@ -21,7 +21,7 @@ export async function rollBack(run: GoalRun): Promise<void> {
   journal.record({ type: "phase.started", phase: "rollback" });
   const { from, tree, kept } = await returnTo(run, target);
   const undone = (await snapshots.changes(from, tree)).map(({ path }) => path);
-  const reason = journal.state.progress.attempts.slice(-3).join(" ") || "The rounds since then were worse.";
+  const reason = journal.state.progress.deadEnds.slice(-3).join(" ") || "The rounds since then were worse.";
   tell(journal, notices.rolledBack(target.round, reason));
   if (kept)
     tell(journal, `These files also have later changes, which stay because they may be the user's: ${kept}`);

@@ -34,7 +34,7 @@ export async function verify(run: GoalRun): Promise<boolean> {
   changed = changed.filter((path) => left.includes(path));
   const before = journal.state;
   const judgement = judgeRound(before, verdict, changed.length > 0);
-  const attempt = attemptOf(before, verdict, judgement, changed);
+  const dead_end = deadEndOf(before, verdict, judgement, changed);
   // Both come before the round is closed, so that after a kill they are done again and not lost.
   for (const text of verdict.passed ? [] : adviceFor(before, judgement, changed.length > 0))
     tell(journal, text);
@@ -48,14 +48,14 @@ export async function verify(run: GoalRun): Promise<boolean> {
     ...verdict,
     ran: !stands,
     judgement,
-    attempt,
+    dead_end,
   });
   await capSnapshots(run);
   return true;
 }
 
 /** A round that led nowhere, in a line for later plans: what it changed, and what came of that. */
-function attemptOf(
+function deadEndOf(
   state: RunState,
   { results, passed }: Verdict,
   { trend }: Judgement,

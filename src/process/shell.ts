@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { CheckQueue } from "./check-queue.ts";
 import { BASH, type Command, type CommandResult, type Launch } from "./command.ts";
 import { Environment } from "./environment.ts";
 import { execute } from "./execute.ts";
@@ -37,6 +38,10 @@ export interface ShellOptions {
   /** Told of each job before it starts, and again if it ends before the run does. */
   onJob?: (id: string, line: string | undefined) => void;
   services?: ServiceOptions;
+  /** Added to the environment of every command. */
+  env?: Record<string, string>;
+  /** Shared with the shells of the run's other attempts. */
+  queue?: CheckQueue;
 }
 
 /** Starts a run's commands, in its sandbox. None of their processes outlives the run. */
@@ -97,13 +102,18 @@ export class Shell {
   }
 
   async run(command: Command): Promise<CommandResult> {
-    const running = this.#run(command);
+    const running = this.#runWithServices(command);
     this.#running.add(running);
     try {
       return await running;
     } finally {
       this.#running.delete(running);
     }
+  }
+
+  /** Does a check's work once the run's other attempts leave room for it. */
+  queued<T extends CommandResult>(signal: AbortSignal, check: () => Promise<T>): Promise<T> {
+    return this.options.queue?.check(this.services, signal, check) ?? check();
   }
 
   /** For a program that we talk to while it runs. */
@@ -148,10 +158,22 @@ export class Shell {
     this.#parts?.pipes.close();
   }
 
+  async #runWithServices(command: Command): Promise<CommandResult> {
+    const { purpose, signal, cwd, background, input } = command;
+    const { queue } = this.options;
+    signal.throwIfAborted();
+    if (purpose !== "tool") return this.#run(command);
+    const inTurn = <T>(work: () => Promise<T>): Promise<T> =>
+      queue?.hasServices ? queue.inTurn(this.services, signal, work) : work();
+    const ensure = (): Promise<void> => this.services.ensureIn({ cwd, signal });
+    // A job or a program may run all night, so it cannot keep the services from other attempts.
+    if (background || input) return inTurn(ensure).then(() => this.#run(command));
+    return inTurn(() => ensure().then(() => this.#run(command)));
+  }
+
   async #run(command: Command): Promise<CommandResult> {
     const { purpose, signal, cwd, grant, hidden = false } = command;
     signal.throwIfAborted();
-    if (purpose === "tool") await this.services.ensureIn({ cwd, signal });
     const { reaper, pipes, folders } = this.#start();
     const { temp } = this;
     this.#hasRunTools ||= purpose === "tool";
@@ -160,7 +182,13 @@ export class Shell {
     const launch = (await sandbox?.enter(argv, { cwd, hidden, grant, readOnly: this.#readOnly })) ?? { argv };
     signal.throwIfAborted();
 
-    const env = { ...this.#environment.of(purpose), ...sandbox?.env, TMPDIR: temp, ...command.env };
+    const env = {
+      ...this.#environment.of(purpose),
+      ...sandbox?.env,
+      ...this.options.env,
+      TMPDIR: temp,
+      ...command.env,
+    };
     const closing = this.#closing.signal;
     const startedAt = Date.now();
     const execution = { launch, env, pipes, tree: reaper.track(purpose), closing };

@@ -1,17 +1,17 @@
-import { Journal } from "../store/journal.ts";
+import { type Journal, JournalFile } from "../store/journal.ts";
 import type { RunFolder } from "../store/run-folder.ts";
 import { takeLock } from "../util/lock.ts";
 import { endingOf } from "./ending.ts";
 import { Notifier } from "./monitors/notify.ts";
 
 /** Adds to the journal of a run that has no process. False, and nothing is done, if it has one. */
-export async function atRest(folder: RunFolder, change: (journal: Journal) => void): Promise<boolean> {
+export async function atRest(folder: RunFolder, change: (journal: JournalFile) => void): Promise<boolean> {
   const lock = await takeLock(folder.lock, String(process.pid));
   if (!lock) return false;
-  let journal: Journal | undefined;
+  let journal: JournalFile | undefined;
   const notifier = new Notifier();
   try {
-    journal = new Journal(folder);
+    journal = new JournalFile(folder);
     notifier.follow(journal);
     change(journal);
   } finally {

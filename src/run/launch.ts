@@ -3,7 +3,7 @@ import { Audience } from "../phases/approvals/audience.ts";
 import type { Supplied } from "../phases/context.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import type { Request } from "../schema/request.ts";
-import { Journal, type Listener } from "../store/journal.ts";
+import { JournalFile, type Listener } from "../store/journal.ts";
 import type { RunFolder } from "../store/run-folder.ts";
 import { messageOf, UsageError } from "../util/errors.ts";
 import { Paused } from "../util/interruptions.ts";
@@ -86,10 +86,10 @@ export class Launched {
     await learnRunSecrets(opening.workspace);
     const lock = await claim(this.folder, opening.workspace);
     const notifier = new Notifier();
-    let journal: Journal | undefined;
+    let journal: JournalFile | undefined;
     let isDiscarded = false;
     try {
-      journal = new Journal(this.folder);
+      journal = new JournalFile(this.folder);
       notifier.follow(journal);
       this.#open(journal, opening, request);
       await this.#live(journal, opening, request);
@@ -106,7 +106,7 @@ export class Launched {
     }
   }
 
-  #open(journal: Journal, { firstEvent }: Opening, request: Request): void {
+  #open(journal: JournalFile, { firstEvent }: Opening, request: Request): void {
     const { onEvent, supervised, onlyIfCrashed, compacts } = this.launching;
     const { id, ending } = journal.state;
     if (onlyIfCrashed && ending)
@@ -119,7 +119,7 @@ export class Launched {
     if (journal.state.goal) keepProgressFile(journal);
   }
 
-  async #live(journal: Journal, { model }: Opening, request: Request): Promise<void> {
+  async #live(journal: JournalFile, { model }: Opening, request: Request): Promise<void> {
     const pause = (reason: string, handover?: boolean): void => this.pause(reason, handover);
     const steered = { journal, pause };
     const server = new ControlServer(steered, this.audience);
@@ -147,7 +147,7 @@ export class Launched {
   }
 }
 
-async function discard({ folder, state }: Journal): Promise<void> {
+async function discard({ folder, state }: JournalFile): Promise<void> {
   if (state.worktree) await removeWorktree(state.worktree);
   rmSync(folder.path, { recursive: true, force: true });
 }

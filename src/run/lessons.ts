@@ -33,10 +33,10 @@ function lessonsOf(state: RunState, outcome: Outcome): string[] {
   }
   // A run that is blocked may have been on the right road.
   if (outcome !== "stalled" && outcome !== "exhausted") return [];
-  return progress.attempts
+  return progress.deadEnds
     .slice(-MAX_ATTEMPTS)
     .map(
-      (attempt) =>
-        `This did not achieve "${oneLine(goal.objective, 50)}": ${attempt.replace(/^Round \d+ /, "")}`,
+      (deadEnd) =>
+        `This did not achieve "${oneLine(goal.objective, 50)}": ${deadEnd.replace(/^Round \d+ /, "")}`,
     );
 }

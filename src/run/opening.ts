@@ -14,10 +14,10 @@ import { loadSettings, userSettings } from "../store/settings/load.ts";
 import { UsageError } from "../util/errors.ts";
 import { folderIsGone } from "../workspace/moved.ts";
 import { readStart } from "../workspace/snapshots/start.ts";
+import { chooseWorkers, withOwnWorker } from "./attempts/workers.ts";
 import { amendGoal, composeGoal } from "./goal/compose.ts";
 import { refuseForeignProgressFile } from "./monitors/progress-file.ts";
 import { checkConfinement } from "./shell.ts";
-import { chooseWorker } from "./worker/choose-worker.ts";
 
 /** A request that has been checked, and can be acted on. */
 export interface Opening {
@@ -47,10 +47,10 @@ async function checkStart(
     request.kind === "goal"
       ? await composeGoal(here, await located(here, request.source), overrides)
       : { goal: null, budget: withoutUndefined(overrides.budget ?? {}) };
-  const settings = await loadSettings(here, request.settings);
+  const settings = await withOwnWorker(await loadSettings(here, request.settings), here);
   if (goal) refuseForeignProgressFile(here, settings);
   await checkConfinement(here, settings);
-  const { model, costLimit } = await chooseWorker(settings, here);
+  const { model, costLimit } = await chooseWorkers(settings, here);
   const limits = { ...DEFAULT_BUDGET, ...(await userSettings(here)).budget, ...asked };
   const budget = { ...limits, cost: costLimit(limits.cost) };
   const place =
@@ -86,7 +86,7 @@ async function checkResume(folder: RunFolder, { overrides, settings: given }: Re
   const settings = layered(await stillHolding(state.settings, given, workspace), given);
   if (state.goal) refuseForeignProgressFile(workspace, settings);
   await checkConfinement(workspace, settings);
-  const { model, costLimit } = await chooseWorker(settings, workspace);
+  const { model, costLimit } = await chooseWorkers(settings, workspace);
   const cost = costLimit(overrides.budget?.cost, state.budget.cost);
   return {
     workspace,

@@ -1,72 +1,48 @@
 import { createActor, toPromise } from "xstate";
-import { attemptMachine } from "../machine/attempt.ts";
-import { actorsOf, type Phase } from "../machine/phase.ts";
-import {
-  afterChecks,
-  afterCompaction,
-  afterItem,
-  afterPlan,
-  afterProof,
-  afterReview,
-  afterRollback,
-  afterVerify,
-  needsBaseline,
-} from "../machine/results.ts";
+import { actorsOf } from "../machine/phase.ts";
+import { attemptCount } from "../machine/race.ts";
 import { type End, runMachine } from "../machine/run.ts";
-import { act } from "../phases/act.ts";
 import { CheckOutput } from "../phases/checking/check-output.ts";
+import { holdTrial } from "../phases/checking/copy-trial.ts";
 import { close } from "../phases/close.ts";
-import { compactIfCrowded } from "../phases/compact.ts";
 import type { GoalRun, LiveRun } from "../phases/context.ts";
-import { turnItem } from "../phases/items.ts";
-import { outOfTime } from "../phases/out-of-time.ts";
-import { plan } from "../phases/plan.ts";
+import { mergeAttempt } from "../phases/merge.ts";
 import { prepare } from "../phases/prepare.ts";
-import { prove } from "../phases/prove.ts";
-import { commitUnproven, review } from "../phases/review/review.ts";
-import { rollBack, startAfresh } from "../phases/rollback.ts";
-import { verify } from "../phases/verify.ts";
-import { wait } from "../phases/wait.ts";
-import type { RunState } from "../schema/fold/state.ts";
-import { createReviewer } from "./worker/reviewer.ts";
+import { warnOf } from "../store/warn.ts";
+import { OutOfTime } from "../util/interruptions.ts";
+import { race } from "./attempts/race.ts";
+import { attemptFor, itsOwn, phasesOf } from "./phases.ts";
+import { createWorker } from "./worker/create-worker.ts";
 
-/** Gives each state of the machines its phase and the rule for its result, and runs them to an end. */
-export async function pursue(live: LiveRun): Promise<End> {
+/** Gives the `run` machine its phases, and runs it to an end. */
+export function pursue(live: LiveRun): Promise<End> {
   const run: GoalRun = { ...live, checkOutput: new CheckOutput() };
-  const { journal } = run;
-  const phase = <T>(
-    work: (run: GoalRun) => Promise<T>,
-    result: (state: RunState, value: T) => string,
-  ): Phase => {
-    return async () => {
-      run.pausing.throwIfAborted();
-      const value = await work(run);
-      return result(journal.state, value);
-    };
-  };
-  const itsOwn = (_: RunState, result: string): string => result;
+  const phase = phasesOf(run);
+  const phases = actorsOf({
+    prepare: phase(prepareRun, ({ race }) => (race ? "racing" : "prepared")),
+    race: phase(race, itsOwn),
+    merge: phase(merge, itsOwn),
+    close: phase(close, itsOwn),
+  });
+  const machine = runMachine.provide({ actors: { ...phases, attempt: attemptFor(run) } });
+  return toPromise(createActor(machine, { input: run.journal }).start());
+}
 
-  const attempt = attemptMachine.provide({
-    actors: actorsOf({
-      baseline: phase(async (run) => needsBaseline(journal.state) && prepare(run), afterChecks),
-      plan: phase(plan, afterPlan),
-      act: phase(act, itsOwn),
-      verify: phase(async (run) => (await verify(run)) && run.supplied.afterRound?.(), afterVerify),
-      review: phase((run) => review(run, createReviewer), afterReview),
-      prove: phase(prove, afterProof),
-      compact: phase(compactIfCrowded, afterCompaction),
-      rollback: phase((run) => rollBack(run).then(() => commitUnproven(run)), afterRollback),
-      restart: phase(startAfresh, () => "cleared"),
-      item: phase(turnItem, afterItem),
-      wait: phase(wait, itsOwn),
-      outOfTime: phase(outOfTime, itsOwn),
-    }),
+async function prepareRun(run: GoalRun): Promise<void> {
+  // Attempts that were at work must be closed, and the best one kept, even with no time left.
+  await prepare(run).catch((error) => {
+    if (!(error instanceof OutOfTime && run.journal.state.race)) throw error;
   });
-  const machine = runMachine.provide({
-    actors: {
-      ...actorsOf({ prepare: phase(prepare, () => "prepared"), close: phase(close, itsOwn) }),
-      attempt,
-    },
-  });
-  return toPromise(createActor(machine, { input: journal }).start());
+  if (attemptCount(run.journal.state.settings) === 1) return;
+  await holdTrial(run);
+  const { inPlace } = run.journal.state;
+  if (inPlace !== null)
+    warnOf(run.journal)(`There will be one attempt, because each needs a copy of the files, and ${inPlace}.`);
+}
+
+/** The attempt's model or agent goes on in the workspace, if there is more to do. */
+async function merge(run: GoalRun): Promise<string> {
+  const outcome = await mergeAttempt(run);
+  if (outcome === "proven") run.worker = await createWorker(run);
+  return outcome;
 }

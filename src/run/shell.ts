@@ -4,7 +4,7 @@ import type { Terms } from "../phases/permissions/sandbox-policy.ts";
 import { reapEarlier } from "../process/reaper.ts";
 import type { TempFolders } from "../process/sandbox/backend.ts";
 import type { Sandbox } from "../process/sandbox/sandbox.ts";
-import { Shell } from "../process/shell.ts";
+import { Shell, type ShellOptions } from "../process/shell.ts";
 import type { Settings } from "../schema/settings/schema.ts";
 import type { Journal } from "../store/journal.ts";
 import { Outputs } from "../store/outputs.ts";
@@ -19,12 +19,18 @@ const NEVER = new AbortController().signal;
 
 /** The shell in which a run's commands and checks start. */
 export async function openShell(journal: Journal): Promise<Shell> {
-  const { id, settings, after } = journal.state;
+  const { id, after } = journal.state;
   declareProviderKeys(keyVariables(await userSettings()));
   if (after === "crashed") await reapEarlier(id);
   reportLostJobs(journal);
+  return shellOf(journal);
+}
 
+/** Another shell under the run's rules, with its own sandbox and temporary folder. */
+export function shellOf(journal: Journal, options: Pick<ShellOptions, "env" | "queue"> = {}): Shell {
+  const { id, settings } = journal.state;
   return new Shell({
+    ...options,
     run: id,
     passed: settings.pass_env,
     openSandbox: settings.sandbox === "off" ? undefined : (folders) => openForRun(journal, folders),
@@ -85,10 +91,12 @@ export async function whyNoSandbox(terms: Terms): Promise<string | undefined> {
 
 /** `auto` goes without a sandbox only if the run never had one: its own commands must not be able to break it. */
 async function openForRun(journal: Journal, folders: TempFolders): Promise<Sandbox | undefined> {
-  const { id, workspace, settings, goal } = journal.state;
+  const { id, workspace, settings, goal, attempt } = journal.state;
   const warn = warnOf(journal);
   const [had, lacked] = [journal.folder.file("sandboxed"), journal.folder.file("not-sandboxed")];
-  const opened = await open({ workspace, settings, goal }, folders, warn).catch(messageOf);
+  const opened = await open({ workspace, settings, goal, origin: attempt?.origin }, folders, warn).catch(
+    messageOf,
+  );
   if (typeof opened !== "string") {
     await writeFile(had, "").catch(async (error) => {
       await opened.close();

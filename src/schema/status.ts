@@ -1,5 +1,7 @@
 import type { Outcome } from "./events/lifecycle.ts";
+import type { CheckResult } from "./events/verification.ts";
 import { awaited } from "./fold/approvals.ts";
+import type { Attempt } from "./fold/attempts.ts";
 import type { RunState } from "./fold/state.ts";
 
 export type Status = Outcome | "running" | "waiting" | "crashed";
@@ -41,9 +43,38 @@ export function statusReport({ state, status, restarting }: Observed): Record<st
     started: state.started,
     updated: state.time,
     checks: state.latest?.results.map(({ digest, ...result }) => result) ?? [],
+    ...(state.attempts.length > 0 && {
+      attempts: state.attempts.map((attempt) => attemptReport(state, attempt)),
+    }),
     plan: state.plan,
     refused: state.refusals,
     budget: state.budget,
     spent: state.spent,
+  };
+}
+
+export interface AttemptReport extends Pick<Attempt, "spent"> {
+  attempt: number;
+  worker: string;
+  /** Its outcome, or else `working`. */
+  status: string;
+  reason?: string;
+  /** Whether the run went on with its work. */
+  kept: boolean;
+  checks: Omit<CheckResult, "digest">[];
+}
+
+export function attemptReport(
+  { keptAttempt }: RunState,
+  { number, name, end, latest, spent }: Attempt,
+): AttemptReport {
+  return {
+    attempt: number,
+    worker: name,
+    status: end?.outcome ?? "working",
+    reason: end?.reason,
+    kept: number === keptAttempt,
+    checks: latest?.results.map(({ digest, ...result }) => result) ?? [],
+    spent,
   };
 }

@@ -23,9 +23,18 @@ const SHARES_A_FLUSH: readonly RunEvent["type"][] = ["reply.received", "tool.fin
 
 export type Listener = (event: RunEvent, state: RunState) => void;
 
+/** A journal that can be written to and listened to. */
+export interface Journal extends Recorder {
+  readonly folder: RunFolder;
+  /** Seconds charged to the run. */
+  elapsed(): number;
+  /** Calls `listener` after each event, until the returned function is called. */
+  subscribe(listener: Listener): () => void;
+}
+
 /** The writing end of a run's journal. Only the holder of the run's lock may open it. */
-export class Journal implements Recorder {
-  /** Seconds charged to the run. A live run puts its clock here. */
+export class JournalFile implements Journal {
+  /** A live run puts its clock here. */
   elapsed = (): number => this.#state.spent.seconds;
 
   readonly #descriptor: number;
@@ -70,7 +79,6 @@ export class Journal implements Recorder {
     for (const listener of this.#listeners) listener(event, state);
   }
 
-  /** Calls `listener` after each event, until the returned function is called. */
   subscribe(listener: Listener): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);

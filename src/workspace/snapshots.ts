@@ -1,12 +1,14 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import type { Change } from "../schema/changes.ts";
 import type { Git } from "./git.ts";
 import { decodeName, foldersOf } from "./names.ts";
 import { OWN_FOLDER } from "./paths.ts";
 import { Checkout } from "./snapshots/checkout.ts";
 import { differences } from "./snapshots/differences.ts";
+import { Ledger } from "./snapshots/ledger.ts";
 import { type Merged, mergeTrees, type Resolver, type Trees } from "./snapshots/merge.ts";
 import { MODES_FILE, modesEdit, readModes } from "./snapshots/modes.ts";
+import type { Stamp } from "./snapshots/stamp.ts";
 import { readStart, type Start } from "./snapshots/start.ts";
 import { EMPTY_TREE, storeGit } from "./snapshots/store.ts";
 import { Snapshotter } from "./snapshots/take.ts";
@@ -31,14 +33,25 @@ export class Snapshots {
     private readonly store: string,
     private readonly workspace: string,
     /** Files and folders of ours outside our own folder, relative to the workspace. No snapshot holds them. */
-    excluded: readonly string[] = [],
+    private readonly excluded: readonly string[] = [],
+    ledgerFile = join(store, "ledger.jsonl"),
   ) {
     this.#git = storeGit(store);
     this.#snapshotter = new Snapshotter(
       store,
       workspace,
       new Set([OWN_FOLDER, relative(workspace, store), ...excluded]),
+      ledgerFile,
     );
+  }
+
+  /** The snapshots of a copy of `tree`, in the same store. Whatever making the copy changed in it is put back. */
+  async ofCopy(folder: string, tree: string, ledgerFile: string): Promise<Snapshots> {
+    const files = (await this.list(tree)).map((path): [string, Stamp] => [path, [0, -1, 0, 0, 0]]);
+    new Ledger(ledgerFile).append({ from: EMPTY_TREE, to: tree, files });
+    const copy = new Snapshots(this.store, folder, this.excluded, ledgerFile);
+    await copy.restore(await copy.take(), tree);
+    return copy;
   }
 
   /** Stores the files as they are now, and gives the hash of their tree once all of it is on disk. */

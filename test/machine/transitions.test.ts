@@ -27,6 +27,7 @@ const WAITING = { waiting: { until: "", reason: "" } };
 /** Each story is the phases that run, each with its result, and then the final state. It may start from a fold. */
 const STORIES = {
   attempt: [
+    ["baseline:failed compact:split split"],
     ["verify:needsRuling review:ruled verify:halfApplied rollback:blocked blocked", AFTER_ROUND],
     ["verify:passed review:changed baseline:failed compact:ready act:PAUSE interrupted", AFTER_ROUND],
     ["verify:needsReview review:failed compact:ready act:finished verify:blocked blocked", AFTER_ROUND],
@@ -55,6 +56,11 @@ const STORIES = {
   run: [
     ["prepare:prepared baseline:passed review:passed prove:proven close:unchanged done"],
     ["prepare:prepared baseline:passed review:passed prove:proven close:changed baseline:blocked blocked"],
+    ["prepare:prepared baseline:failed compact:split race:decided merge:proven baseline:blocked blocked"],
+    ["prepare:racing race:decided merge:exhausted exhausted"],
+    ["prepare:racing race:decided merge:blocked blocked"],
+    ["prepare:racing race:decided merge:stalled stalled"],
+    ["prepare:racing race:PAUSE paused"],
     ["prepare:OUT_OF_TIME baseline:spent rollback:spent exhausted"],
     ["prepare:prepared baseline:blocked blocked"],
     ["prepare:prepared baseline:stalled rollback:stalled stalled"],
@@ -96,7 +102,7 @@ const STORIES = {
   ],
   subagent: [
     ["act:crowded compact:compacted act:replied hooks:objected act:replied hooks:accepted answered"],
-    ["act:othersInFlight waitForOthers:over act:spent spent"],
+    ["act:spent spent"],
     ["act:lastStep askToAnswer:asked act:outOfSteps outOfSteps"],
     ["act:empty empty"],
     ["act:looping looping"],

@@ -16,7 +16,7 @@ const MODEL = `--model= --agent= --base-url= --wire= --effort= --context-window=
 const PERMISSION = "--mode= --allow= --deny= --memory --no-memory";
 const SANDBOX = "--sandbox= --network= --sandbox-write= --sandbox-read= --sandbox-socket= --pass-env=";
 const TASK = `${MODEL} ${PERMISSION} ${SANDBOX} --max-time= --max-cost= --max-tokens= --max-steps=`;
-const ROUNDS = `${TASK} --max-rounds= --escalate-model= --review-model=`;
+const ROUNDS = `${TASK} --max-rounds= --escalate-model= --review-model= --attempts= --attempt-with=`;
 const CHECKS =
   "--verify= --check-timeout= --known-failing= --allow-edit= --protect= --yes --review --no-review";
 const TEMPORAL = `--temporal= --namespace= --task-queue= --tls --no-tls --tls-ca-path= --tls-cert-path=
@@ -78,14 +78,14 @@ export const RUN_SETTINGS = `model agent base_url ${WIRE} effort=none|minimal|lo
   context_window working_size idle_timeout fallback_model escalate_model fallback_agent agent_billing=subscription|key
   mode=read-only|ask|auto-edit|auto allow deny yes memory
   sandbox=auto|on|off network=on|off sandbox_write sandbox_read sandbox_socket pass_env
-  commit worktree progress review review_model`;
+  commit worktree progress review review_model attempts attempt_with`;
 
 export const OTHER_OPTIONS =
   "objective goalFile cwd checks tools setup services protect allowEdit knownFlaky knownFailing budget";
 
 const SERVICES = under("services", "name run ready timeout");
 
-const JOB = `name repo ref goal needs matrix.repo matrix.goal model review review_model setup protect allow_edit known_flaky known_failing ${BUDGET}
+const JOB = `name repo ref goal needs matrix.repo matrix.goal model review review_model attempts attempt_with setup protect allow_edit known_flaky known_failing ${BUDGET}
   ${SERVICES} ${under("verify", CHECK)}`;
 
 /** The keys of the files that people write. */
@@ -110,7 +110,7 @@ const RESULT = `name passed exit_code seconds summary diagnostics metric.value
 const VERDICT = `tree passed ${under("results", RESULT)}`;
 const STEP = "text status=todo|doing|done|blocked question";
 
-export const ENVELOPE = "v seq time run elapsed type";
+export const ENVELOPE = "v seq time run elapsed attempt type";
 
 export const EVENTS = {
   "run.started": `kind=goal|conversation workspace pid ${GOAL} ${BUDGET}`,

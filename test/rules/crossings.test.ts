@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Journal } from "../../src/store/journal.ts";
+import { JournalFile } from "../../src/store/journal.ts";
 import { RunFolder } from "../../src/store/run-folder.ts";
 import { FIX, RUN_TINY, TINY, until, world } from "../support/in-process.ts";
 import { acting, call, say, write } from "../support/script.ts";
@@ -41,7 +41,7 @@ test("a subagent that a pause left open does not go on once the goal has been ed
 
   vi.stubEnv("UNTILDONE_HOME", w.env.UNTILDONE_HOME);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const journal = new Journal(new RunFolder((await w.events())[0].run));
+  const journal = new JournalFile(new RunFolder((await w.events())[0].run));
   journal.record({ type: "goal.edited", goal: { ...journal.state.goal, objective: "make it 42" } });
   journal.close();
 

@@ -2,7 +2,7 @@ import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { answerApproval, askApproval } from "../../src/phases/approvals/approvals.ts";
 import { Audience } from "../../src/phases/approvals/audience.ts";
 import { findQuestion } from "../../src/schema/answering.ts";
-import { Journal } from "../../src/store/journal.ts";
+import { JournalFile } from "../../src/store/journal.ts";
 import { RunFolder } from "../../src/store/run-folder.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -18,7 +18,7 @@ function attended() {
   const folder = new RunFolder("run");
   folder.create();
   const stop = new AbortController();
-  const site = { journal: new Journal(folder), audience: new Audience(), working: stop.signal };
+  const site = { journal: new JournalFile(folder), audience: new Audience(), working: stop.signal };
   onTestFinished(() => site.journal.close());
   const answer = (answer, scope = "once", id) =>
     answerApproval(site.journal, { answer, scope, id: findQuestion(site.journal.state, id).id });

@@ -17,6 +17,10 @@ test.for([
     { handover: true },
   ],
   [{ type: "run.ended", outcome: "paused", reason: "Paused on request." }, {}],
+  [
+    { type: "verify.finished", attempt: "Round 1 changed a.js." },
+    { attempt: undefined, dead_end: "Round 1 changed a.js." },
+  ],
 ])("what version 1 said only in words becomes a field: %j", ([event, added]) => {
   expect(migrateEvent({ v: 1, ...event })).toEqual({ v: 2, ...event, ...added });
   expect(migrateEvent({ v: 2, ...event })).toEqual({ v: 2, ...event });

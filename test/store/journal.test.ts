@@ -1,7 +1,7 @@
 import { fdatasyncSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
-import { Journal } from "../../src/store/journal.ts";
+import { JournalFile } from "../../src/store/journal.ts";
 import { RunFolder } from "../../src/store/run-folder.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -20,7 +20,7 @@ function open() {
   vi.stubEnv("UNTILDONE_HOME", scratch());
   const folder = new RunFolder(RunFolder.newId());
   folder.create();
-  const journal = new Journal(folder);
+  const journal = new JournalFile(folder);
   flush.mockClear();
   return journal;
 }

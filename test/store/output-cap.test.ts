@@ -1,6 +1,6 @@
 import { readFileSync, utimesSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Journal } from "../../src/store/journal.ts";
+import { JournalFile } from "../../src/store/journal.ts";
 import { capOutputs } from "../../src/store/output-cap.ts";
 import { Outputs } from "../../src/store/outputs.ts";
 import { RunFolder } from "../../src/store/run-folder.ts";
@@ -11,7 +11,7 @@ test("past the cap the oldest outputs go while the run lives, and each says so",
   onTestFinished(() => vi.unstubAllEnvs());
   const folder = new RunFolder(RunFolder.newId());
   folder.create();
-  const [journal, outputs] = [new Journal(folder), new Outputs(folder.outputs)];
+  const [journal, outputs] = [new JournalFile(folder), new Outputs(folder.outputs)];
   const stop = capOutputs(journal, 25_000);
   const ids = ["1", "2", "3", "4"];
   for (const output of ids) {

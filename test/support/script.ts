@@ -34,3 +34,9 @@ export const acting = (answers, rest) => phases({ act: inOrder(answers, rest) })
 
 /** Each of these actions in a round of its own. */
 export const rounds = (actions) => actions.flatMap((action) => [action, say("That should do it.")]);
+
+/** A script for each attempt, by its number. The run's own requests go to `0`, or get plain answers. */
+export function byAttempt(scripts) {
+  const plain = acting([]);
+  return (request) => (scripts[request.attempt ?? 0] ?? plain)(request);
+}

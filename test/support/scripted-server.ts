@@ -98,6 +98,7 @@ function describe(wire, raw, { headers, url }) {
     body,
     headers,
     phase: headers["x-untildone-phase"],
+    attempt: Number(headers["x-untildone-attempt"]) || undefined,
     system,
     messages,
     last: messages.at(-1).text,

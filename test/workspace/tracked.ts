@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { Journal } from "../../src/store/journal.ts";
+import { JournalFile } from "../../src/store/journal.ts";
 import { RunFolder } from "../../src/store/run-folder.ts";
 import { Snapshots } from "../../src/workspace/snapshots.ts";
 import { takeSnapshot } from "../../src/workspace/tracking/files.ts";
@@ -11,7 +11,7 @@ export async function trackedRun(p, settings = {}) {
   vi.stubEnv("UNTILDONE_HOME", join(p.home, "state"));
   const folder = new RunFolder("abc");
   folder.create();
-  const journal = new Journal(folder);
+  const journal = new JournalFile(folder);
   const terms = { pid: 1, goal: null, budget: {}, settings };
   journal.record({ type: "run.started", kind: "conversation", workspace: p.dir, ...terms });
   p.snapshots = new Snapshots(folder.snapshots, p.dir);

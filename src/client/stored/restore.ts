@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { claim } from "../../run/claim.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { loadRun } from "../../store/checkpoint.ts";
-import { Journal } from "../../store/journal.ts";
+import { JournalFile } from "../../store/journal.ts";
 import { readJournal } from "../../store/journal-reader.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
 import { UsageError } from "../../util/errors.ts";
@@ -36,7 +36,7 @@ export async function restoreRun(folder: RunFolder, to: string): Promise<Restore
       `The snapshot "${to}" of run ${folder.id} was dropped to save space. Choose start or best.`,
     );
   const lock = await claim(folder, state.workspace);
-  const journal = new Journal(folder);
+  const journal = new JournalFile(folder);
   try {
     const stored = { journal, snapshots: snapshotsOf(journal.state) };
     const run = { ...stored, tracker: new ChangeTracker(stored) };
@@ -69,6 +69,7 @@ function snapshotAt(folder: RunFolder, state: RunState, point: string): { tree: 
   // The files that a restore leaves are none that the run worked on, until a model goes on from them.
   let isRestored = false;
   for (const { event } of readJournal(folder.journal)) {
+    if (event.attempt !== undefined) continue;
     if (event.type === "tool.started") isRestored = false;
     else if (event.type === "restore.started") {
       if (event.by === "untildone" && !isRestored) named.set("last", event.from);
@@ -86,12 +87,14 @@ function snapshotAt(folder: RunFolder, state: RunState, point: string): { tree: 
   // Each item of a checklist has its own best, and starts from the items before it.
   named.set("best", (state.progress.best ?? state.progress.origin ?? state.latest)?.tree ?? state.startTree);
 
+  for (const { number, latest } of state.attempts) if (latest) named.set(`attempt-${number}`, latest.tree);
+
   const wanted = point.toLowerCase();
   const tree =
     named.get(wanted) ??
     [...times.keys()].find((hash) => wanted.length >= SHORTEST_HASH && hash.startsWith(wanted));
   if (tree) return { tree, time: times.get(tree) ?? state.started };
   throw new UsageError(
-    `Run ${folder.id} has no snapshot "${point}". Choose start, best, last${rounds ? `, or a round from 1 to ${rounds}` : ""}.`,
+    `Run ${folder.id} has no snapshot "${point}". Choose start, best, last${state.attempts.length > 0 ? `, attempt-1 to attempt-${state.attempts.length}` : ""}${rounds ? `, or a round from 1 to ${rounds}` : ""}.`,
   );
 }

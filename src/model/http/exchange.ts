@@ -112,6 +112,7 @@ export class Exchange {
       "user-agent": `untildone/${build.version}`,
       "x-untildone-run": this.request.run,
       "x-untildone-phase": this.request.phase,
+      ...(this.request.attempt && { "x-untildone-attempt": String(this.request.attempt) }),
       ...this.connection.credentials,
     };
     const response = await send(url, { headers, body, signal: this.#signal });

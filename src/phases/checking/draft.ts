@@ -39,6 +39,8 @@ export async function draftChecks(run: RunContext, proposal: Proposal): Promise<
   const { state } = journal;
   const { goal, item, drafts } = state;
   const others = goal?.checks.filter((check) => !isOwnCheck(state, check));
+  if (journal.state.attempt && !journal.state.item)
+    throw new Error("Several attempts share this goal's checks, so one of them cannot change those.");
   // Only the files of an earlier check may be new. The user's own command is added, so that a draft binds in it.
   const unknown = proposal.checks.filter(
     ({ run }) => !others?.some((check) => check.run === run && check.drafted_in),

@@ -89,9 +89,8 @@ async function withCopy<T>(
   work: (place: Place, copy: Copy) => Promise<T>,
 ): Promise<T> {
   const { journal, workspace, snapshots, shell } = run;
-  const { survey, goal } = journal.state;
-  if (survey === null) throw new Error("A copy was asked for before the start was surveyed.");
-  const start = new Evidence(journal.folder).get<StartingState>(survey);
+  const { goal } = journal.state;
+  const start = startingStateOf(run);
   const copy = await makeCopy({ workspace, snapshots, tree, start, setup: goal?.setup, shell, signal });
   try {
     signal.throwIfAborted();
@@ -99,6 +98,12 @@ async function withCopy<T>(
   } finally {
     await copy.dispose();
   }
+}
+
+export function startingStateOf({ journal }: RunContext): StartingState {
+  const { survey } = journal.state;
+  if (survey === null) throw new Error("A copy was asked for before the start was surveyed.");
+  return new Evidence(journal.folder).get<StartingState>(survey);
 }
 
 export function ledgerOf({ journal }: RunContext): Ledger {

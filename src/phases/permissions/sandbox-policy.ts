@@ -15,12 +15,14 @@ import { configFolder, stateFolder } from "../../util/folders.ts";
 /** What a policy is made from. */
 export interface Terms {
   workspace: string;
+  /** For an attempt's copy, the folder that its dependencies are linked from. */
+  origin?: string;
   settings: SandboxSettings;
   goal?: { checks: Check[]; setup?: string; services?: Service[]; file?: string } | null;
 }
 
 export function policyOf(terms: Terms): Policy {
-  const { workspace, settings } = terms;
+  const { workspace, settings, origin } = terms;
   const given = (paths: string[] = []): string[] => paths.map((path) => expand(path, workspace));
   const repository = repositoryOf(workspace);
   const network = settings.network !== "off";
@@ -39,8 +41,14 @@ export function policyOf(terms: Terms): Policy {
     readable: [...skillFolders(), ...given(settings.sandbox_read)],
     sockets: given(settings.sandbox_socket),
     own: [stateFolder()],
-    hidden: hiddenPaths(terms, repository.root),
-    borrowed: borrowed([repository.root, ...repository.writable, ...named(terms, false)], network),
+    hidden: [
+      ...hiddenPaths(terms, repository.root),
+      ...(origin ? hiddenPaths({ ...terms, workspace: origin }) : []),
+    ],
+    borrowed: borrowed(
+      [repository.root, origin ?? workspace, ...repository.writable, ...named(terms, false)],
+      network,
+    ),
     network,
   };
 }

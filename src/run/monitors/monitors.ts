@@ -1,5 +1,5 @@
 import { markActive } from "../../extensions/trust/active-periods.ts";
-import type { Journal } from "../../store/journal.ts";
+import type { JournalFile } from "../../store/journal.ts";
 import { capOutputs } from "../../store/output-cap.ts";
 import { reserveSpace } from "../../store/reserve.ts";
 import { Clock } from "./clock.ts";
@@ -18,7 +18,7 @@ export interface Monitors {
   stop(): void;
 }
 
-export function startMonitors(journal: Journal): Monitors {
+export function startMonitors(journal: JournalFile): Monitors {
   const { state, folder } = journal;
   const endShift = markActive(state);
   const clock = new Clock(state.spent.seconds, state.budget.time);

@@ -5,7 +5,6 @@ import { openThread } from "../../agent/loop-worker.ts";
 import taskPrompt from "../../agent/prompts/system-task.md";
 import { fill, paragraphs, section } from "../../agent/template.ts";
 import { Outage, type Turn } from "../../agent/worker.ts";
-import { inFlightMayExhaust } from "../../machine/in-flight.ts";
 import { loopIn } from "../../machine/loops.ts";
 import { actorsOf, runToEnd } from "../../machine/phase.ts";
 import { type SubagentEnd, subagentMachine } from "../../machine/subagent.ts";
@@ -21,7 +20,6 @@ import { Postponed, type Toolbox } from "../../tools/pipeline.ts";
 import type { Job } from "../../tools/task.ts";
 import type { ToolContext, ToolResult } from "../../tools/tool.ts";
 import { oneLine } from "../../util/format.ts";
-import { untilAborted } from "../../util/until-aborted.ts";
 
 const MAX_STEPS = 40;
 const LAST_STEP =
@@ -62,7 +60,7 @@ export async function runSubagent(parent: Parent, job: Job, context: ToolContext
 }
 
 async function work(parent: Parent, agent: Agent, signal: AbortSignal): Promise<ToolResult> {
-  const { journal, model, objection } = parent;
+  const { journal, objection } = parent;
   const turn: Turn = { signal, mustStop: () => mustStop(parent, agent) };
   const task = (): Task => taskOf(journal.state, agent.thread);
   const answer = (): string => finalReply(threadOf(journal.state, agent.thread))?.trim() ?? "";
@@ -70,7 +68,7 @@ async function work(parent: Parent, agent: Agent, signal: AbortSignal): Promise<
     async act() {
       const end = await runLoop(agent, "task", turn);
       if (end === "replied") return answer() === "" ? "empty" : "replied";
-      if (end === "budget") return spentBudget(journal.state) ? "spent" : "othersInFlight";
+      if (end === "budget") return "spent";
       if (end === "step-limit") return task().steps > MAX_STEPS ? "outOfSteps" : "lastStep";
       return end;
     },
@@ -81,10 +79,6 @@ async function work(parent: Parent, agent: Agent, signal: AbortSignal): Promise<
       return "objected";
     },
     compact: () => compact(agent, turn).then(() => "compacted"),
-    async waitForOthers() {
-      if (inFlightMayExhaust(journal.state, model.price)) await nextEvent(journal, signal);
-      return "over";
-    },
     async askToAnswer() {
       say(agent, LAST_STEP, "last-step");
       return "asked";
@@ -101,10 +95,10 @@ async function work(parent: Parent, agent: Agent, signal: AbortSignal): Promise<
   return unfinished(agent, why[end]);
 }
 
-function mustStop({ journal: { state }, model }: Parent, { thread }: Agent): TurnEnd | undefined {
+function mustStop({ journal: { state } }: Parent, { thread }: Agent): TurnEnd | undefined {
   // Another subagent has met an outage, and this one would only meet it too.
   if (state.waiting) throw new Outage(state.waiting.reason);
-  if (spentBudget(state) || inFlightMayExhaust(state, model.price)) return "budget";
+  if (spentBudget(state)) return "budget";
   const { steps, actions, told } = taskOf(state, thread);
   if (loopIn(actions)) return "looping";
   const wasAsked = told.includes("last-step");
@@ -124,10 +118,4 @@ function unfinished({ toolbox: { recorder }, thread }: Agent, why: string): Tool
 
 function say({ toolbox: { recorder }, thread }: Agent, text: string, kind?: MessageKind): void {
   recorder.record({ type: "message.added", thread, from: "untildone", text, kind });
-}
-
-async function nextEvent(journal: Journal, signal: AbortSignal): Promise<void> {
-  let unsubscribe = (): void => {};
-  const next = (): Promise<unknown> => new Promise((resolve) => (unsubscribe = journal.subscribe(resolve)));
-  await untilAborted(next, signal).finally(() => unsubscribe());
 }

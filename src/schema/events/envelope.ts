@@ -9,6 +9,8 @@ const envelope = {
   run: z.string(),
   /** Seconds charged to the run so far, over all of its processes. */
   elapsed: z.number(),
+  /** With several attempts, the one whose event this is. */
+  attempt: z.number().optional(),
 };
 export type Envelope = z.infer<z.ZodObject<typeof envelope>>;
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { agentEvents } from "./agent.ts";
+import { attemptEvents } from "./attempts.ts";
 import { conversationEvents } from "./conversation.ts";
 import type { Envelope } from "./envelope.ts";
 import { guidanceEvents } from "./guidance.ts";
@@ -23,6 +24,7 @@ export const RunEvent = z.discriminatedUnion("type", [
   ...verificationEvents,
   ...reviewEvents,
   ...steeringEvents,
+  ...attemptEvents,
   ...testChangeEvents,
 ]);
 export type RunEvent = z.infer<typeof RunEvent>;
@@ -30,4 +32,6 @@ export type RunEvent = z.infer<typeof RunEvent>;
 export type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;
 
 /** An event before the journal has stamped it. */
-export type NewEvent<Event = RunEvent> = Event extends RunEvent ? Omit<Event, keyof Envelope> : never;
+export type NewEvent<Event = RunEvent> = Event extends RunEvent
+  ? Omit<Event, Exclude<keyof Envelope, "attempt">>
+  : never;

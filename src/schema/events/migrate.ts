@@ -17,6 +17,7 @@ const ADDED_IN_2: Record<string, (event: Stored) => Stored | false> = {
   "approval.requested": ({ subject }) => begins(subject, "edit ", "write ") && { diff: true },
   "tool.refused": ({ remedy }) =>
     begins(remedy, "untildone approve ") && { question: String(remedy).split(" ")[2] },
+  "verify.finished": ({ attempt }) => attempt !== undefined && { attempt: undefined, dead_end: attempt },
   "run.ended": ({ outcome, reason }) =>
     outcome === "paused" && begins(reason, "Paused for a moment, to go on") && { handover: true },
 };

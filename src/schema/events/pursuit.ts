@@ -57,7 +57,7 @@ export const pursuitEvents = [
     ran: z.boolean(),
     judgement: Judgement,
     /** What a round that led nowhere did, in a line. */
-    attempt: z.string().optional(),
+    dead_end: z.string().optional(),
   }),
   /** Back at round `to`. `from` is the snapshot of what was given up. */
   event("rollback.finished", {

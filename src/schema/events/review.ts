@@ -35,6 +35,8 @@ export const reviewEvents = [
     files: z.array(z.string()),
     reason: z.string().optional(),
     reference: z.string(),
+    /** The attempt against whose work they were found, if that was another. */
+    from_attempt: z.number().optional(),
   }),
   /** `files` are those that no other finding uses, and have been removed. */
   event("finding.withdrawn", {

@@ -37,7 +37,7 @@ export interface Progress {
   /** The most plan steps that have been done at once. */
   stepsDone: number;
   /** What has been tried in vain. */
-  attempts: string[];
+  deadEnds: string[];
   /** Protected files that the model has tried to change since it last got further, and in how many rounds. */
   refusedChanges: { paths: string[]; rounds: number[] };
 }
@@ -62,12 +62,12 @@ const FRESH: Progress = {
   wentBackTo: null,
   seen: [],
   stepsDone: 0,
-  attempts: [],
+  deadEnds: [],
   refusedChanges: { paths: [], rounds: [] },
 };
 export const NO_PROGRESS: ProgressState = { progress: FRESH, rounds: [] };
 
-const KEPT = { rounds: 100, seen: 40, attempts: 6, paths: 20 };
+const KEPT = { rounds: 100, seen: 40, deadEnds: 6, paths: 20 };
 
 export function foldProgress(state: Read, event: RunEvent): Partial<ProgressState> | undefined {
   const { progress } = state;
@@ -152,9 +152,9 @@ function goneIn(kept: TestChangesState["keptChanges"]): number {
     .length;
 }
 
-function restarted({ doubt, escalated, attempts, origin, originIsEarned, best, peak }: Progress): Progress {
+function restarted({ doubt, escalated, deadEnds, origin, originIsEarned, best, peak }: Progress): Progress {
   const stoodAtBest = origin ? best?.earned === true && !peak : originIsEarned;
-  return { ...FRESH, doubt, escalated, attempts, originIsEarned: stoodAtBest };
+  return { ...FRESH, doubt, escalated, deadEnds, originIsEarned: stoodAtBest };
 }
 
 function afterBaseline(state: Read, event: EventOf<"baseline.finished">): Partial<Progress> {
@@ -197,7 +197,9 @@ function afterRound(state: Read, event: EventOf<"verify.finished">): Partial<Pro
     escalated: progress.escalated || remedy === "escalate",
     seen: [...progress.seen, tree, outputMark(results)].slice(-KEPT.seen),
     stepsDone: Math.max(progress.stepsDone, stepsDoneIn(state)),
-    attempts: event.attempt ? [...progress.attempts, event.attempt].slice(-KEPT.attempts) : progress.attempts,
+    deadEnds: event.dead_end
+      ? [...progress.deadEnds, event.dead_end].slice(-KEPT.deadEnds)
+      : progress.deadEnds,
     refusedChanges: trend === "better" ? FRESH.refusedChanges : progress.refusedChanges,
   };
 }

@@ -1,10 +1,12 @@
 import * as z from "zod";
+import { listOf } from "../../util/validate.ts";
 import { setting } from "../setting.ts";
 import { agentSettings } from "./agent.ts";
 import { ModelName, modelSettings } from "./model.ts";
 import { permissionSettings } from "./permission.ts";
 import { sandboxSettings } from "./sandbox.ts";
 
+const MAX_ATTEMPTS = 16;
 const OVERRULE = "overrule a settings file";
 
 /** What a run is started with, and stores. Each key is an option of the library, and nearly each a flag. */
@@ -28,6 +30,18 @@ export const Settings = z.strictObject({
     help: "the model that reviews",
     default: "the worker's model or agent",
     flag: { group: "Model", value: "<name>", except: ["exec"] },
+    perJob: true,
+  }),
+  attempts: setting(z.coerce.number().int().min(1).max(MAX_ATTEMPTS), {
+    help: "how many attempts work at once, under one budget",
+    default: "1",
+    see: "attempts.md",
+    flag: { group: "Model", value: "<n>", except: ["exec"] },
+    perJob: true,
+  }),
+  attempt_with: setting(listOf(ModelName), {
+    help: "a model or an agent, for one attempt each",
+    flag: { group: "Model", value: "<worker>", except: ["exec"] },
     perJob: true,
   }),
   commit: setting(z.boolean(), {

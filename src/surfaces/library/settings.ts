@@ -65,6 +65,10 @@ export interface SettingOptions {
   review?: boolean;
   /** the model that reviews */
   reviewModel?: string;
+  /** how many attempts work at once, under one budget */
+  attempts?: number;
+  /** a model or an agent, for one attempt each */
+  attemptWith?: List<string>;
   /** commit each round that improves, with only the run's own changes */
   commit?: boolean;
   /** work and commit on a new branch, in a folder of its own */

@@ -154,7 +154,7 @@ function historyAfter(now: Tally, event: RunEvent): Partial<Tally> | undefined {
         trend,
         remedy: event.passed ? null : remedy,
         result: resultOf(event),
-        attempt: event.attempt,
+        attempt: event.dead_end,
       };
       return {
         ...read(),

@@ -73,7 +73,14 @@ const call = { thread: text, call: text, name: text };
 const question = { id: text, subject: text, detail: text };
 const wait = { until: text, reason: text };
 
-export const Envelope = z.object({ v: number, seq: number, time: text, run: text, elapsed: number });
+export const Envelope = z.object({
+  v: number,
+  seq: number,
+  time: text,
+  run: text,
+  elapsed: number,
+  attempt: number.optional(),
+});
 
 /** The fields of each stable type of event. */
 export const EVENTS = {

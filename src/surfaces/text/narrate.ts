@@ -1,10 +1,12 @@
 import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { Remedy } from "../../schema/events/pursuit.ts";
+import { stateOfAttempt } from "../../schema/fold/attempts.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { protectionText } from "../../schema/test-change-wording.ts";
 import { budgetText, planText } from "../../schema/wording.ts";
 import { oneLine, plural, someOf } from "../../util/format.ts";
+import { narrateAttempts } from "./attempts.ts";
 import { narrateExtensions } from "./extensions.ts";
 import { type Line, line, warningLine } from "./line.ts";
 import { narratePermission } from "./permission.ts";
@@ -24,6 +26,12 @@ const REMEDIES: Record<Remedy, string> = {
 
 /** An event as a person would be told it, given the state after it. Most events need no words. */
 export function narrate(event: RunEvent, state: RunState): Line[] {
+  if (event.attempt === undefined) return threadLines(event, state);
+  const lines = threadLines(event, stateOfAttempt(state, event.attempt));
+  return lines.map(({ text, tone }) => line(text.replace(/^/gm, `[${event.attempt}] `), tone));
+}
+
+function threadLines(event: RunEvent, state: RunState): Line[] {
   const thread = ("thread" in event && event.thread) || MAIN_THREAD;
   if (thread === MAIN_THREAD) return linesOf(event, state);
   // Several subagents work at once. Only their calls are news: what they say is for the main model.
@@ -164,7 +172,12 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
     case "restore.started":
       return event.by === "user" ? [line(`Restored the files to snapshot ${event.tree.slice(0, 10)}`)] : [];
     default:
-      return [...narrateReview(event), ...narratePermission(event), ...narrateExtensions(event)];
+      return [
+        ...narrateReview(event),
+        ...narrateAttempts(event, state),
+        ...narratePermission(event),
+        ...narrateExtensions(event),
+      ];
   }
 }
 

@@ -1,6 +1,7 @@
 import { type Observed, waitOf } from "../../schema/status.ts";
 import { budgetText, planText, spentText } from "../../schema/wording.ts";
 import { oneLine } from "../../util/format.ts";
+import { attemptLines } from "./attempts.ts";
 import { type Line, line } from "./line.ts";
 import { refusalLines } from "./permission.ts";
 import { field, resultLines, TONES } from "./summary.ts";
@@ -14,6 +15,7 @@ export function standingLines(observed: Observed): Line[] {
     field(goal ? "Goal" : "Task", oneLine(goal?.objective ?? said[0] ?? "", 200)),
     field("Status", `${status}: ${detailOf(observed)}`, TONES[status]),
     ...resultLines(state.latest?.results ?? []),
+    ...attemptLines(state),
     ...(plan.length > 0 ? [field("Plan", planText(plan))] : []),
     ...refusalLines(state),
     field("Spent", spentText(state.spent)),
@@ -45,5 +47,6 @@ function detailOf({ state, status, restarting }: Observed): string {
   if (restarting) return `Its process died during ${phase}, and is about to be restarted.`;
   if (status === "crashed") return `Its process died during ${phase}.`;
   if (waiting) return `until ${new Date(waiting.until).toLocaleString()}: ${waiting.reason}`;
+  if (state.race) return `${state.attempts.length} attempts, as process ${pid}`;
   return `${phase}, as process ${pid}`;
 }

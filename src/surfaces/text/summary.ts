@@ -5,6 +5,7 @@ import type { Status } from "../../schema/status.ts";
 import { testChangeAdvice, testChangeLines } from "../../schema/test-change-wording.ts";
 import { spentText } from "../../schema/wording.ts";
 import { formatDuration, oneLine, someOf } from "../../util/format.ts";
+import { attemptLines } from "./attempts.ts";
 import { type Line, line, type Tone } from "./line.ts";
 import { refusalLines } from "./permission.ts";
 import { requirementLines } from "./review.ts";
@@ -53,6 +54,7 @@ export function endingLines(state: RunState): Line[] {
     line(`${ending.outcome}: ${ending.reason}`, TONES[ending.outcome]),
     ...requirementLines(review.requirements),
     ...resultLines(latest?.results ?? []),
+    ...attemptLines(state),
     ...testChangeLines(state).map((text) => field("Tests", text, "warning")),
     ...[...notes, ...testChangeAdvice(state)].map((note) => field("Note", note, "warning")),
     ...review.notes.slice(-1).map((note) => field("Review", oneLine(note, 400))),

@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { foldersOf, onDisk } from "../names.ts";
 import { Ledger, type Step } from "./ledger.ts";
 import { type Found, Listings } from "./listings.ts";
@@ -38,9 +37,10 @@ export class Snapshotter {
     private readonly store: string,
     workspace: string,
     excluded: ReadonlySet<string>,
+    ledgerFile: string,
   ) {
     this.#place = { workspace, excluded, listings: new Listings(workspace) };
-    this.#ledgerFile = join(store, "ledger.jsonl");
+    this.#ledgerFile = ledgerFile;
     this.#ledger = new Ledger(this.#ledgerFile);
   }
 

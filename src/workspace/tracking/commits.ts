@@ -27,8 +27,8 @@ export interface RoundCommit {
 export async function commitRound(run: StoredRun, round: RoundCommit): Promise<void> {
   const { tree } = round;
   const { journal } = run;
-  const { settings, worktree, startTree } = journal.state;
-  if (!(settings.commit || worktree) || startTree === null) return;
+  const { settings, worktree, startTree, attempt } = journal.state;
+  if (!(settings.commit || worktree) || startTree === null || attempt) return;
   await withCommitter(run, async (committer) => {
     await settle(run, committer);
     const work = await workUpTo(tree, journal.state, run.snapshots);

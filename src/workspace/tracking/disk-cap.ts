@@ -15,6 +15,8 @@ const NEAR = 0.9;
 export async function capSnapshots({ journal }: StoredRun, capBytes = CAP_BYTES): Promise<void> {
   const { state, folder } = journal;
   const { startTree, progress } = state;
+  // Other attempts write to the store meanwhile.
+  if (state.attempt) return;
   if (startTree === null || storeBytes(folder.snapshots) < NEAR * capBytes) return;
 
   const { steps, headMoves } = historySince(state, { tree: startTree });

@@ -30,7 +30,8 @@ export async function takeSnapshot(run: TrackedRun, why: EventOf<"snapshot.taken
   const { journal, tracker } = run;
   const { id, workspace, after } = journal.state;
   if (why === "resume") await followBranch(run);
-  if (why !== "verify" && after === "crashed") removeTemporaryFiles(journal.folder.snapshots);
+  if (why !== "verify" && after === "crashed" && !journal.state.attempt)
+    removeTemporaryFiles(journal.folder.snapshots);
   try {
     if (!existsSync(workspace)) throw new Paused(folderIsGone(id, workspace));
     const tree = await tracker.take();

@@ -32,7 +32,11 @@ const TELLING =
  * What has happened to the workspace since that moment: up to now, or up to when it last became `until`. It is read
  * from the journal, so that the state stays small.
  */
-export function historySince({ id, seq: newest }: RunState, moment: Moment, until?: string): History {
+export function historySince(
+  { id, seq: newest, attempt }: RunState,
+  moment: Moment,
+  until?: string,
+): History {
   const steps: Step[] = [];
   const headMoves: History["headMoves"] = [];
   let tree: string | undefined;
@@ -46,6 +50,8 @@ export function historySince({ id, seq: newest }: RunState, moment: Moment, unti
 
   for (const { type = "", seq, read } of glimpseJournal(new RunFolder(id).journal, newest)) {
     const event = TELLING.test(type) ? read() : undefined;
+    // Each attempt has files of its own.
+    if (event?.attempt !== attempt?.number) continue;
     switch (event?.type) {
       case "files.changed":
         reach(seq, event.tree, event.by);

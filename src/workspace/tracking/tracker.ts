@@ -167,6 +167,8 @@ export class ChangeTracker {
   }
 
   #markActive(): void {
+    // An attempt's copy does not outlast a kill.
+    if (this.run.journal.state.attempt) return;
     try {
       writeFileSync(this.run.journal.folder.file(ACTIVE_MARK.file), "");
     } catch {
