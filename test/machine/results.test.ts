@@ -7,7 +7,7 @@ import { EMPTY_STATE } from "../../src/schema/fold/state.ts";
 const verdict = (passed) => ({ tree: "b", passed, results: [], ledger: "" });
 const WORKING = {
   ...EMPTY_STATE,
-  goal: { source: "file", checks: [{}] },
+  goal: { source: "file", checks: [{}], items: [] },
   renewal: null,
   planned: true,
   latest: verdict(false),
