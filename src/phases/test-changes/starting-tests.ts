@@ -79,7 +79,6 @@ async function evaluateOn(
   checks: readonly Check[],
   ledger: Ledger,
 ): Promise<Evaluation[]> {
-  await holdTrial(run);
   const { goal, inPlace: cannotCopy } = run.journal.state;
   const rolls = checks.map((check) => {
     const owed = historyOf(ledger, check).start?.owed ?? [];
