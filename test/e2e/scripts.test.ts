@@ -22,7 +22,7 @@ test("the demo says that its model is a script, catches its false claim, and end
 });
 
 test("the demo uses the user's model when one is set", async () => {
-  const w = await world({ script: acting([{ status: 401 }]) });
+  const w = await world({ script: () => ({ status: 401 }) });
   const { stdout, exitCode } = await npmRun("demo", [], w.env);
   expect([exitCode, stdout]).toEqual([1, expect.not.stringContaining("SCRIPT")]);
   expect(w.server.requests[0].text).toContain("make all tests pass");

@@ -48,7 +48,7 @@ test("a conversation takes files and modes, is cancelled, says why it fails, and
     write("answer.txt", "42\n"),
     bash("touch held; sleep 600"),
     { text: "Halfway there", stall: true },
-    { status: 401 },
+    ...Array(8).fill({ text: "And then", finish: "length" }),
     say("Back."),
   ]);
   const w = await world({ script });
@@ -73,7 +73,7 @@ test("a conversation takes files and modes, is cancelled, says why it fails, and
   await first.agent.notify("session/cancel", { sessionId });
   expect(await streaming).toEqual({ stopReason: "cancelled" });
 
-  await expect(first.prompt(sessionId, "go on")).rejects.toThrow(/answered 401/);
+  await expect(first.prompt(sessionId, "go on")).rejects.toThrow(/had no room/);
   await first.prompt(sessionId, "/mode read-only");
   await until(() => first.updates.some(({ currentModeId }) => currentModeId === "read-only"));
   await expect(first.prompt(sessionId, "/gaol")).rejects.toThrow('Did you mean "/goal"');
@@ -91,7 +91,7 @@ test("a conversation takes files and modes, is cancelled, says why it fails, and
   const { sessions } = await second.agent.request("session/list", { cwd: w.dir });
   expect(sessions).toMatchObject([{ sessionId, title: expect.stringMatching(/^look at/) }]);
   expect((await second.load(sessionId)).modes.currentModeId).toBe("read-only");
-  await until(() => second.text().includes("401"));
+  await until(() => second.text().includes("had no room"));
   expect(second.text("user_message_chunk")).toMatch(/^look at[\s\S]*mend it[\s\S]*go on$/);
   expect(second.updates.filter(({ sessionUpdate }) => sessionUpdate === "tool_call")).toHaveLength(2);
   expect(written(second)[0].content.text).toContain("Replaced answer.txt");
