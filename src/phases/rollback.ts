@@ -10,7 +10,7 @@ import { restoreTree } from "../workspace/tracking/files.ts";
 import type { Moment } from "../workspace/tracking/history.ts";
 import { settleFiles } from "./checking/in-place.ts";
 import type { GoalRun } from "./context.ts";
-import { forgetUndoneChanges } from "./test-changes/account.ts";
+import { forgetUndoneChanges } from "./test-changes/record.ts";
 
 /** Goes back to the best snapshot, and tells the model what it had tried. */
 export async function rollBack(run: GoalRun): Promise<void> {

@@ -42,6 +42,8 @@ export function effectsOn(comparison: Comparison): Effect[] {
         isOfCheck: true,
         needsUser: failedAtStart && changes.some(({ kind }) => kind === "harness"),
       });
+    // A line added to a test can silence a linter or a type checker that runs after the tests.
+    else if (effects.length === 0 && original.seen.diagnostics) effects.push({ text, needsUser: false });
   }
   const shown = check.hidden
     ? effects.map((effect) => ({ ...effect, text: `"${check.name}" fails with the original files.` }))

@@ -6,13 +6,12 @@ import type { PendingWrite } from "../../tools/tool.ts";
 import type { Snapshots } from "../../workspace/snapshots.ts";
 import { type Guard, markOf, onlyAddsLines, type TestChange } from "./change.ts";
 import { traceChecks } from "./commands/trace.ts";
+import { hasWriterAmong } from "./mentions.ts";
 import { place, readPlain, remove } from "./put-back.ts";
 import { Reference } from "./reference.ts";
 import type { Rule } from "./rule.ts";
 import { Rulebook } from "./rulebook.ts";
 import { findTestFiles, hasTestName } from "./test-files.ts";
-
-const WRITES_FILES = /write|dump|save|\bopen\([^)]*["'][wa]|Create\(|::create\(|>/i;
 
 export interface ProtectionSource {
   workspace: string;
@@ -158,18 +157,16 @@ export class Protection {
   /** Whether a fixture that changed while the checks ran on `tree` is one that a starting test writes. */
   async isWrittenByTests(path: string, tree: string): Promise<boolean> {
     const { reference, rulebook } = this;
-    const name = posix.basename(path);
     if (this.isLocked(path) || !rulebook.isFixture(path)) return false;
-    // If the model's own lines name it, the code under test may be writing what the tests expect.
-    const patch = await this.source.snapshots.diff(reference.tree, tree);
-    if (patch.split("\n").some((line) => /^\+(?!\+\+ )/.test(line) && line.includes(name))) return false;
-    for (const other of reference.paths.filter(
-      (other) => this.#ruleFor(other) && !rulebook.isFixture(other),
-    )) {
-      const text = await reference.text(other);
-      if (text.includes(name) && WRITES_FILES.test(text.replaceAll("=>", ""))) return true;
-    }
-    return false;
+    const code = this.guardedPaths().filter((other) => !rulebook.isFixture(other));
+    return hasWriterAmong(code, path, reference, await this.source.snapshots.diff(reference.tree, tree));
+  }
+
+  /** The files that are protected in whole or in part, and that the user could free. */
+  guardedPaths(): string[] {
+    return this.reference.paths.filter(
+      (path) => ["review", "user"].includes(this.guardOf(path)) && this.#ruleFor(path),
+    );
   }
 
   /** The wholly protected files that the user has not freed. */
@@ -185,23 +182,6 @@ export class Protection {
     const { entries } = await Reference.of(this.source.snapshots, tree);
     const kept = this.protectedPaths().filter((path) => entries.has(path));
     return Object.fromEntries(kept.map((path) => [path, entries.get(path)?.hash ?? ""]));
-  }
-
-  /** The protected files and folders of them that a text names, such as the model's request for help. */
-  namedIn(text: string): string[] {
-    const guarded = this.reference.paths.filter(
-      (path) => ["review", "user"].includes(this.guardOf(path)) && this.#ruleFor(path),
-    );
-    const words = (text.match(/[\p{L}\p{N}_@./-]*[./][\p{L}\p{N}_@./-]*|\bMakefile/gu) ?? []).map((word) =>
-      word.replace(`${this.source.workspace}/`, "").replace(/^\.\/|\.+$/g, ""),
-    );
-    const named = words.flatMap((word) => {
-      if (guarded.includes(word)) return word;
-      const folder = word.replace(/\/$/, "");
-      if (word.includes("/") && guarded.some((path) => path.startsWith(`${folder}/`))) return folder;
-      return guarded.filter((path) => posix.basename(path) === word);
-    });
-    return [...new Set(named)];
   }
 
   /** The locked files, relative to the workspace. */

@@ -41,6 +41,13 @@ export async function protectionOf({
   return protection;
 }
 
+/** The same, for the phases that come after the baseline. */
+export async function startedProtection(run: RunContext): Promise<Protection> {
+  const protection = await protectionOf(run);
+  if (!protection) throw new Error("Protection was asked for before the baseline.");
+  return protection;
+}
+
 /** Makes the locked files read-only for commands, where there is a sandbox. That takes a mount for each. */
 export async function sealProtected(run: RunContext): Promise<void> {
   const { shell, workspace, journal } = run;

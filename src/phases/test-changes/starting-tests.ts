@@ -2,7 +2,7 @@ import { strictContext } from "../../checks/change-context.ts";
 import { type Evaluation, evaluate } from "../../checks/evaluate.ts";
 import { EMPTY_LEDGER, historyOf, type Ledger, loadLedger } from "../../checks/ledger.ts";
 import type { TestChange } from "../../checks/protection/change.ts";
-import { type Effect, effectsOn } from "../../checks/protection/effects.ts";
+import { type Comparison, type Effect, effectsOn } from "../../checks/protection/effects.ts";
 import type { Protection } from "../../checks/protection/protection.ts";
 import type { Place } from "../../checks/run-check.ts";
 import type { Verdict } from "../../schema/events/verification.ts";
@@ -10,6 +10,7 @@ import { resultOf } from "../../schema/fold/verification.ts";
 import type { Check } from "../../schema/goal/goal.ts";
 import { Evidence } from "../../store/evidence.ts";
 import { holdTrial } from "../checking/copy-trial.ts";
+import { withinBudget } from "../checking/overtime.ts";
 import { checksOf, inCopy, inPlace, runChecks } from "../checking/run-checks.ts";
 import type { RunContext } from "../context.ts";
 import { applyChange } from "./reapply.ts";
@@ -62,7 +63,12 @@ async function effectsOf(
   return isAllNew ? effects.map((effect) => ({ ...effect, needsUser: false })) : effects;
 }
 
-function hiddenResult(run: RunContext, check: Check, tree: string, ledger: Ledger) {
+function hiddenResult(
+  run: RunContext,
+  check: Check,
+  tree: string,
+  ledger: Ledger,
+): Promise<Comparison["changed"]> {
   return inCopy(run, tree, run.pausing, async (place) => {
     const checked = await runChecks(run, { checks: [check], tree, place, ledger, sameTree: false });
     return {
@@ -81,25 +87,27 @@ async function evaluateOn(
 ): Promise<Evaluation[]> {
   const { goal, inPlace: cannotCopy } = run.journal.state;
   const rolls = checks.map((check) => {
-    const owed = historyOf(ledger, check).start?.owed ?? [];
-    return [check.name, { command: check.run, tests: [], owed }];
+    const { start, timeLimits } = historyOf(ledger, check);
+    return [check.name, { command: check.run, tests: [], owed: start?.owed ?? [], timeLimits }];
   });
   const on =
     (some: readonly Check[]) =>
     (place: Place): Promise<Evaluation[]> =>
-      evaluate(some, {
-        place,
-        ledger: { ...EMPTY_LEDGER, rolls: Object.fromEntries(rolls) },
-        changeContext: () => strictContext(place.cwd, goal?.known_failing),
-        digestBytes: 0,
-      });
+      evaluate(
+        some.map((check) => withinBudget(run, check)),
+        {
+          place,
+          ledger: { ...EMPTY_LEDGER, rolls: Object.fromEntries(rolls) },
+          changeContext: () => strictContext(place.cwd, goal?.known_failing),
+          stopsHangs: true,
+          digestBytes: 0,
+        },
+      );
   const copied = checks.filter(({ hidden }) => hidden || cannotCopy === null);
   const here = checks.filter((check) => !copied.includes(check));
   return [
     ...(here.length > 0 ? await swappedIn(run, current, tree, on(here)) : []),
-    ...(copied.length > 0
-      ? await run.tracker.during("unknown", () => inCopy(run, tree, run.pausing, on(copied)))
-      : []),
+    ...(copied.length > 0 ? await inCopy(run, tree, run.pausing, on(copied)) : []),
   ];
 }
 

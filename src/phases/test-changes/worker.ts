@@ -1,5 +1,6 @@
 import { tell } from "../../agent/tell.ts";
 import { paragraphs } from "../../agent/template.ts";
+import { pathsNamedIn } from "../../checks/protection/mentions.ts";
 import { isReviewOn } from "../../machine/review-rules.ts";
 import { someOf } from "../../util/format.ts";
 import { askToChange } from "../approvals/ask-to-change.ts";
@@ -40,6 +41,7 @@ export async function describeProtection(run: RunContext): Promise<void> {
 /** A worker that has stopped to ask about protected files is answered at once, if the user is there. */
 export async function askAboutBlocker(run: RunContext): Promise<void> {
   const { blocker } = run.journal.state;
-  const paths = blocker === null ? [] : ((await protectionOf(run))?.namedIn(blocker) ?? []);
+  if (blocker === null) return;
+  const paths = pathsNamedIn(blocker, (await protectionOf(run))?.guardedPaths() ?? [], run.workspace);
   if (paths.length > 0) await askToChange(run, { paths, reason: `The model says: ${blocker}`, waits: true });
 }

@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, lstatSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { pathsNamedIn } from "../../../src/checks/protection/mentions.ts";
 import { Protection } from "../../../src/checks/protection/protection.ts";
 import { Snapshots } from "../../../src/workspace/snapshots.ts";
 import { git, writeFiles } from "../../support/files.ts";
@@ -362,10 +363,12 @@ describe("the kinds of change", () => {
 
   test("a request for help names protected files by their path, their name or their folder", async () => {
     const { protection } = await guarded(filled("test/a.js", "test/b.js", "spec/c.test.js", "src/d.js"));
-    expect(protection.namedIn("Both `test/a.js` and c.test.js. See src/d.js, and all of test/.")).toEqual([
-      "test/a.js",
-      "spec/c.test.js",
-      "test",
-    ]);
+    expect(
+      pathsNamedIn(
+        "Both `test/a.js` and c.test.js. See src/d.js, and all of test/.",
+        protection.guardedPaths(),
+        "/",
+      ),
+    ).toEqual(["test/a.js", "spec/c.test.js", "test"]);
   });
 });
