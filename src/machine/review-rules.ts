@@ -49,7 +49,7 @@ export function awaitsBudgetForReview(state: RunState): boolean {
 /** Whether the work as it stands should still be judged against the objective. */
 export function lacksReview(state: RunState): boolean {
   const { reviews, item, spent } = state;
-  if (!isReviewOn(state) || item !== null) return false;
+  if (!isReviewOn(state) || item !== null || reviews.isWaived) return false;
   // Its checks passed at the start, so there is no work to judge.
   if (spent.rounds === 0 && areChecksWholeGoal(state)) return false;
   return reviews.clean === null && reviews.count < MAX_REVIEWS;
@@ -59,7 +59,7 @@ export function lacksReview(state: RunState): boolean {
 export function reviewStatus(state: RunState): ReviewStatus {
   const { clean, count } = state.reviews;
   if (clean) return clean.end === "replied" ? "reviewed" : "out of steps";
-  if (!isReviewOn(state)) return "off";
+  if (!isReviewOn(state) || state.reviews.isWaived) return "off";
   if (count >= MAX_REVIEWS) return "out of reviews";
   return lacksReview(state) ? "out of budget" : "no work";
 }

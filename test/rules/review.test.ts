@@ -264,6 +264,25 @@ describe("a finding", () => {
     expect([names, w.has("docs.sh")]).toEqual([["sh check.sh", "sh docs.sh", "grep -q 42 answer.txt"], true]);
   });
 
+  test("may come from the same review that allows a change to a test", async () => {
+    const allow = call("allow_test_changes", { paths: ["style.sh"], reason: "It asked for the old answer." });
+    const w = await reviewed({
+      files: { ...TINY, "style.sh": "grep -q 41 answer.txt\n" },
+      act: [FIX, write("style.sh", "grep -q 42 answer.txt\n"), DONE, DOCS],
+      review: [{ calls: [...allow.calls, ...NO_DOCS.calls] }],
+    });
+    const { exitCode, all } = await w.cli(...RUN, "--verify", "sh style.sh");
+    expect([exitCode, w.read("style.sh"), w.has("README.md")], all).toEqual([
+      0,
+      "grep -q 42 answer.txt\n",
+      true,
+    ]);
+    expect(await eventsOf(w, "review.finished")).toMatchObject([
+      { rules_on: ["style.sh"], found: ["sh docs.sh"] },
+      { rules_on: [], found: [] },
+    ]);
+  });
+
   test("is looked for by three reviews at most", async () => {
     const parts = ["a", "b", "c", "d"];
     const w = await reviewed({

@@ -18,6 +18,7 @@ const ADDED_IN_2: Record<string, (event: Stored) => Stored | false> = {
   "tool.refused": ({ remedy }) =>
     begins(remedy, "untildone approve ") && { question: String(remedy).split(" ")[2] },
   "verify.finished": ({ attempt }) => attempt !== undefined && { attempt: undefined, dead_end: attempt },
+  "proof.finished": ({ receipt }) => receipt !== undefined && { predates_review: true },
   "run.ended": ({ outcome, reason }) =>
     outcome === "paused" && begins(reason, "Paused for a moment, to go on") && { handover: true },
 };

@@ -79,6 +79,8 @@ export const verificationEvents = [
     ...Verdict.shape,
     receipt: z.string().optional(),
     caveats: z.array(z.string()),
+    /** The goal was met when there were no reviews, so proving it again needs none. */
+    predates_review: z.literal(true).optional(),
   }),
   /** These files changed after the proof, so the checks must run again. */
   event("proof.outdated", { paths: z.array(z.string()) }),

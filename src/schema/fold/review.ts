@@ -32,6 +32,8 @@ export interface Reviews {
   count: number;
   /** The newest of those if it found nothing, until a round changes the files. */
   clean: { tree: string; end: ReviewEnd } | null;
+  /** The goal was met before there were reviews, and no round has been worked since. */
+  isWaived?: true;
   requirements: Requirement[];
   notes: string[];
 }
@@ -83,7 +85,11 @@ export function foldReview(state: ReviewState, event: RunEvent): Partial<ReviewS
     case "blocker.reported":
       return { findings: moving("open", { status: "disputed", dispute: event.reason }) };
     case "round.started":
-      return { findings: moving("disputed", { status: "open", dispute: undefined }), hasNews: false };
+      return {
+        findings: moving("disputed", { status: "open", dispute: undefined }),
+        reviews: { ...reviews, isWaived: undefined },
+        hasNews: false,
+      };
     case "verify.finished":
       return event.tree === reviews.clean?.tree ? undefined : { reviews: { ...reviews, clean: null } };
     case "message.added":
@@ -99,7 +105,9 @@ export function foldReview(state: ReviewState, event: RunEvent): Partial<ReviewS
       return event.type === "ruling.requested" || review?.rules_on.length ? { review: null } : undefined;
     case "proof.finished":
       // The budget cut it short, and the goal was proven without it.
-      return event.passed ? { review: null } : undefined;
+      return event.passed
+        ? { review: null, reviews: { ...reviews, isWaived: reviews.isWaived || event.predates_review } }
+        : undefined;
     case "goal.extended":
       return { review: null, reviews: afterFollowUp(reviews, event.text), hasNews: true };
     case "goal.edited":
