@@ -42,6 +42,11 @@ export async function clear(run: string): Promise<void> {
   await recordAtRest(run, [{ type: "goal.cleared" }]);
 }
 
+/** Adds a warning to the record of a run that has ended. */
+export function warn(run: string, message: string): Promise<boolean> {
+  return atRest(new RunFolder(run), (journal) => journal.record({ type: "run.warned", message }));
+}
+
 /** Checked as a resume would be, so that a mistake does not stop a run that is working. */
 async function termsEvent(run: string, terms: Terms): Promise<Extract<NewEvent, { type: "terms.changed" }>> {
   const { checkRequest } = await import("../run/opening.ts");

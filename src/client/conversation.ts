@@ -51,12 +51,12 @@ export class Conversation {
     this.#interruption?.abort();
   }
 
-  async #work({ carry, ...terms }: Terms, compacts = false): Promise<RunState> {
+  async #work({ carry, notes, ...terms }: Terms, compacts = false): Promise<RunState> {
     if (this.#interruption) throw new UsageError("The model is still replying.");
     this.#interruption = new AbortController();
     const { signal } = this.#interruption;
     try {
-      let turn = await this.#launch({ ...terms, carry }, signal, compacts);
+      let turn = await this.#launch({ ...terms, carry, notes }, signal, compacts);
       // What is said while a turn winds up comes too late for its last request.
       while (turn.state.ending?.outcome === "replied" && (turn.isOwed || this.#unsaid.length > 0))
         turn = await this.#launch(terms, signal);

@@ -7,7 +7,7 @@ import { firstLine } from "../store/journal-reader.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { findRun, runsAt } from "./stored/catalog.ts";
 
-export { changeTerms, clear, edit } from "./amend.ts";
+export { changeTerms, clear, edit, warn } from "./amend.ts";
 export { Conversation } from "./conversation.ts";
 export { resume, revive, start, type Terms } from "./detach.ts";
 export {

@@ -23,6 +23,8 @@ export interface BatchRequest {
   budget: Budget;
   /** Forget what earlier starts did. */
   fresh: boolean;
+  /** The branch into which the finished jobs of each repository are merged. */
+  merge?: string;
   temporal?: BatchRecord["temporal"];
   /** Throws a `UsageError` if the job's run could not start under the batch's budget. */
   check(job: Job, budget: Budget): Promise<void>;
@@ -75,10 +77,17 @@ export class Batch {
         from: dirname(file),
         seed,
         settings,
+        merge: request.merge,
         past: (run) => (byRun.get(run)?.status === "done" ? "done" : known.has(run) ? "known" : undefined),
         check: (job) => request.check(job, budget),
       });
-      const listed = jobs.map(({ name, repo, needs, run }) => ({ name, repo, needs, run }));
+      const listed = jobs.map(({ name, repo, needs, run, merge }) => ({
+        name,
+        repo,
+        needs,
+        run,
+        merge: merge && { into: merge.into, job: merge.job },
+      }));
       const record = { file, seed, started, budget, jobs: listed, temporal, ended: false };
       return new Batch(folder, record, jobs, byRun, earlier, lock);
     } catch (error) {
@@ -100,7 +109,7 @@ export class Batch {
   terms(parallel: number): Terms {
     const runs = new Set(this.jobs.map(({ run }) => run));
     return {
-      jobs: this.jobs.map(({ name, needs, budget }) => ({ name, needs, budget })),
+      jobs: this.jobs.map(({ name, needs, budget, queue }) => ({ name, needs, budget, queue })),
       budget: this.record.budget,
       parallel,
       retired: sumOf([...this.byRun].flatMap(([run, { spent }]) => (runs.has(run) ? [] : [spent]))),

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Job, JobState } from "../schema/batch/job.ts";
+import type { Job, JobState, Merge } from "../schema/batch/job.ts";
 import { parseVersioned, versioned } from "../schema/batch/versioned.ts";
 import type { Budget } from "../schema/goal/goal.ts";
 import { syncFolder, writeAtomically } from "../util/atomic-file.ts";
@@ -15,7 +15,7 @@ export interface BatchRecord {
   seed: string;
   started: string;
   budget: Budget;
-  jobs: Pick<Job, "name" | "repo" | "needs" | "run">[];
+  jobs: (Pick<Job, "name" | "repo" | "needs" | "run"> & { merge?: Pick<Merge, "into" | "job"> })[];
   /** Where a fleet has its workflow, and the state of its runs. */
   temporal?: { address: string; namespace: string; remote: string };
   /** Whether its command ended by itself, and was not killed. */

@@ -16,6 +16,8 @@ export interface JobView extends Omit<JobState, "status" | "share"> {
   run: string;
   status: JobState["status"] | "crashed";
   branch?: string;
+  /** Of a merge: the name of the job that it merges, and the branch that gets it. */
+  merge?: { job: string; into: string };
 }
 
 export interface BatchView {
@@ -75,7 +77,7 @@ export function viewOf(
 }
 
 export function jobViewOf(
-  { name, repo, needs, run }: BatchRecord["jobs"][number],
+  { name, repo, needs, run, merge }: BatchRecord["jobs"][number],
   { share, status, ...standing }: JobState,
   isLive: boolean,
 ): JobView {
@@ -86,7 +88,8 @@ export function jobViewOf(
     run,
     status: status === "running" && !isLive ? "crashed" : status,
     ...standing,
-    ...(status === "done" && { branch: branchOf({ name }) }),
+    ...(status === "done" && { branch: branchOf({ name, merge }) }),
+    ...(merge && { merge: { job: merge.job.name, into: merge.into } }),
   };
 }
 

@@ -11,13 +11,19 @@ const UNATTENDED = {
 
 /** What commands inherit of our own environment. All but the model's get every secret but the provider keys. */
 export class Environment {
-  /** CI keeps test runners out of watch mode. */
-  readonly #forChecks: Record<string, string> = { ...withoutProviderKeys(), CI: "true" };
-  readonly #forTools: Record<string, string> = { ...this.#forChecks, ...UNATTENDED };
+  readonly #forChecks: Record<string, string>;
+  readonly #forTools: Record<string, string>;
   readonly #withheld: string[];
-  readonly #keys = Object.keys(process.env).filter((name) => !(name in this.#forChecks));
+  readonly #keys: string[];
 
-  constructor(passed: readonly string[]) {
+  /** No command gets the `barred` variables. */
+  constructor(passed: readonly string[], barred: readonly string[] = []) {
+    // CI keeps test runners out of watch mode.
+    this.#forChecks = { ...withoutProviderKeys(process.env, barred), CI: "true" };
+    this.#forTools = { ...this.#forChecks, ...UNATTENDED };
+    this.#keys = Object.keys(process.env).filter(
+      (name) => !(name in this.#forChecks || barred.includes(name)),
+    );
     this.#withheld = secretNames(this.#forChecks).filter((name) => !passed.includes(name));
     for (const name of this.#withheld) delete this.#forTools[name];
   }

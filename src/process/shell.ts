@@ -33,6 +33,8 @@ export interface ShellOptions {
   run?: string;
   /** The secret variables that the model's commands get too. */
   passed?: readonly string[];
+  /** Variables that no command gets, not even a check. */
+  barred?: readonly string[];
   /** Called before the first command, so that a run which starts none pays nothing. */
   openSandbox?: (folders: TempFolders) => Promise<Sandbox | undefined>;
   /** Told of each job before it starts, and again if it ends before the run does. */
@@ -58,7 +60,7 @@ export class Shell {
   #hasRunTools = false;
 
   constructor(private readonly options: ShellOptions = {}) {
-    this.#environment = new Environment(options.passed ?? []);
+    this.#environment = new Environment(options.passed ?? [], options.barred);
     this.services = new Services(
       {
         run: (command) => this.run(command),

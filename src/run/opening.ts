@@ -50,6 +50,7 @@ async function checkStart(
   const settings = await withOwnWorker(await loadSettings(here, request.settings), here);
   if (goal) refuseForeignProgressFile(here, settings);
   await checkConfinement(here, settings);
+  if (goal && settings.pr) await checkPullRequest(here, id);
   const { model, costLimit } = await chooseWorkers(settings, here);
   const limits = { ...DEFAULT_BUDGET, ...(await userSettings(here)).budget, ...asked };
   const budget = { ...limits, cost: costLimit(limits.cost) };
@@ -60,6 +61,10 @@ async function checkStart(
     model,
     firstEvent: () => ({ type: "run.started", kind, ...place, pid: process.pid, goal, budget, settings }),
   };
+}
+
+async function checkPullRequest(here: string, run: string): Promise<void> {
+  await (await import("../workspace/github/project.ts")).checkCanOpenPullRequest(here, run);
 }
 
 /** A ready goal may be a plugin's. */
@@ -86,6 +91,8 @@ async function checkResume(folder: RunFolder, { overrides, settings: given }: Re
   const settings = layered(await stillHolding(state.settings, given, workspace), given);
   if (state.goal) refuseForeignProgressFile(workspace, settings);
   await checkConfinement(workspace, settings);
+  // Only if it is asked for now: an outage of GitHub's must not keep a crashed run from going on.
+  if (state.goal && given.pr) await checkPullRequest(state.worktree?.origin ?? workspace, folder.id);
   const { model, costLimit } = await chooseWorkers(settings, workspace);
   const cost = costLimit(overrides.budget?.cost, state.budget.cost);
   return {

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import type { Terms } from "../phases/permissions/sandbox-policy.ts";
+import type { Terms as SandboxTerms } from "../phases/permissions/sandbox-policy.ts";
 import { reapEarlier } from "../process/reaper.ts";
 import type { TempFolders } from "../process/sandbox/backend.ts";
 import type { Sandbox } from "../process/sandbox/sandbox.ts";
 import { Shell, type ShellOptions } from "../process/shell.ts";
+import type { Goal } from "../schema/goal/goal.ts";
 import type { Settings } from "../schema/settings/schema.ts";
 import type { Journal } from "../store/journal.ts";
 import { Outputs } from "../store/outputs.ts";
@@ -12,8 +13,13 @@ import { userSettings } from "../store/settings/load.ts";
 import { warnOf } from "../store/warn.ts";
 import { messageOf, UsageError } from "../util/errors.ts";
 import { keyVariables } from "../util/key-variables.ts";
-import { declareProviderKeys, isProviderKey } from "../util/secrets.ts";
+import { declareProviderKeys, GITHUB_TOKENS, isProviderKey } from "../util/secrets.ts";
 import { noteJob, reportLostJobs } from "./monitors/lost-jobs.ts";
+
+interface Terms extends SandboxTerms {
+  settings: Settings;
+  goal?: (SandboxTerms["goal"] & Pick<Goal, "issue">) | null;
+}
 
 const NEVER = new AbortController().signal;
 
@@ -33,6 +39,7 @@ export function shellOf(journal: Journal, options: Pick<ShellOptions, "env" | "q
     ...options,
     run: id,
     passed: settings.pass_env,
+    barred: barredIn(journal.state),
     openSandbox: settings.sandbox === "off" ? undefined : (folders) => openForRun(journal, folders),
     onJob: (job, line) => noteJob(journal.folder, job, line),
     services: {
@@ -54,9 +61,15 @@ export async function shellFor(terms: Terms, warn: (message: string) => void): P
       return undefined;
     });
   return new Shell({
+    barred: barredIn(terms),
     openSandbox: settings.sandbox === "off" ? undefined : openSandbox,
     services: { list: () => terms.goal?.services ?? [], warn },
   });
+}
+
+/** A token that is there for our own calls of gh stays ours. Checks do not get it either: they run the model's code. */
+function barredIn({ settings, goal }: Terms): string[] {
+  return settings.pr || goal?.issue ? GITHUB_TOKENS : [];
 }
 
 /** Throws a `UsageError` if the settings ask for what cannot be had. */

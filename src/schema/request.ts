@@ -15,8 +15,16 @@ export interface GoalEdit {
   overrides: GoalOverrides;
 }
 
-/** What a user asks of a process, as plain data. `carry` is another run, of which the model is told. */
-export type Request = { settings: Settings; overrides: GoalOverrides; say?: string; carry?: string } & (
+/** What a user asks of a process, as plain data. */
+export type Request = {
+  settings: Settings;
+  overrides: GoalOverrides;
+  say?: string;
+  /** Another run, of which the model is told. */
+  carry?: string;
+  /** What the user has done since the model last worked, of which it is told too. */
+  notes?: string[];
+} & (
   | { kind: "goal"; workspace: string; source: GoalSource; worktreeAt?: string }
   | { kind: "conversation"; workspace: string }
   | { kind: "resume" /** What is said is added to the objective. */; isFollowUp?: boolean }

@@ -36,6 +36,7 @@ export function statusReport({ state, status, restarting }: Observed): Record<st
     ...(restarting && { restarting }),
     ...(state.isCleared && { cleared: true }),
     ...(state.ending && { reason: state.ending.reason, next: state.ending.next }),
+    ...(state.pullRequest && { pull_request: state.pullRequest.url }),
     kind: state.kind,
     workspace: state.workspace,
     objective: state.goal?.objective ?? state.said[0],

@@ -4,6 +4,9 @@ type Environment = Readonly<Record<string, string | undefined>>;
 
 const providerKeys = new Set([...keyVariables(), "ANTHROPIC_AUTH_TOKEN"]);
 
+/** Where gh looks for its login. */
+export const GITHUB_TOKENS = ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
+
 /** Whole words, so that TOKENIZERS_PARALLELISM and GIT_AUTHOR_NAME are not caught. */
 const SECRET_NAME =
   /(^|_)(\w*(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|APIKEY)|SECRETS|CREDENTIALS?|KEY|PASS|PAT|AUTH|DSN|COOKIE|WEBHOOK)(_|$)|_PWD$/i;
@@ -54,14 +57,18 @@ export function secretValues(environment: Environment = process.env): string[] {
     .sort((a, b) => b.length - a.length);
 }
 
-/** What any child may inherit: no provider key, under its own name or as a copy under another. */
-export function withoutProviderKeys(environment: Environment = process.env): Record<string, string> {
+/** What any child may inherit: no provider key, nor any of the `others`, under its own name or as a copy under another. */
+export function withoutProviderKeys(
+  environment: Environment = process.env,
+  others: readonly string[] = [],
+): Record<string, string> {
+  const isKey = (name: string): boolean => isProviderKey(name) || others.includes(name);
   const entries = Object.entries(environment).filter(
     (entry): entry is [string, string] => entry[1] !== undefined,
   );
-  const keys = secretValues(Object.fromEntries(entries.filter(([name]) => isProviderKey(name))));
+  const keys = secretValues(Object.fromEntries(entries.filter(([name]) => isKey(name))));
   return Object.fromEntries(
-    entries.filter(([name, value]) => !isProviderKey(name) && !keys.some((key) => value.includes(key))),
+    entries.filter(([name, value]) => !isKey(name) && !keys.some((key) => value.includes(key))),
   );
 }
 

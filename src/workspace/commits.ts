@@ -1,6 +1,9 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { execa } from "execa";
+import { UsageError } from "../util/errors.ts";
+import { withoutProviderKeys } from "../util/secrets.ts";
 import { draftCommit, type Place, type Work } from "./commits/draft.ts";
 import {
   carry,
@@ -20,7 +23,13 @@ const LOCK_WAIT = { times: 20, ms: 100 };
 /** Who commits where the user has not told git who they are. */
 export const STAND_IN = { name: "untildone", email: "untildone@localhost" };
 
-/** Makes commits in the user's repository, in steps that can each be repeated. It changes no file and runs no hook. */
+export interface Written {
+  /** There is none if the parent has the work already. */
+  commit?: string;
+  leftOut: string[];
+}
+
+/** Makes commits in the user's repository, in steps that can each be repeated. Only `commitAsUser` runs hooks. */
 export class Committer {
   readonly #place: Place;
   readonly #git: Git;
@@ -32,7 +41,7 @@ export class Committer {
     const repository = repositoryAround(workspace);
     // One that a command has made since could name any program as a filter, and we run outside the sandbox.
     if (!repository || repository.gitDir !== snapshots.start.gitDir)
-      throw new Error(`${workspace} is no longer in the repository that the run started in.`);
+      throw new UsageError(`${workspace} is no longer in the repository that the run started in.`);
     this.#git = new Git(repository.root);
     const prefix = prefixOf(repository, workspace);
     this.#place = { git: this.#git, gitDir: repository.gitDir, workspace, prefix, snapshots, scratch };
@@ -40,17 +49,60 @@ export class Committer {
     mkdirSync(scratch, { recursive: true });
   }
 
-  /** Writes a commit on top of HEAD, which nothing points to yet. There is none if HEAD has the work already. */
-  async write(work: Work, message: string): Promise<{ commit?: string; leftOut: string[] }> {
-    if (UNFINISHED.some((name) => existsSync(join(this.#place.gitDir, name))))
-      throw new Error("The repository is in the middle of a merge or rebase.");
-    const head = await this.#resolve("HEAD");
+  /** Writes a commit on top of `onto`, or of HEAD, which nothing points to yet. */
+  async write(
+    work: Work,
+    message: string,
+    { onto, signs = false }: { onto?: string; signs?: boolean } = {},
+  ): Promise<Written> {
+    const parent = onto ?? (await this.#head());
+    const { updates, leftOut } = await draftCommit(this.#place, parent, work);
+    if (updates.size === 0) return { leftOut };
+    return { commit: await this.#commitTree(parent, updates, message, signs), leftOut };
+  }
+
+  /** The same for the changes between two trees of the repository. It names the files in which they conflict. */
+  async replay(trees: Record<"before" | "after" | "onto", string>, message: string): Promise<Written> {
+    const [before, after, onto] = await Promise.all([
+      commitListing(this.#git, trees.before),
+      commitListing(this.#git, trees.after),
+      commitListing(this.#git, trees.onto),
+    ]);
+    const { updates, conflicts: leftOut } = await carry(this.#git, { before, after, onto });
+    if (updates.size === 0 || leftOut.length > 0) return { leftOut };
+    return { commit: await this.#commitTree(trees.onto, updates, message, true), leftOut };
+  }
+
+  /** Runs `git commit`, with the user's hooks and signing, on an index that holds the work alone. */
+  async commitAsUser(work: Work, message: string, newBranch?: string): Promise<Written> {
+    const head = await this.#head();
     const { updates, leftOut } = await draftCommit(this.#place, head, work);
     if (updates.size === 0) return { leftOut };
-    const args = ["commit-tree", await this.#treeWith(head, updates), ...(head ? ["-p", head] : [])];
-    const commit = await commitAsAnyone(this.#git, args, message);
-    this.#written = { commit, parent: head, subject: message.split("\n", 1).join("") };
-    return { commit, leftOut };
+    await this.#treeWith(head, updates);
+    const env = {
+      ...withoutProviderKeys(),
+      ...(await missingIdentity(this.#git)),
+      GIT_DIR: undefined,
+      GIT_WORK_TREE: undefined,
+      GIT_INDEX_FILE: this.#index,
+    };
+    const switchBack = newBranch === undefined ? undefined : await switchToNew(this.#git, newBranch);
+    // In our process group, so that a hook or a signing key can ask at the terminal.
+    const { failed, all } = await execa("git", ["commit", "--quiet", "--cleanup=whitespace", "--file=-"], {
+      cwd: this.#git.cwd,
+      env,
+      extendEnv: false,
+      input: message,
+      all: true,
+      reject: false,
+    });
+    const commit = await this.#resolve("HEAD");
+    if (commit !== head) return { commit, leftOut };
+    await switchBack?.();
+    if (!failed) return { leftOut };
+    throw new UsageError(
+      `git commit failed, and nothing was committed:\n${all}\nFix that and commit again. For another message: --message TEXT`,
+    );
   }
 
   /** Moves HEAD to the commit, unless someone has moved it since the commit was written. */
@@ -96,6 +148,31 @@ export class Committer {
     rmSync(this.#place.scratch, { recursive: true, force: true });
   }
 
+  get #index(): string {
+    return join(this.#place.scratch, "index");
+  }
+
+  async #head(): Promise<string | undefined> {
+    if (UNFINISHED.some((name) => existsSync(join(this.#place.gitDir, name))))
+      throw new UsageError("The repository is in the middle of a merge or rebase.");
+    return this.#resolve("HEAD");
+  }
+
+  /** If it `signs`, that is where the user's git signs every commit. */
+  async #commitTree(
+    parent: string | undefined,
+    updates: Updates,
+    message: string,
+    signs: boolean,
+  ): Promise<string> {
+    const isSigned = signs && (await this.#git.ask(["config", "--bool", "commit.gpgSign"])) === "true";
+    const tree = await this.#treeWith(parent, updates);
+    const args = ["commit-tree", tree, ...(parent ? ["-p", parent] : []), ...(isSigned ? ["-S"] : [])];
+    const commit = await commitAsAnyone(this.#git, args, message);
+    this.#written = { commit, parent, subject: message.split("\n", 1).join("") };
+    return commit;
+  }
+
   async #parentOf(commit: string): Promise<string | undefined> {
     return commit === this.#written?.commit ? this.#written.parent : this.#resolve(`${commit}^`);
   }
@@ -105,7 +182,7 @@ export class Committer {
   }
 
   async #treeWith(head: string | undefined, updates: Updates): Promise<string> {
-    const git = this.#git.with(ownIndex(join(this.#place.scratch, "index")));
+    const git = this.#git.with(ownIndex(this.#index));
     if (head) await git.text(["read-tree", head]);
     await updateIndex(git, updates, head ?? "");
     return git.text(["write-tree"]);
@@ -115,6 +192,16 @@ export class Committer {
 /** Runs a command of git's that makes a commit, even if git does not know who the user is. */
 export async function commitAsAnyone(git: Git, args: string[], message: string): Promise<string> {
   return (await git.ask(args, message)) ?? git.with(await missingIdentity(git)).text(args, message);
+}
+
+/** Gives a function that goes back, and removes the branch. No file changes either way. */
+async function switchToNew(git: Git, branch: string): Promise<() => Promise<void>> {
+  const before = await git.ask(["symbolic-ref", "--quiet", "HEAD"]);
+  await git.text(["switch", "--quiet", "--create", branch]);
+  return async () => {
+    await git.text(before ? ["symbolic-ref", "HEAD", before] : ["switch", "--quiet", "--detach"]);
+    await git.text(["update-ref", "-d", `refs/heads/${branch}`]);
+  };
 }
 
 async function missingIdentity(git: Git): Promise<Record<string, string>> {

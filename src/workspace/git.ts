@@ -18,7 +18,7 @@ const ASIDES = /^(warning|hint|fast-import): .*\n/gm;
 
 type Input = string | Buffer | AsyncIterable<Buffer>;
 
-class GitError extends Error {}
+export class GitError extends Error {}
 
 /** Runs git in one folder, with no hooks, and no say for the environment in which repository it works on. */
 export class Git {

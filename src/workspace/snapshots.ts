@@ -132,6 +132,10 @@ export class Snapshots {
     return writeTree(this.#git, base, edits);
   }
 
+  withEdits(base: string, edits: Edit[]): Promise<string> {
+    return writeTree(this.#git, base, edits);
+  }
+
   async changes(from: string, to: string): Promise<Change[]> {
     const text = async (args: string[], input?: string): Promise<string> =>
       decodeName(await this.#ask(args, input));

@@ -26,13 +26,15 @@ export const GLOBAL_FLAGS = "-C= -V --version";
 
 export const COMMANDS = {
   terminal: `--continue ${ROUNDS} ${CHECKS}`,
-  run: `[ARG]... --goal= --progress= --detach --json --commit --no-commit --worktree --no-worktree ${ROUNDS} ${CHECKS}`,
-  resume: `[ARG] --say= --all --detach --json ${ROUNDS} ${CHECKS}`,
+  run: `[ARG]... --goal= --issue= --pr --no-pr --progress= --detach --json --commit --no-commit --worktree --no-worktree ${ROUNDS} ${CHECKS}`,
+  resume: `[ARG] --say= --pr --no-pr --all --detach --json ${ROUNDS} ${CHECKS}`,
   exec: `ARG... --continue --run= --json ${TASK}`,
   status: "[ARG] --json",
   list: "--all --json",
   log: "[ARG] -f --follow --json",
-  diff: "[ARG] --json",
+  diff: "[ARG] --stat --json",
+  commit: "[ARG] --branch= -m= --message= --json",
+  pr: "[ARG] --draft --json",
   report: "[ARG] --html= --json",
   recheck: "[ARG] --json",
   restore: "[ARG] --to= --json",
@@ -42,7 +44,7 @@ export const COMMANDS = {
   approve: "[ARG] --run= --always --json",
   deny: "[ARG] --run= --always --reason= --json",
   trust: "--dry-run --revoke --json",
-  batch: `ARG --jobs= --fresh --json --state-remote= --heartbeat-timeout= ${ROUNDS} ${TEMPORAL}`,
+  batch: `ARG --jobs= --merge= --fresh --json --state-remote= --heartbeat-timeout= ${ROUNDS} ${TEMPORAL}`,
   worker: `--jobs= ${TEMPORAL}`,
   serve: "--port= --json",
   "app-server": "",
@@ -78,7 +80,7 @@ export const RUN_SETTINGS = `model agent base_url ${WIRE} effort=none|minimal|lo
   context_window working_size idle_timeout fallback_model escalate_model fallback_agent agent_billing=subscription|key
   mode=read-only|ask|auto-edit|auto allow deny yes memory
   sandbox=auto|on|off network=on|off sandbox_write sandbox_read sandbox_socket pass_env
-  commit worktree progress review review_model attempts attempt_with`;
+  commit worktree pr progress review review_model attempts attempt_with`;
 
 export const OTHER_OPTIONS =
   "objective goalFile cwd checks tools setup services protect allowEdit knownFlaky knownFailing budget";

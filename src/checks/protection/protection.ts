@@ -52,7 +52,7 @@ export class Protection {
       traceChecks(
         reference,
         checks.flatMap(({ run }) => run ?? []),
-        { objective: goal.objective, workspace },
+        { objective: goal.issue ? "" : goal.objective, workspace },
       );
     const trace = await traceOf(goal.checks);
     const visible = goal.checks.some(({ hidden }) => hidden)

@@ -10,9 +10,11 @@ import { storeGit } from "../../workspace/snapshots/store.ts";
 export const MANIFEST = "relay.json";
 /** The run's commits that the job's repository lacks. */
 export const COMMITS = "commits.bundle";
+/** The two commits that a merge's run started from. */
+export const MERGE = "merge.json";
 
 const NAMING_TREES = ["journal.jsonl", "snapshots.git/ledger.jsonl"];
-const FILES = [...NAMING_TREES, "snapshots.git/start.json", "receipt.json", "results.json", COMMITS];
+const FILES = [...NAMING_TREES, "snapshots.git/start.json", "receipt.json", "results.json", COMMITS, MERGE];
 /** The model can do without a stored output, and hosts refuse large files. */
 const LARGEST_OUTPUT = 1024 * 1024;
 

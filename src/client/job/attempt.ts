@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import type { Ending, Order } from "../../schema/batch/job.ts";
 import { excessOf, limitsIn, NOTHING_SPENT, type Spend, sumOf, used } from "../../schema/batch/spend.ts";
 import type { RunState } from "../../schema/fold/state.ts";
@@ -7,6 +8,7 @@ import { UsageError } from "../../util/errors.ts";
 import { maskSecrets } from "../../util/masking.ts";
 import { Conflict } from "./base.ts";
 import { waitForJobLock } from "./lock.ts";
+import { isOvertaken } from "./merge.ts";
 import { moveBackIn } from "./move.ts";
 import { pursueJob, storedState } from "./pursue.ts";
 import { JobRepository } from "./repository.ts";
@@ -60,11 +62,10 @@ export class Attempt {
 
   async #reach(): Promise<Omit<Ending, "spent">> {
     const [folder, repository, stateRemote] = [this.#folder, this.#repository, this.#stateRemote];
-    const before = storedState(folder);
-    this.#lost = excessOf(this.#spent, before?.spent ?? NOTHING_SPENT);
-    this.#count(before);
+    this.#recount();
     const delivered = await repository.delivered(resultsOf(folder));
     if (delivered) return { status: "done", commit: delivered };
+    if (await isOvertaken(folder, repository)) await this.#startAnew();
 
     let saving = Promise.resolve();
     const state = await pursueJob(this.order, {
@@ -83,6 +84,20 @@ export class Attempt {
     const commit = await writeResult(this.order.job, folder, state, this.writeReport);
     await this.#save("End done");
     return { status: "done", commit: await repository.publish(commit, resultsOf(folder)) };
+  }
+
+  /** Drops the run. What it spent still counts. */
+  async #startAnew(): Promise<void> {
+    await this.#repository.clearWorktree();
+    rmSync(this.#folder.path, { recursive: true, force: true });
+    await this.#stateRemote?.startAnew();
+    this.#recount();
+  }
+
+  #recount(): void {
+    const state = storedState(this.#folder);
+    this.#lost = excessOf(this.#spent, state?.spent ?? NOTHING_SPENT);
+    this.#count(state);
   }
 
   #count(state?: RunState): void {

@@ -2,10 +2,11 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Job } from "../../schema/batch/job.ts";
+import { branchesClash } from "../../util/branch-names.ts";
 import { messageOf, UsageError } from "../../util/errors.ts";
 import { oneLine } from "../../util/format.ts";
+import { isGitUrl, refsAt, remoteGit } from "../../workspace/remote-git.ts";
 import { prefixOf, repositoryAround } from "../../workspace/repository.ts";
-import { isGitUrl, refsAt, remoteGit } from "./remote-git.ts";
 
 /** A repository that a batch file names, as it is at the start. */
 export interface Found {
@@ -13,6 +14,10 @@ export interface Found {
   /** The same for all spellings and worktrees of one repository. */
   identity: string;
   commitOf(ref: string): Promise<string>;
+  /** Whether git takes this as the name of a branch. */
+  isBranchName(name: string): Promise<boolean>;
+  /** The branch that has this name, or keeps one of this name from being made. */
+  branchInWayOf(name: string): string | undefined;
   /** Why the branch cannot be made, if it cannot. */
   obstacleTo(branch: string): string | undefined;
 }
@@ -41,11 +46,23 @@ export async function findRepository(typed: string, from: string): Promise<Found
         `${typed} has no ${ref === "HEAD" ? "commit yet" : `branch, tag or commit "${ref}"`}.`,
       );
     },
+    isBranchName: async (name) => (await git.ask(["check-ref-format", "--branch", name])) === name,
+    branchInWayOf: (name) =>
+      [...refs.keys()]
+        .flatMap((ref) => /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? [])
+        .find((branch) => branchesClash(branch, name)),
     obstacleTo(branch) {
       const taken = [branch, "untildone"].find((name) => refs.has(`refs/heads/${name}`));
       return taken && `${typed} already has a branch ${taken}. Delete or rename it, or rename the job.`;
     },
   };
+}
+
+/** The URL or path of a repository that can be reached. Throws if it cannot. */
+export async function findRemote(typed: string, from: string): Promise<string> {
+  const remote = isGitUrl(typed) ? typed : resolve(from, typed);
+  await refsAt(remoteGit(from), remote, ["HEAD"]);
+  return remote;
 }
 
 /** A path as people type it in a file, where no shell expands the tilde. */

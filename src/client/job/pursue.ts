@@ -13,8 +13,9 @@ import { loadSettings } from "../../store/settings/load.ts";
 import { writeAtomically } from "../../util/atomic-file.ts";
 import { readTypedFile } from "../../util/typed-file.ts";
 import { snapshotsOf } from "../../workspace/tracking/files.ts";
-import { baseOf } from "./base.ts";
+import { baseOf, type Start } from "./base.ts";
 import { refuseUncountable } from "./check.ts";
+import { startOfMerge } from "./merge.ts";
 import type { JobRepository } from "./repository.ts";
 
 export interface JobOptions extends Launching {
@@ -29,7 +30,6 @@ export interface JobOptions extends Launching {
 /** Starts the job's run, or resumes it if that could help. It is an ordinary run in a worktree. */
 export async function pursueJob(order: Order, options: JobOptions): Promise<RunState> {
   const { folder, repository, budget, pausing, moveIn, ...launching } = options;
-  const { overrides } = order.job;
   const state = storedState(folder);
   if (state && isSettled(folder, state, budget)) return state;
   if (state) await moveIn(state);
@@ -40,23 +40,33 @@ export async function pursueJob(order: Order, options: JobOptions): Promise<RunS
   }
 
   // Read anew for a resume too: the default model of this machine, now, is the one that can be reached.
-  const settings = await loadSettings(repository.origin, order.job.settings);
+  const { pr, ...settings } = await loadSettings(repository.origin, order.job.settings);
   await refuseUncountable(settings, budget);
-  const request: Request = state
-    ? { kind: "resume", settings, overrides: { budget } }
-    : {
+  const start = state ? undefined : await startOf(order, repository, folder);
+  const request: Request = start
+    ? {
         kind: "goal",
         workspace: repository.origin,
-        worktreeAt: await baseOf(order, repository),
-        source: sourceOf(order.job, folder),
         settings,
-        overrides: { ...overrides, budget },
-      };
+        ...start,
+        overrides: { ...start.overrides, budget },
+      }
+    : { kind: "resume", settings, overrides: { budget } };
   const run = new Launched(folder, request, launching);
   const pause = (): void => run.pause(pausing.reason);
   if (pausing.aborted) pause();
   pausing.addEventListener("abort", pause);
   return run.result;
+}
+
+async function startOf(order: Order, repository: JobRepository, folder: RunFolder): Promise<Start> {
+  const { job } = order;
+  if (job.merge) return startOfMerge(order, job.merge, repository, folder);
+  return {
+    worktreeAt: await baseOf(order, repository),
+    source: sourceOf(job, folder),
+    overrides: job.overrides,
+  };
 }
 
 export function storedState(folder: RunFolder): RunState | undefined {

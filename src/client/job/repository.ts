@@ -5,8 +5,8 @@ import { UsageError, unlessMissing } from "../../util/errors.ts";
 import { stateFolder } from "../../util/folders.ts";
 import { idOf } from "../../util/id.ts";
 import type { Git } from "../../workspace/git.ts";
+import { remoteGit } from "../../workspace/remote-git.ts";
 import { contextOf, inTurnAt, removeWorktree } from "../../workspace/worktree.ts";
-import { remoteGit } from "./remote-git.ts";
 
 /** The repository that a job works from and delivers to: the user's own, or our clone of a remote one. */
 export class JobRepository {
@@ -52,30 +52,60 @@ export class JobRepository {
     throw new UsageError(`${this.#job.repo} has no commit ${commit}.`);
   }
 
-  /** Which of the run's `results` the job's branch has. Throws if the branch is somebody else's. */
-  async delivered(results: readonly string[]): Promise<string | undefined> {
-    const branch = branchOf(this.#job);
-    const tip = await this.find(`refs/${this.#isClone ? "remotes/origin" : "heads"}/${branch}`);
-    if (!tip) return undefined;
-    for (const result of results)
-      if ((await this.git.ask(["merge-base", "--is-ancestor", result, tip])) !== undefined) return result;
-    throw new UsageError(`${this.#job.repo} already has a branch ${branch}. Delete or rename it.`);
+  /** The commit at the job's branch, if there is one. */
+  tip(): Promise<string | undefined> {
+    return this.find(`refs/${this.#isClone ? "remotes/origin" : "heads"}/${branchOf(this.#job)}`);
   }
 
-  /** Makes the job's branch, and never moves one that exists. Gives the commit that is the result. */
+  /** Which of the run's `results` the job's branch has. Throws if the branch is somebody else's. */
+  async delivered(results: readonly string[]): Promise<string | undefined> {
+    const tip = await this.tip();
+    if (!tip) return undefined;
+    for (const result of results) if (await this.#leadsTo(result, tip)) return result;
+    if (this.#job.merge) return undefined;
+    throw new UsageError(
+      `${this.#job.repo} already has a branch ${branchOf(this.#job)}. Delete or rename it.`,
+    );
+  }
+
+  /** Makes the job's branch. Only a merge moves one that exists, and only forward. Gives the commit that is the result. */
   async publish(commit: string, results: readonly string[]): Promise<string> {
-    const ref = `refs/heads/${branchOf(this.#job)}`;
     try {
-      await this.git.text(
-        this.#isClone
-          ? ["push", "--quiet", `--force-with-lease=${ref}:`, "origin", `${commit}:${ref}`]
-          : ["update-ref", "-m", "untildone: proven", ref, commit, ""],
-      );
+      await (this.#job.merge ? this.#advance(commit) : this.#create(commit));
       return commit;
     } catch (error) {
       await this.refresh();
       return (await this.delivered(results)) ?? Promise.reject(error);
     }
+  }
+
+  async #create(commit: string): Promise<void> {
+    const ref = `refs/heads/${branchOf(this.#job)}`;
+    await this.git.text(
+      this.#isClone
+        ? ["push", "--quiet", `--force-with-lease=${ref}:`, "origin", `${commit}:${ref}`]
+        : ["update-ref", "-m", "untildone: proven", ref, commit, ""],
+    );
+  }
+
+  /** A fetch into a branch is like a push: it goes only forward, and refuses a branch that is checked out. */
+  async #advance(commit: string): Promise<void> {
+    const refspec = `${commit}:refs/heads/${branchOf(this.#job)}`;
+    const fetch = [
+      "fetch",
+      "--no-tags",
+      "--no-write-fetch-head",
+      "--no-auto-gc",
+      "--no-recurse-submodules",
+      ".",
+    ];
+    await inTurnAt(this.git.cwd, () =>
+      this.git.text([...(this.#isClone ? ["push", "--quiet", "origin"] : fetch), refspec]),
+    );
+  }
+
+  async #leadsTo(commit: string, tip: string): Promise<boolean> {
+    return (await this.git.ask(["merge-base", "--is-ancestor", commit, tip])) !== undefined;
   }
 
   /** Removes the run's worktree and its branch, whatever they hold. */

@@ -12,6 +12,7 @@ import { STAND_IN } from "../../workspace/commits.ts";
 import { Git } from "../../workspace/git.ts";
 import { OWN_FOLDER } from "../../workspace/paths.ts";
 import { uncommittedWork } from "../../workspace/tracking/commits.ts";
+import { finishMerge } from "./merge.ts";
 
 /** In the run's folder: the results that it has written. Only these count as delivered, whatever a branch is called. */
 const RESULTS = "results.json";
@@ -48,6 +49,8 @@ export async function writeResult(
     writeReport(folder.id),
     git.ask(["var", "GIT_COMMITTER_IDENT"]),
   ]);
+  const proven = lacking ?? "HEAD^0";
+  const tip = job.merge ? await finishMerge(git, proven, job.merge, folder) : proven;
   const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}`;
   const commit = (mark: number, message: string): string =>
     `commit ${DRAFT}\nmark :${mark}\ncommitter ${committer ?? nobodyNow()}\n${data(`${message}\n`)}`;
@@ -58,7 +61,7 @@ export async function writeResult(
   // One process, where an index would take seven.
   const script = [
     commit(1, `Add the receipt and report of ${job.name}`),
-    `from ${lacking ?? "HEAD^0"}`,
+    `from ${tip}`,
     ...files.map(([path, content]) => `M 100644 inline ${path}\n${data(content)}`),
     commit(
       2,

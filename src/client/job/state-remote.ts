@@ -6,10 +6,10 @@ import { parseVersioned, versioned } from "../../schema/batch/versioned.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
 import { commitAsAnyone } from "../../workspace/commits.ts";
 import type { Git } from "../../workspace/git.ts";
+import { refsAt, remoteGit } from "../../workspace/remote-git.ts";
 import { createStore } from "../../workspace/snapshots/store.ts";
 import { MANIFEST, pack, unpack } from "./archive.ts";
 import { bundleCommits, moveIn } from "./move.ts";
-import { refsAt, remoteGit } from "./remote-git.ts";
 import type { JobRepository } from "./repository.ts";
 
 /** With the wait doubling from a second, this outlasts four minutes without the remote. */
@@ -62,6 +62,12 @@ export class StateRemote {
       // Refused, if the attempt before this one has just finished a round. That round is worth having.
       if (await this.#push(await this.#commit(spent, "Take the job"))) return this.#manifest.spent;
     }
+  }
+
+  /** For a run whose folder has been removed: the next save replaces what the remote has of it. */
+  async startAnew(): Promise<void> {
+    if ((await this.#fetch()) !== this.#tip) throw new Superseded();
+    this.#manifest.head = undefined;
   }
 
   /** Gives the run its worktree on this machine. */

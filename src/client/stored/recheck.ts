@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { strictContext } from "../../checks/change-context.ts";
-import { makeCopy, surveyAgain, surveyStart } from "../../checks/copy/copy.ts";
+import { type CopyOrder, makeCopy, surveyAgain, surveyStart } from "../../checks/copy/copy.ts";
 import { evaluate } from "../../checks/evaluate.ts";
 import type { Ledger } from "../../checks/ledger.ts";
 import type { Receipt } from "../../checks/receipt.ts";
@@ -29,8 +29,7 @@ export async function recheck(
   workspace: string,
   warn: (message: string) => void,
 ): Promise<Rechecked> {
-  const { checks, setup } = receipt.goal;
-  const unrunnable = checks.find(({ run }) => run === null);
+  const unrunnable = receipt.goal.checks.find(({ run }) => run === null);
   if (unrunnable)
     throw new UsageError(
       `The check "${unrunnable.name}" is a function, so only its program can run it, with resumeRun.`,
@@ -39,7 +38,6 @@ export async function recheck(
   const run = ownRun(receipt, workspace);
   const settings = run?.settings ?? (await loadSettings(workspace, {}));
   const shell = await shellFor({ workspace, settings, goal: receipt.goal }, warn);
-  const { signal } = new AbortController();
   try {
     const own = run && snapshotsOf(run);
     const snapshots = own ?? new Snapshots(join(shell.temp, "snapshots.git"), workspace);
@@ -50,40 +48,58 @@ export async function recheck(
       const reason = `The files differ from those that were proven${paths}.${advice}`;
       return { passed: false, reason, results: [] };
     }
-    const isCopied = (check: { hidden?: boolean }): boolean =>
-      check.hidden === true || receipt.proof.where === "fresh copy";
-    const site = { workspace, snapshots, tree };
-    const start = await surveyAgain(site, await surveyStart(site), 0);
-    const copy = checks.some(isCopied)
-      ? await makeCopy({ workspace, snapshots, tree, start, setup, shell, signal })
-      : undefined;
-    if (copy?.failure)
-      return { passed: false, reason: `A fresh copy could not be set up:\n${copy.failure}`, results: [] };
-
-    const results: CheckResult[] = [];
-    for (const check of checks) {
-      const { path: cwd, env } = copy && isCopied(check) ? copy : { path: workspace, env: {} };
-      const place = { cwd, env, shell, signal, functions: {} };
-      const evaluations = await evaluate([check], {
-        place,
-        ledger: ledgerIn(receipt),
-        changeContext: () => strictContext(cwd, receipt.goal.known_failing),
-        digestBytes: 4000,
-      });
-      results.push(...evaluations.map(({ result }) => result));
-    }
-    await copy?.dispose();
-    const passed = results.every((result) => result.passed);
-    return {
-      passed,
-      reason: passed
-        ? "The files are those that were proven, and every check passes again."
-        : "A check fails.",
-      results,
-    };
+    return await runChecksOf(receipt, {
+      workspace,
+      snapshots,
+      tree,
+      shell,
+      onDisk: tree,
+      inPlace: receipt.proof.where === "in place",
+    });
   } finally {
     await shell.close();
   }
+}
+
+interface Site extends Pick<CopyOrder, "workspace" | "snapshots" | "tree" | "shell"> {
+  /** The visible checks run in the workspace, and not in a fresh copy of `tree`. */
+  inPlace: boolean;
+  /** The workspace's own snapshot. Whatever that lacks is an ignored file, which a copy reuses. */
+  onDisk: string;
+}
+
+/** Runs a receipt's checks. Every test that it lists as passed must pass again. */
+export async function runChecksOf(
+  receipt: Receipt,
+  { shell, inPlace, onDisk, ...site }: Site,
+): Promise<Rechecked> {
+  const { checks, setup } = receipt.goal;
+  const { signal } = new AbortController();
+  const isCopied = (check: { hidden?: boolean }): boolean => check.hidden === true || !inPlace;
+  const start = await surveyAgain({ ...site, tree: onDisk }, await surveyStart(site), 0);
+  const copy = checks.some(isCopied) ? await makeCopy({ ...site, start, setup, shell, signal }) : undefined;
+  if (copy?.failure)
+    return { passed: false, reason: `A fresh copy could not be set up:\n${copy.failure}`, results: [] };
+
+  const results: CheckResult[] = [];
+  for (const check of checks) {
+    const { path: cwd, env } = copy && isCopied(check) ? copy : { path: site.workspace, env: {} };
+    const place = { cwd, env, shell, signal, functions: {} };
+    const evaluations = await evaluate([check], {
+      place,
+      ledger: ledgerIn(receipt),
+      changeContext: () => strictContext(cwd, receipt.goal.known_failing),
+      digestBytes: 4000,
+    });
+    results.push(...evaluations.map(({ result }) => result));
+  }
+  await copy?.dispose();
+  const passed = results.every((result) => result.passed);
+  return {
+    passed,
+    reason: passed ? "The files are those that were proven, and every check passes again." : "A check fails.",
+    results,
+  };
 }
 
 /** The run itself knows its settings and what was ignored at its start, and can say which files differ. */

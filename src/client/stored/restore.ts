@@ -1,16 +1,12 @@
-import { existsSync } from "node:fs";
-import { claim } from "../../run/claim.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { loadRun } from "../../store/checkpoint.ts";
-import { JournalFile } from "../../store/journal.ts";
 import { readJournal } from "../../store/journal-reader.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
 import { UsageError } from "../../util/errors.ts";
-import { folderIsGone } from "../../workspace/moved.ts";
 import type { Change } from "../../workspace/snapshots.ts";
-import { BranchLeft, followBranch } from "../../workspace/tracking/branch.ts";
-import { finishRestore, restoreTree, snapshotsOf } from "../../workspace/tracking/files.ts";
-import { ChangeTracker } from "../../workspace/tracking/tracker.ts";
+import { followBranch } from "../../workspace/tracking/branch.ts";
+import { finishRestore, restoreTree } from "../../workspace/tracking/files.ts";
+import { holdRun } from "./hold.ts";
 import { type IgnoredChange, ignoredChanges } from "./ignored-changes.ts";
 
 const SHORTEST_HASH = 7;
@@ -30,20 +26,15 @@ export interface Restored {
 export async function restoreRun(folder: RunFolder, to: string): Promise<Restored> {
   const { state } = loadRun(folder);
   const { tree, time } = snapshotAt(folder, state, to);
-  if (!existsSync(state.workspace)) throw new UsageError(folderIsGone(folder.id, state.workspace));
-  if (!(await snapshotsOf(state).has(tree)))
-    throw new UsageError(
-      `The snapshot "${to}" of run ${folder.id} was dropped to save space. Choose start or best.`,
-    );
-  const lock = await claim(folder, state.workspace);
-  const journal = new JournalFile(folder);
-  try {
-    const stored = { journal, snapshots: snapshotsOf(journal.state) };
-    const run = { ...stored, tracker: new ChangeTracker(stored) };
+  return holdRun(folder, async (run) => {
+    if (!(await run.snapshots.has(tree)))
+      throw new UsageError(
+        `The snapshot "${to}" of run ${folder.id} was dropped to save space. Choose start or best.`,
+      );
     await followBranch(run);
     await finishRestore(run);
     const from = await restoreTree(run, tree, "user");
-    const reached = journal.state.tree ?? tree;
+    const reached = run.journal.state.tree ?? tree;
     const [changes, left] = await Promise.all([
       run.snapshots.changes(from, reached),
       run.snapshots.changes(reached, tree),
@@ -51,12 +42,7 @@ export async function restoreRun(folder: RunFolder, to: string): Promise<Restore
     const folders = [...new Set([...run.snapshots.start.ignored, ...run.snapshots.ignored])];
     const ignored = ignoredChanges(state.workspace, folders, Date.parse(time));
     return { tree, from, changes, blocked: left.map(({ path }) => path), ignored };
-  } catch (error) {
-    throw error instanceof BranchLeft ? new UsageError(error.message) : error;
-  } finally {
-    journal.close();
-    lock.release();
-  }
+  });
 }
 
 function snapshotAt(folder: RunFolder, state: RunState, point: string): { tree: string; time: string } {

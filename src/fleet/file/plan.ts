@@ -10,6 +10,7 @@ import { withoutUndefined } from "../../schema/settings/layers.ts";
 import type { Settings } from "../../schema/settings/schema.ts";
 import { idOf } from "../../util/id.ts";
 import { readTypedFile } from "../../util/typed-file.ts";
+import { type PlannedJob, planMerges } from "./merges.ts";
 import type { Linked } from "./needs.ts";
 import type { BatchFile } from "./read.ts";
 import { settingsOf } from "./spec.ts";
@@ -22,6 +23,8 @@ export interface Planning {
   /** Makes the runs of this batch differ from those of any other. */
   seed: string;
   settings: Settings;
+  /** The branch into which the jobs of each repository are merged. */
+  merge?: string;
   /** How far an earlier start got with this run. */
   past(run: string): "done" | "known" | undefined;
   /** Throws a `UsageError` if the job's run could not start. */
@@ -31,7 +34,7 @@ export interface Planning {
 /** Completes the file's jobs from its goal files and repositories. Throws every mistake that it finds. */
 export async function planJobs({ cells, mistakes }: BatchFile, planning: Planning): Promise<Job[]> {
   const repositories = await findAll(cells, planning.from);
-  const planned = new Map<string, { job: Job; identity: string }>();
+  const planned = new Map<string, PlannedJob>();
   for (const cell of cells) {
     const { name, needs, spec } = cell;
     const found = await mistakes.noting(cell, "repo", () => repositories.get(cell.repo));
@@ -41,7 +44,7 @@ export async function planJobs({ cells, mistakes }: BatchFile, planning: Plannin
     const { goal, budget } = read;
     const { verify: checks, ref } = spec;
     const overrides = withoutUndefined({ checks, ...goalSettingsOf(spec) });
-    const buildsOn = needs.filter((need) => planned.get(need)?.identity === found.identity);
+    const buildsOn = needs.filter((need) => planned.get(need)?.found.identity === found.identity);
     const content = [found.place, ref, "text" in goal ? goal.text : goal, overrides];
     const job: Job = {
       name,
@@ -54,7 +57,7 @@ export async function planJobs({ cells, mistakes }: BatchFile, planning: Plannin
       overrides,
       settings: { ...planning.settings, ...settingsOf(spec) },
     };
-    planned.set(name, { job, identity: found.identity });
+    planned.set(name, { job, found });
 
     const past = planning.past(job.run);
     if (past === "done") continue;
@@ -66,7 +69,9 @@ export async function planJobs({ cells, mistakes }: BatchFile, planning: Plannin
     await mistakes.noting(cell, "name", () => planning.check(job));
   }
   mistakes.throwIfAny();
-  return [...planned.values()].map(({ job }) => job);
+  const jobs = [...planned.values()];
+  const merges = planning.merge === undefined ? [] : await planMerges(jobs, planning.merge, planning);
+  return [...jobs.map(({ job }) => job), ...merges];
 }
 
 async function findAll(cells: readonly Linked[], from: string): Promise<Map<string, Promise<Found>>> {

@@ -13,8 +13,9 @@ export function nextMoves(terms: Terms, states: JobStates): Move[] {
   const skips = waiting.flatMap((move) => skipOf(move, states));
   if (skips.length > 0) return skips;
 
-  const ready = waiting.filter(([{ needs }]) =>
-    needs.every((need) => stateOf(states, need).status === "done"),
+  const ready = firstInQueues(all).filter(
+    ([{ needs }, { status }]) =>
+      status === "waiting" && needs.every((need) => stateOf(states, need).status === "done"),
   );
   const running = all.filter(([, { status }]) => status === "running").length;
   const starts = startsAmong(ready, terms.parallel - running, new BudgetPool(terms, states));
@@ -27,6 +28,17 @@ export function nextMoves(terms: Terms, states: JobStates): Move[] {
 export function afterAttempt(job: ScheduledJob, { share = {} }: JobState, ending: Ending): JobState {
   if (ending.status !== "exhausted" || !hasOutgrown(job, share, ending.spent)) return ending;
   return { status: "waiting", spent: ending.spent, share, reason: "It has used its share of the budget." };
+}
+
+/** Leaves out each job that has an unfinished one before it in its queue. */
+function firstInQueues(all: Move[]): Move[] {
+  const taken = new Set<string>();
+  return all.filter(([{ queue }, { status }]) => {
+    if (queue === undefined) return true;
+    const isFirst = !taken.has(queue);
+    if (status === "waiting" || status === "running") taken.add(queue);
+    return isFirst;
+  });
 }
 
 function skipOf([job, { spent }]: Move, states: JobStates): Move[] {

@@ -27,11 +27,11 @@ export class BudgetPool {
   }
 
   /** Reserves an equal part of what is left, on top of what the job has spent. Undefined if too little is. */
-  reserve({ budget }: ScheduledJob, { spent, share: usedUp }: JobState): Budget | undefined {
+  reserve({ budget, queue }: ScheduledJob, { spent, share: usedUp }: JobState): Budget | undefined {
     const isShort = this.#accounts.some(({ free, least }) => free < least);
-    // One that was cut short may need only its last checks, and those cost nothing.
-    const wasCutShort = spent.steps > 0 && !usedUp;
-    if (isShort && !wasCutShort) return undefined;
+    // One that was cut short, or a merge, may need only its checks, and those cost nothing.
+    const mayBeFree = (spent.steps > 0 || queue !== undefined) && !usedUp;
+    if (isShort && !mayBeFree) return undefined;
 
     const share: Budget = {};
     for (const account of this.#accounts) {

@@ -17,7 +17,7 @@ const CREDENTIALS_IN_CONFIG = `
 
 /** Where keys, tokens and logins are usually kept, and the sockets that act for the user. */
 export function credentialPaths(): string[] {
-  const { SSH_AUTH_SOCK, KUBECONFIG, GNUPGHOME, AWS_SHARED_CREDENTIALS_FILE } = process.env;
+  const { SSH_AUTH_SOCK, KUBECONFIG, GNUPGHOME, AWS_SHARED_CREDENTIALS_FILE, GH_CONFIG_DIR } = process.env;
   const under = (folder: string, names: string): string[] =>
     names
       .trim()
@@ -26,7 +26,7 @@ export function credentialPaths(): string[] {
   return [
     ...under(homedir(), CREDENTIALS),
     ...under(variable("XDG_CONFIG_HOME", ".config"), CREDENTIALS_IN_CONFIG),
-    ...[SSH_AUTH_SOCK, KUBECONFIG, GNUPGHOME, AWS_SHARED_CREDENTIALS_FILE].filter(isPath),
+    ...[SSH_AUTH_SOCK, KUBECONFIG, GNUPGHOME, AWS_SHARED_CREDENTIALS_FILE, GH_CONFIG_DIR].filter(isPath),
     "/var/snap/lxd/common/lxd/unix.socket",
     "/var/lib/incus/unix.socket",
   ];

@@ -19,15 +19,16 @@ export async function composeGoal(
   overrides: GoalOverrides,
   edited?: Goal,
 ): Promise<{ goal: Goal; budget: Budget }> {
-  const { detect, ...given } = await read(workspace, source);
+  const { detect, issue, ...given } = await read(workspace, source);
   const { objective, spec } = given;
-  const origin = edited ?? originOf(workspace, source, given);
+  const origin = edited ?? { ...originOf(workspace, source, given), issue };
   const written: Goal = {
     objective,
     source: origin.source,
     file: origin.file,
     new_project: origin.new_project,
-    items: checklistItems(objective),
+    issue: origin.issue,
+    items: origin.issue ? [] : checklistItems(objective),
     checks: completeChecks(spec.checks ?? [], "user"),
     protect: [],
     allow_edit: [],
@@ -67,7 +68,8 @@ function originOf(
 ): Pick<Goal, "source" | "file" | "new_project"> {
   if ("ready" in source) return { source: "file" };
   const isNew = isNewProject(workspace);
-  const isOnlyWords = "objective" in source || isProse || (isNew && !spec.checks?.length);
+  const isOnlyWords =
+    "objective" in source || "issue" in source || isProse || (isNew && !spec.checks?.length);
   return {
     source: isOnlyWords ? "typed" : "file",
     file: "file" in source ? resolve(workspace, source.file) : undefined,
@@ -75,7 +77,15 @@ function originOf(
   };
 }
 
-async function read(workspace: string, source: GoalSource): Promise<GoalFile & { detect: CommandKind }> {
+async function read(
+  workspace: string,
+  source: GoalSource,
+): Promise<GoalFile & { detect: CommandKind; issue?: string }> {
+  if ("issue" in source) {
+    const { readIssue } = await import("../../workspace/github/issue.ts");
+    const { url, objective } = await readIssue(workspace, source.issue);
+    return { objective, issue: url, spec: {}, detect: "tests" };
+  }
   if ("objective" in source) {
     const objective = source.objective.replace(/^\s*\/goal(\s|$)/, "").trim();
     if (objective === "") throw new UsageError('Say what you want: untildone run "make all tests pass"');

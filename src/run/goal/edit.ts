@@ -12,7 +12,8 @@ export async function editGoal(
   const own = withoutDrafted(goal);
   if (!source || "objective" in source) {
     const objective = source?.objective ?? goal.objective;
-    const reworded = source && ({ objective, items: checklistItems(objective), source: "typed" } as const);
+    const reworded =
+      source && ({ objective, items: goal.issue ? [] : checklistItems(objective), source: "typed" } as const);
     return { goal: amendGoal({ ...own, ...reworded }, overrides), budget: overrides.budget ?? {} };
   }
   const written = await composeGoal(here, source, overrides, "text" in source ? goal : undefined);

@@ -1,4 +1,5 @@
 import type { Outcome } from "../events/lifecycle.ts";
+import type { GivenCheck } from "../goal/given-checks.ts";
 import type { Budget } from "../goal/goal.ts";
 import type { GoalOverrides } from "../request.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -21,6 +22,15 @@ export interface Job extends ScheduledJob {
   goal: { objective: string } | { file: string; text: string };
   overrides: Omit<GoalOverrides, "budget">;
   settings: Settings;
+  merge?: Merge;
+}
+
+/** Makes a job one that merges another's result into a branch. Its goal follows from the two, once it starts. */
+export interface Merge {
+  into: string;
+  job: Pick<Job, "name" | "run" | "folder">;
+  /** Of the repository's jobs that have hidden checks, which no branch holds. */
+  hidden: (Pick<Job, "run" | "folder"> & { checks: GivenCheck[] })[];
 }
 
 /** One attempt at a job. */
@@ -44,8 +54,8 @@ export interface RemoteState {
 /** What a job's process tells the one that started it. Another attempt may get past `trouble`. */
 export type JobMessage = { spent: Spend } | { ending: Ending } | { trouble: string };
 
-export function branchOf({ name }: Pick<Job, "name">): string {
-  return `untildone/${name}`;
+export function branchOf({ name, merge }: { name: string; merge?: Pick<Merge, "into"> }): string {
+  return merge?.into ?? `untildone/${name}`;
 }
 
 export type JobOutcome = Exclude<Outcome, "replied">;
@@ -56,6 +66,8 @@ export interface ScheduledJob {
   needs: string[];
   /** Its own limits. No share is larger. */
   budget: Budget;
+  /** Of a merge: the repository. Its merges take turns, in the order of the list. */
+  queue?: string;
 }
 
 export interface JobState {

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { agentEvents } from "./agent.ts";
 import { attemptEvents } from "./attempts.ts";
 import { conversationEvents } from "./conversation.ts";
+import { deliveryEvents } from "./delivery.ts";
 import type { Envelope } from "./envelope.ts";
 import { guidanceEvents } from "./guidance.ts";
 import { lifecycleEvents } from "./lifecycle.ts";
@@ -25,6 +26,7 @@ export const RunEvent = z.discriminatedUnion("type", [
   ...reviewEvents,
   ...steeringEvents,
   ...attemptEvents,
+  ...deliveryEvents,
   ...testChangeEvents,
 ]);
 export type RunEvent = z.infer<typeof RunEvent>;

@@ -2,6 +2,7 @@ import type { RunEvent } from "../events/event.ts";
 import { type ActionsState, foldActions, NO_ACTIONS } from "./actions.ts";
 import { type AgentState, foldAgent, NO_AGENT } from "./agent.ts";
 import { type ApprovalsState, foldApprovals, NO_APPROVALS } from "./approvals.ts";
+import { type DeliveryState, foldDelivery, NO_DELIVERY } from "./delivery.ts";
 import { foldGoal, type GoalState, NO_GOAL } from "./goal.ts";
 import { foldGuidance, type GuidanceState, NO_GUIDANCE } from "./guidance.ts";
 import { foldHooks, type HooksState, NO_HOOKS } from "./hooks.ts";
@@ -35,6 +36,7 @@ export type PartsState = ApprovalsState &
   ProgressState &
   ReviewState &
   SteeringState &
+  DeliveryState &
   AgentState &
   ActionsState;
 
@@ -55,6 +57,7 @@ export const NO_PARTS: PartsState = {
   ...NO_PROGRESS,
   ...NO_REVIEW,
   ...NO_STEERING,
+  ...NO_DELIVERY,
   ...NO_ACTIONS,
   ...NO_AGENT,
 };
@@ -83,5 +86,6 @@ export function foldParts<State extends PartsState>(state: State, event: RunEven
     ...foldAgent(state, event),
     ...foldReview(state, event),
     ...foldSteering(state, event),
+    ...foldDelivery(event),
   };
 }

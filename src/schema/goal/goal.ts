@@ -41,6 +41,8 @@ export const Goal = z.object({
   source: z.enum(["typed", "file"]),
   /** The goal file, if there was one. It is never read again. */
   file: z.string().optional(),
+  /** The URL of the issue that the objective quotes. Strangers may have written it, so no rule reads it. */
+  issue: z.string().optional(),
   /** The workspace held no program at the start. */
   new_project: z.literal(true).optional(),
   /** The unticked items, if the goal is a checklist. */

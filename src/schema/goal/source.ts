@@ -3,8 +3,9 @@ import { resolve } from "node:path";
 import { UsageError } from "../../util/errors.ts";
 import { shellWord } from "../../util/format.ts";
 
-/** `text` is what a goal file would hold. */
-export type GoalSource = { objective: string } | { file: string } | { ready: string } | { text: string };
+/** `text` is what a goal file would hold, and `issue` the number or URL of one on GitHub. */
+export type GoalSource =
+  { objective: string } | { file: string } | { ready: string } | { text: string } | { issue: string };
 
 const PROSE_FILE = /\.(md|markdown|txt|text|rst|adoc|org)$/i;
 

@@ -53,6 +53,11 @@ export const Settings = z.strictObject({
     help: "work and commit on a new branch, in a folder of its own",
     flag: { group: "Files and git", off: OVERRULE, except: ["resume"] },
   }),
+  pr: setting(z.boolean(), {
+    help: "open a pull request when the run ends `done`",
+    see: "pull-requests.md",
+    flag: { group: "Files and git", off: OVERRULE },
+  }),
   progress: setting(z.string().min(1), {
     help: "where to keep the progress file",
     default: "`.untildone/PROGRESS.md`",

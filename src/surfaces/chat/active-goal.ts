@@ -97,15 +97,15 @@ export class ActiveGoal {
   }
 
   /** False if the text is not for a goal: none is at work or awaits words, and it is no follow-up. */
-  async steer(text: string): Promise<boolean> {
+  async steer(text: string, notes: string[] = []): Promise<boolean> {
     await this.#watch?.look();
     if (this.#watch?.feed.state.ending) await this.work;
     await this.look();
-    if (this.isAtWork) await this.act((run) => client.say(run, text));
-    else if (this.awaitsInput) await this.resume({ settings: {}, overrides: {}, say: text });
+    if (this.isAtWork) await this.act((run) => client.say(run, [...notes, text].join("\n\n")));
+    else if (this.awaitsInput) await this.resume({ settings: {}, overrides: {}, say: text, notes });
     // A question about the work is for the conversation: it must not start another night of it.
     else if (this.takesFollowUp && !/[?？]$/.test(text))
-      await this.resume({ settings: {}, overrides: {}, say: text, isFollowUp: true });
+      await this.resume({ settings: {}, overrides: {}, say: text, notes, isFollowUp: true });
     else return false;
     return true;
   }

@@ -2,6 +2,7 @@ import * as client from "../../client/index.ts";
 import type { Answering } from "../../schema/answering.ts";
 import { oneLine } from "../../util/format.ts";
 import { type Line, line, warningLine } from "../text/line.ts";
+import { runShellLine } from "./commands/files.ts";
 import { withSaved } from "./commands/saved.ts";
 import { COMMANDS, slashCommandIn } from "./commands.ts";
 import { failure } from "./output.ts";
@@ -14,6 +15,8 @@ export class Chat extends ChatSession {
   readonly #warned = new Set<string>();
   /** Inputs are taken one at a time, so that each finds what the one before has left. */
   #queue: Promise<unknown> = Promise.resolve();
+  /** Stops the shell command that is running, if one is. */
+  #shellLine: AbortController | undefined;
 
   /** Shows the earlier conversation, if there is one, and attaches to the folder's goal. */
   async open(): Promise<void> {
@@ -26,6 +29,7 @@ export class Chat extends ChatSession {
     const text = typed.trim();
     if (text === "") return false;
     const worked = await this.#inOrder(async () => {
+      if (this.options.hasShell && text.startsWith("!")) return this.#runShellLine(text.slice(1).trim());
       if (text.startsWith("/")) await Promise.all([this.#readCommands(), this.activeGoal.look()]);
       const slash = slashCommandIn(text, this.commands);
       return slash ? slash.command.run(this, slash.argument, this.commands) : this.send(text);
@@ -41,6 +45,7 @@ export class Chat extends ChatSession {
 
   /** Stops the turn, or pauses the goal until the person has said what to do differently. */
   async interrupt(): Promise<void> {
+    if (this.stopShellLine()) return;
     this.conversation.interrupt();
     await this.#inOrder(async () => {
       this.conversation.interrupt();
@@ -59,6 +64,7 @@ export class Chat extends ChatSession {
 
   /** Stops the turn, and leaves the goal running. Gives the words with which to part. */
   async close(): Promise<Line[]> {
+    this.stopShellLine();
     this.conversation.interrupt();
     await this.#queue;
     this.conversation.interrupt();
@@ -70,6 +76,17 @@ export class Chat extends ChatSession {
       line("Return to it by typing untildone in this folder."),
       line(`Stop it with: untildone pause ${goal.id}`),
     ];
+  }
+
+  /** False if no `!COMMAND` is running. */
+  stopShellLine(): boolean {
+    this.#shellLine?.abort(new Error("It was interrupted."));
+    return this.#shellLine !== undefined;
+  }
+
+  async #runShellLine(command: string): Promise<void> {
+    this.#shellLine = new AbortController();
+    await runShellLine(this, command, this.#shellLine.signal).finally(() => (this.#shellLine = undefined));
   }
 
   /** Anew each time, so that a command works as soon as its file is saved. */

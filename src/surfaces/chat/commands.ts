@@ -1,6 +1,7 @@
 import { UsageError } from "../../util/errors.ts";
 import { suggest } from "../../util/suggest.ts";
 import { line } from "../text/line.ts";
+import { commit, undo } from "./commands/files.ts";
 import { goal } from "./commands/goal.ts";
 import { diff, plan, report, runs } from "./commands/look.ts";
 import { remember } from "./commands/saved.ts";
@@ -16,6 +17,9 @@ const help: SlashCommand = {
     const width = Math.min(Math.max(...usages.map(({ length }) => length)), 24);
     session.tell(
       ...offered.map(({ description }, at) => line(`${usages[at]?.padEnd(width)}  ${description}`)),
+      ...(session.options.hasShell
+        ? [line(`${"!COMMAND".padEnd(width)}  run it in the shell; the model sees its output`)]
+        : []),
       line("Anything else is a message to the agent. During a goal, it steers the run.", "quiet"),
     );
   },
@@ -33,6 +37,8 @@ export const COMMANDS: readonly SlashCommand[] = [
   goal,
   plan,
   diff,
+  undo,
+  commit,
   report,
   runs,
   model,

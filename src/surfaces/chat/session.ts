@@ -8,6 +8,8 @@ import { ActiveGoal } from "./active-goal.ts";
 export interface ChatOptions extends ConversationOptions, Pick<client.Terms, "settings" | "overrides"> {
   /** The names of commands for which the surface has ways of its own. */
   without?: readonly string[];
+  /** A line that begins with `!` is a command for the shell. */
+  hasShell?: boolean;
   /** Has the person edit a text. Undefined if they give up. */
   edit?(text: string): Promise<string | undefined>;
 }
@@ -18,6 +20,8 @@ export class ChatSession {
   readonly activeGoal: ActiveGoal;
   /** What the next turn, or the next goal, is given. */
   terms: client.Terms;
+  /** What the person has done, of which the next model to work is told. */
+  #notes: string[] = [];
 
   constructor(readonly options: ChatOptions) {
     const { here, settings, overrides, show } = options;
@@ -55,16 +59,28 @@ export class ChatSession {
   /** Leaves the conversation for a new one. The goal and the settings stay. */
   startOver(): void {
     this.activeConversation.refuseIfReplying();
+    this.#notes = [];
     this.activeConversation = new ActiveConversation({ ...this.options, conversation: undefined });
     this.options.show({ type: "changed" });
   }
 
   /** Gives the model plain text: the turn in flight or the goal is steered by it, or else it begins a turn. */
   async send(text: string): Promise<true> {
-    if (this.activeConversation.work) this.conversation.say(text);
-    else if (!(await this.activeGoal.steer(text)))
-      await this.activeConversation.begin(text, { ...this.terms, carry: this.activeGoal.takeNews() });
+    const notes = this.takeNotes();
+    if (this.activeConversation.work) this.conversation.say([...notes, text].join("\n\n"));
+    else if (!(await this.activeGoal.steer(text, notes)))
+      await this.activeConversation.begin(text, { ...this.terms, notes, carry: this.activeGoal.takeNews() });
     return true;
+  }
+
+  /** Tells the model at work what the person has done, or else the next one. It starts no turn. */
+  async note(text: string): Promise<void> {
+    if (this.isWorking) await this.send(text);
+    else this.#notes.push(text);
+  }
+
+  takeNotes(): string[] {
+    return this.#notes.splice(0);
   }
 
   /** Tells the model something that needs no turn of its own. */

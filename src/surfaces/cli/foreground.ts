@@ -3,11 +3,12 @@ import { type LocalRun, launch } from "../../client/launch.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Request } from "../../schema/request.ts";
-import { warningLine } from "../text/line.ts";
+import { publishIfAsked } from "../report/publish-if-asked.ts";
+import { pullRequestLines } from "../text/delivery.ts";
 import { Display } from "./display.ts";
 import { EXIT_CODES } from "./exit-codes.ts";
 import { prepareView } from "./prepare-view.ts";
-import { print, printJson } from "./print.ts";
+import { print, printJson, printWarning } from "./print.ts";
 
 /** Under `npx` or `npm run`, one Ctrl+C arrives twice: from the terminal, and passed on. */
 const ECHO_MS = 100;
@@ -38,7 +39,7 @@ export async function inForeground(
           earlyEnd = [event, state];
         else if (!omit?.(event)) display?.show(event, state);
       },
-      onWarning: (message) => print([warningLine(message)], process.stderr),
+      onWarning: printWarning,
     },
     resumed,
   );
@@ -51,9 +52,12 @@ export async function inForeground(
     display?.close();
   });
   const outcome = state.ending?.outcome ?? "failed";
+  const opened = state.settings.pr ? await publishIfAsked(run.id, printWarning) : undefined;
+  if (typeof opened === "object") print(pullRequestLines(opened), json ? process.stderr : stream);
   // Whoever has paused it is waiting for their prompt.
   if (state.goal && outcome !== "paused") await prepareView(run.id);
-  return { state, code: EXIT_CODES[outcome] };
+  const isUndelivered = opened === "failed" || opened?.proof?.passed === false;
+  return { state, code: EXIT_CODES[isUndelivered ? "failed" : outcome] };
 }
 
 function pausesThenExits(run: LocalRun): (signal: NodeJS.Signals) => void {

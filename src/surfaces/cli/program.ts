@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { build } from "../../util/build.ts";
 import { addBatchCommands } from "./groups/batch.ts";
+import { addDeliverCommands } from "./groups/deliver.ts";
 import { addLookCommands } from "./groups/look.ts";
 import { addMemoryCommand } from "./groups/memory.ts";
 import { addPermissionCommands } from "./groups/permission.ts";
@@ -27,6 +28,7 @@ export function createProgram(): Command {
   addTerminalCommand(program);
   addWorkCommands(program);
   addLookCommands(program);
+  addDeliverCommands(program);
   addSteerCommands(program);
   addPermissionCommands(program);
   addBatchCommands(program);

@@ -1,4 +1,6 @@
+import { exists } from "../../client/index.ts";
 import { servePursuer, serveSupervisor } from "../../client/roles.ts";
+import { publishIfAsked } from "../report/publish-if-asked.ts";
 import { prepareView } from "./prepare-view.ts";
 
 /** Plays a part in a detached run or a batch. Only we start these processes, so they are not commands. */
@@ -6,7 +8,9 @@ export async function playRole(role: string): Promise<void> {
   if (role === "_job") return (await import("../../client/job/serve.ts")).serveJob(writeReport);
   if (role === "_pursue") return servePursuer();
   const ended = await serveSupervisor();
-  if (ended) await prepareView(ended);
+  if (!ended || !exists(ended)) return;
+  await publishIfAsked(ended);
+  await prepareView(ended);
 }
 
 async function writeReport(run: string): Promise<string> {

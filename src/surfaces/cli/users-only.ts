@@ -11,6 +11,8 @@ const STEERING = [
   "say",
   "pause",
   "restore",
+  "commit",
+  "pr",
   "gc",
   "remember",
   "forget",

@@ -4,6 +4,7 @@ import { findRun } from "../../client/stored/catalog.ts";
 import type { EventOf, RunEvent as Journaled } from "../../schema/events/event.ts";
 import { UsageError } from "../../util/errors.ts";
 import { workspaceAt } from "../../util/folders.ts";
+import { publishIfAsked } from "../report/publish-if-asked.ts";
 import type { StableEvent } from "../schemas/stable.ts";
 import { type Read, readGoalOptions, readResumeOptions } from "./options.ts";
 import type { GoalOptions, ResumeOptions, RunEvent, RunHandle, RunResult } from "./types.ts";
@@ -41,8 +42,9 @@ function withReviewDefault<Terms extends Pick<Read, "settings">>(
 }
 
 function handleOf(run: LocalRun, from?: Place): RunHandle {
-  const result = run.result.then(({ id, ending, spent, latest }): RunResult => {
+  const result = run.result.then(async ({ id, ending, spent, latest, settings }): Promise<RunResult> => {
     if (!ending) throw new Error(`Run ${id} stopped without an ending.`);
+    if (settings.pr) await publishIfAsked(id);
     const checks = (latest?.results ?? []).map(({ name, passed, summary }) => ({ name, passed, summary }));
     return { run: id, outcome: ending.outcome, reason: ending.reason, spent, checks };
   });

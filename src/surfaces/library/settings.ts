@@ -73,6 +73,8 @@ export interface SettingOptions {
   commit?: boolean;
   /** work and commit on a new branch, in a folder of its own */
   worktree?: boolean;
+  /** open a pull request when the run ends `done` */
+  pr?: boolean;
   /** where to keep the progress file */
   progress?: string;
 }

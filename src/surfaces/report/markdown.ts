@@ -1,4 +1,4 @@
-import { type Block, code, paragraph, type Span, spansOf, type Text, toned } from "./blocks.ts";
+import { type Block, code, paragraph, type Section, type Span, spansOf, type Text, toned } from "./blocks.ts";
 import { bylineOf, figuresOf, titleOf } from "./headline.ts";
 import { escaped } from "./markup.ts";
 import type { Report } from "./report.ts";
@@ -20,14 +20,22 @@ export function markdownOf(report: Report, { folds = true } = {}): string {
     `# ${inline(`${status[0]?.toUpperCase()}${status.slice(1)}: ${titleOf(report)}`)}`,
     lines(reason),
     block({ kind: "list", items: [...figures, ["Next: ", code(next)]] }),
-    ...sectionsOf(report).flatMap(({ title, blocks }) => [
-      `## ${title}`,
-      ...(folds ? blocks : blocks.flatMap(unfolded)).map(block),
-    ]),
+    markdownOfSections(sectionsOf(report), { folds }),
     "---",
     inline(`${bylineOf(report)}. Made by untildone from the run's journal.`),
   ];
   return `${parts.join("\n\n")}\n`;
+}
+
+/** A section with nothing to say is left out. */
+export function markdownOfSections(sections: readonly Section[], { folds = true } = {}): string {
+  return sections
+    .filter(({ blocks }) => blocks.length > 0)
+    .flatMap(({ title, blocks }) => [
+      `## ${title}`,
+      ...(folds ? blocks : blocks.flatMap(unfolded)).map(block),
+    ])
+    .join("\n\n");
 }
 
 function unfolded(one: Block): Block[] {

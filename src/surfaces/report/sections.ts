@@ -52,7 +52,7 @@ function questions({ questions }: Report): Block[] {
   );
 }
 
-function checklist({ items }: Report): Block[] {
+export function checklist({ items }: Report): Block[] {
   const rows = items.map(({ text, status, rounds, checks }, index) => [
     `${index + 1}`,
     oneLine(text, 160),
@@ -95,7 +95,7 @@ function changes({ files, commits, users_files, status }: Report): Block[] {
   ];
 }
 
-function testChanges({ test_changes, removed_tests }: Report): Block[] {
+export function testChanges({ test_changes, removed_tests }: Report): Block[] {
   const rows = test_changes.map((change) => [code(change.path), whatHappenedTo(change), groundsOf(change)]);
   const gone = `Gone with the source that they were made from: ${someOf(removed_tests, 50)}`;
   return [
@@ -173,7 +173,7 @@ function objective(report: Report): Block[] {
   return text === "" || text === titleOf(report) || report.items.length > 0 ? [] : quoted(text);
 }
 
-function quoted(text: string): Block[] {
+export function quoted(text: string): Block[] {
   const over = text.length - MOST_QUOTED;
   const cut =
     over > 0 ? [note(`And ${plural(over, "more character")}, which `, code("report --json"), " holds.")] : [];

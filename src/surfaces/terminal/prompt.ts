@@ -106,7 +106,7 @@ export class Prompt implements Scene {
 
   #send(text: string): void {
     const { transcript, approval } = this.session;
-    const isCommand = isSlashCommand(text);
+    const isCommand = isSlashCommand(text) || text.trimStart().startsWith("!");
     // Other text comes back as an event of its run.
     if (isCommand) transcript.print((width) => userRows(text, width));
     if (approval && !isCommand) approval.answerWith(text);
@@ -118,6 +118,7 @@ export class Prompt implements Scene {
     const { chat } = this.session;
     this.#isLeaving = this.#composer.draft.text === "";
     if (!this.#isLeaving) this.#composer.set("");
+    else if (chat.stopShellLine()) return;
     else if (chat.isReplying) this.session.attempt(chat.interrupt());
   }
 

@@ -42,6 +42,7 @@ export class Session {
     this.transcript = new Transcript(screen);
     this.chat = new Chat({
       ...terms,
+      hasShell: true,
       show: (output) => this.#show(output),
       edit: (text) => this.edit(text, "goal.md"),
     });

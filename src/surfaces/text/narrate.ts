@@ -57,6 +57,8 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
         : [line("This is a fresh checkout. Putting the run's work back.")];
     case "run.warned":
       return [warningLine(event.message)];
+    case "pull_request.saved":
+      return [line(`${event.draft ? "Draft pull" : "Pull"} request: ${event.url}`, "strong")];
     case "model.chosen":
       return event.replaces ? [line(`${event.name} takes over from ${event.replaces}`, "warning")] : [];
     case "run.waiting":

@@ -18,6 +18,7 @@ export function standingLines(observed: Observed): Line[] {
     ...attemptLines(state),
     ...(plan.length > 0 ? [field("Plan", planText(plan))] : []),
     ...refusalLines(state),
+    ...(state.pullRequest ? [field("PR", state.pullRequest.url)] : []),
     field("Spent", spentText(state.spent)),
     ...state.priceNotes.map((note) => field("Price", note, "warning")),
     field("Budget", budgetText(state.budget)),

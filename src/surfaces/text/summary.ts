@@ -39,7 +39,7 @@ export function resultLines(results: readonly CheckResult[]): Line[] {
 }
 
 /** What every ending says: the reason, what passes and what does not, what was spent, and what to type. */
-export function endingLines(state: RunState): Line[] {
+export function endingLines(state: RunState, next = nextSteps(state)): Line[] {
   const { ending, latest, spent, proof, progress, flaky } = state;
   if (!ending) return [];
   const review = reviewRecordOf(state);
@@ -62,6 +62,16 @@ export function endingLines(state: RunState): Line[] {
     ...state.savedLessons.map((lesson) => field("Lesson", lesson, "quiet")),
     ...(proof?.receipt ? [field("Receipt", proof.receipt)] : []),
     field("Spent", spentText(spent)),
-    field("Next", ending.next, "strong"),
+    ...next,
+  ];
+}
+
+function nextSteps({ id, ending, startTree, tree, branch, commits }: RunState): Line[] {
+  const hasWork = ending?.outcome === "done" && tree !== startTree;
+  const isUncommitted = hasWork && branch !== null && tree !== commits.tree;
+  return [
+    ...(hasWork ? [field("Files", `untildone diff ${id} --stat`)] : []),
+    ...(isUncommitted ? [field("Commit", `untildone commit ${id}`)] : []),
+    field("Next", ending?.next ?? "", "strong"),
   ];
 }

@@ -70,7 +70,7 @@ const ALWAYS_REWRITING =
   /^(filter-branch|filter-repo|update-ref|prune|stash (drop|clear)|reflog (expire|delete))(?= |$)/;
 
 const STEERING =
-  /^(approve|deny|trust|resume|say|pause|stop|attach|restore|gc|service|serve|app-server|acp)$/;
+  /^(approve|deny|trust|resume|say|pause|stop|attach|restore|commit|pr|gc|service|serve|app-server|acp)$/;
 
 export function hazardOf({ words, folder }: Pick<Part, "words" | "folder">): Hazard | undefined {
   const program = programOf(words);

@@ -3,21 +3,18 @@ import type { RunState } from "../../schema/fold/state.ts";
 import type { RunFolder } from "../../store/run-folder.ts";
 import { messageOf } from "../../util/errors.ts";
 import { oneLine, someOf } from "../../util/format.ts";
-import { printable } from "../../util/printable.ts";
 import type { Work } from "../commits/draft.ts";
 import { Committer } from "../commits.ts";
 import type { Snapshots } from "../snapshots.ts";
 import { withoutRunsChanges } from "./authorship.ts";
 import { holdBranch } from "./branch.ts";
-import { commitMessage } from "./commit-message.ts";
+import { type CommitMessage, commitMessage, messageFor } from "./commit-message.ts";
 import { snapshotsOf } from "./files.ts";
 import { familyOf } from "./outputs.ts";
 import type { StoredRun } from "./stored-run.ts";
 
-export interface RoundCommit {
+export interface RoundCommit extends CommitMessage {
   tree: string;
-  subject: string;
-  body: string;
 }
 
 /**
@@ -75,7 +72,8 @@ export async function uncommittedWork(
   }
 }
 
-async function workUpTo(
+/** What the run has changed, from its last commit up to `tree`. */
+export async function workUpTo(
   tree: string,
   state: RunState,
   snapshots: Snapshots,
@@ -105,12 +103,8 @@ async function workUpTo(
   };
 }
 
-function messageFor({ id }: RunState, { subject, body }: Omit<RoundCommit, "tree">): string {
-  const parts = [oneLine(printable(subject)), printable(body).trim(), `Untildone-Run: ${id}\n`];
-  return parts.filter(Boolean).join("\n\n");
-}
-
-async function settle({ journal }: StoredRun, committer: Committer): Promise<void> {
+/** Gives the index the commit that has begun, if HEAD has reached it, and records how it went. */
+export async function settle({ journal }: StoredRun, committer: Committer): Promise<void> {
   const commit = journal.state.commits.pending?.commit;
   if (!commit) return;
   if (!(await committer.isReached(commit))) return journal.record({ type: "commit.dropped" });

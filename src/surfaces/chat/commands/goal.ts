@@ -49,6 +49,7 @@ async function start(session: ChatSession, argument: string): Promise<true> {
     settings: layered(session.terms.settings, terms.settings),
     overrides: layered(session.terms.overrides, terms.overrides),
     carry: session.conversation.id,
+    notes: session.takeNotes(),
   });
   return true;
 }
@@ -83,6 +84,7 @@ async function resume(session: ChatSession, argument: string): Promise<true> {
     ...terms,
     settings: layered(session.terms.settings, terms.settings),
     say: words || undefined,
+    notes: session.takeNotes(),
     isFollowUp,
   });
   return true;

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { isGitUrl, refsAt, remoteGit } from "../../../client/job/remote-git.ts";
+import { findRemote } from "../../../client/job/find-repository.ts";
 import type { Server } from "../../../fleet/temporal/server.ts";
 import { messageOf, UsageError } from "../../../util/errors.ts";
 import { oneLine } from "../../../util/format.ts";
@@ -48,9 +48,7 @@ export async function stateRemoteFrom(here: string, { stateRemote }: FleetFlags)
     );
   }
   try {
-    const remote = isGitUrl(stateRemote) ? stateRemote : resolve(here, stateRemote);
-    await refsAt(remoteGit(here), remote, ["HEAD"]);
-    return remote;
+    return await findRemote(stateRemote, here);
   } catch (error) {
     throw new UsageError(`--state-remote: ${oneLine(messageOf(error), 300)}`);
   }

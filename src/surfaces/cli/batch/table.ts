@@ -1,7 +1,7 @@
 import type { BatchView, JobView } from "../../../fleet/view.ts";
 import type { Spend } from "../../../schema/batch/spend.ts";
 import { budgetText } from "../../../schema/wording.ts";
-import { formatCount, formatDollars, formatDuration, oneLine, plural } from "../../../util/format.ts";
+import { formatCount, formatDollars, formatDuration, oneLine, plural, someOf } from "../../../util/format.ts";
 import { type Line, line, type Tone } from "../../text/line.ts";
 
 const TONES: Record<JobView["status"], Tone> = {
@@ -19,8 +19,9 @@ const TONES: Record<JobView["status"], Tone> = {
 
 export function openingOf({ batch, jobs, budget, temporal }: BatchView): Line {
   const done = jobs.filter(({ status }) => status === "done").length;
+  const merges = jobs.filter(({ merge }) => merge).length;
   const parts = [
-    `Batch ${batch}: ${plural(jobs.length, "job")}${temporal ? ` on ${temporal}` : ""}`,
+    `Batch ${batch}: ${plural(jobs.length - merges, "job")}${merges > 0 ? ` and ${plural(merges, "merge")}` : ""}${temporal ? ` on ${temporal}` : ""}`,
     done > 0 && `, ${done} already done`,
     budgetText(budget) ? `. Budget for all: ${budgetText(budget)}.` : ". Each has the budget of one run.",
   ];
@@ -58,11 +59,31 @@ export function reportOf(view: BatchView): Line[] {
       line(`${name}: ${reason.replaceAll("\n", "\n  ")}`, TONES[status]),
     ]),
     line(""),
+    ...mergedOf(view),
     totalsOf(view),
     ...(example
       ? [line(`A job's report, in its repository: git show ${example}~:.untildone/report.md`)]
       : []),
     ...nextOf(view),
+  ];
+}
+
+function mergedOf({ jobs }: BatchView): Line[] {
+  const byName = new Map(jobs.map((job) => [job.name, job]));
+  const merges = jobs.flatMap(({ merge, status }) =>
+    merge ? { ...merge, isMerged: status === "done" } : [],
+  );
+  const merged = merges.filter(({ isMerged }) => isMerged).map(({ job }) => job);
+  return [
+    ...(merged.length > 0
+      ? [line(`Merged into ${merges[0]?.into}, and proven together: ${someOf(merged, 20)}`, "good")]
+      : []),
+    ...merges.flatMap(({ job, isMerged }) => {
+      const branch = byName.get(job)?.branch;
+      return isMerged
+        ? []
+        : line(`Not merged: ${job}, which ${branch ? `stays on ${branch}` : "is not done"}`, "warning");
+    }),
   ];
 }
 

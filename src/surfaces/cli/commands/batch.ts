@@ -17,7 +17,7 @@ import {
 import { pausingOnSignals } from "../batch/signals.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 
-type Flags = FleetFlags & { jobs?: string; fresh?: boolean };
+type Flags = FleetFlags & { jobs?: string; fresh?: boolean; merge?: string };
 
 /** Where a batch's jobs are run. */
 interface Executor extends Pick<BatchRequest, "temporal" | "check"> {
@@ -29,7 +29,15 @@ export async function batch({ here, args: [file = ""], flags }: Invocation<Flags
   const { settings, overrides } = readFlags({ ...flags });
   const { run, ...executor } = flags.temporal === undefined ? thisMachine(flags) : await fleet(here, flags);
   const budget = overrides.budget ?? {};
-  const batch = await Batch.open({ here, file, settings, budget, fresh: flags.fresh === true, ...executor });
+  const batch = await Batch.open({
+    here,
+    file,
+    settings,
+    budget,
+    fresh: flags.fresh === true,
+    merge: flags.merge,
+    ...executor,
+  });
   const display = new BatchDisplay(batch, flags.json === true);
   try {
     await run(batch, display, parallel);

@@ -9,11 +9,11 @@ export async function run({
   here,
   args,
   flags,
-}: Invocation<{ goal?: string; detach?: boolean }>): Promise<number> {
+}: Invocation<{ goal?: string; issue?: string; detach?: boolean }>): Promise<number> {
   const request = {
     kind: "goal",
     workspace: here,
-    source: sourceOf(here, args, flags.goal),
+    source: sourceOf(here, args, flags),
     ...readFlags(flags),
   } as const;
   if (flags.detach) {
@@ -23,7 +23,14 @@ export async function run({
   return (await inForeground(request, flags)).code;
 }
 
-function sourceOf(here: string, words: string[], ready: string | undefined): GoalSource {
+function sourceOf(
+  here: string,
+  words: string[],
+  { goal: ready, issue }: { goal?: string; issue?: string },
+): GoalSource {
+  if (issue !== undefined && (ready !== undefined || words.length > 0))
+    throw new UsageError("--issue gives the objective, so leave out the other one.");
+  if (issue !== undefined) return { issue };
   if (ready !== undefined && words.length > 0) throw new UsageError("Give an objective or --goal, not both.");
   return ready === undefined ? goalSourceOf(here, words.join(" ")) : { ready };
 }

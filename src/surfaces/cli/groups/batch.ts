@@ -11,6 +11,10 @@ export function addBatchCommands(program: Command): void {
     .description("pursue a file of goals, each to a branch; type it again to go on")
     .argument("<file>", "a YAML list of jobs")
     .option("--jobs <count>", "how many run at once (default: 4; in a fleet, as many as the workers take)")
+    .option(
+      "--merge <branch>",
+      "merge the finished jobs of each repository into this new branch, and prove it",
+    )
     .option("--fresh", "forget what earlier starts of this file did and spent")
     .option("--json", "print only what happens to each job, one JSON object a line")
     .action(action(async () => (await import("../commands/batch.ts")).batch));

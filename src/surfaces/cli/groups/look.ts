@@ -25,9 +25,9 @@ export function addLookCommands(program: Command): void {
     .option("-f, --follow", "keep showing it until the run ends")
     .action(action(async () => (await import("../commands/log.ts")).log));
 
-  onRun("diff", "show what a run changed").action(
-    action(async () => (await import("../commands/diff.ts")).diff),
-  );
+  onRun("diff", "show what a run changed")
+    .option("--stat", "only the files, with counts of lines")
+    .action(action(async () => (await import("../commands/diff.ts")).diff));
 
   onRun("report", "sum up a run, in Markdown for a pull request")
     .option("--html <file>", "write a page with charts and the diff instead")

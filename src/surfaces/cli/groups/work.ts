@@ -9,7 +9,8 @@ const RUN_EXAMPLES = `
 Examples:
   untildone run "make all tests pass" --model PROVIDER/NAME --detach
   untildone run "fix the types" --verify "npx tsc --noEmit" --max-cost 5
-  untildone run GOAL.md`;
+  untildone run GOAL.md
+  untildone run --issue 123 --pr`;
 
 export function addWorkCommands(program: Command): void {
   program.commandsGroup("Work:");
@@ -19,6 +20,7 @@ export function addWorkCommands(program: Command): void {
     .description("pursue a goal until its checks pass")
     .argument("[objective...]", "what you want, or a goal file that ends in .md or .txt")
     .option("--goal <name>", "a ready goal, such as tests-pass, types-clean or lint-clean")
+    .option("--issue <number|url>", "take the objective from a GitHub issue, with gh")
     .option("--detach", DETACH)
     .option("--json", JSON_EVENTS)
     .addHelpText("after", RUN_EXAMPLES)

@@ -7,6 +7,7 @@ import { colors, safe } from "./rows.ts";
 export const KEYS: readonly Line[] = Object.entries({
   Enter: "send; Ctrl+J, Alt+Enter or \\ Enter starts a new line",
   Esc: "interrupt the reply, or pause the goal",
+  "!": "begin a shell command, whose output the model sees",
   Tab: "complete a /command or an @path",
   "Up, Down": "what you sent before; Ctrl+R finds what holds the typed text",
   "Shift+Tab": "the next mode",

@@ -1,5 +1,5 @@
-import { UsageError } from "../../util/errors.ts";
-import { Git } from "../../workspace/git.ts";
+import { UsageError } from "../util/errors.ts";
+import { Git } from "./git.ts";
 
 /** How the user's git logs in. `Git` drops these, along with the variables that point at a repository. */
 const LOGIN = /^GIT_(SSH|SSL_|ASKPASS$|PROXY_|HTTP_|ALLOW_PROTOCOL$)/;
