@@ -54,6 +54,7 @@ test("a program's own tools and a function as the check work in a folder with no
   const w = await world({
     git: false,
     files: {},
+    review: true,
     script: acting([call("book", { seat: "7A" }), say("Booked."), call("book", { seat: "9C" })]),
   });
   const result = await program(
@@ -66,6 +67,8 @@ test("a program's own tools and a function as the check work in a folder with no
   expect(result).toMatchObject({ outcome: "done", checks: [{ name: "aisle", passed: true }] });
   expect(w.server.requests.at(-1).text).toContain("7A is no aisle seat");
   expect(w.server.requests[0].body.tools.map((tool) => tool.function.name)).not.toContain("bash");
+  // The review is on by default only where the tools are ours.
+  expect(w.server.requests.map(({ phase }) => phase)).not.toContain("review");
 });
 
 test("a run whose check is a function is not resumed without it", async () => {

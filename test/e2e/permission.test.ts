@@ -25,7 +25,8 @@ function inTerminal(w, ...args) {
   child.stdout.on("data", (chunk) => {
     screen += chunk;
   });
-  const asked = (count) => until(() => screen.split("y: yes").length > count);
+  const asked = (count) =>
+    until(() => screen.split(/y: yes.*\s+It goes on without an answer in \d/).length > count);
   return {
     ended: child,
     asked,
