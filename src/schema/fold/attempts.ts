@@ -107,6 +107,7 @@ export function stateOfAttempt(run: State, number: number | undefined): State {
     seq: run.seq,
     time: run.time,
     inFlight: run.inFlight,
+    attempts: run.attempts,
     sharedFindings: run.sharedFindings,
     spent: { ...own.spent, seconds: run.spent.seconds },
     budget: {
