@@ -20,8 +20,13 @@ const { values } = parseArgs({
 });
 const files = await undisturbedFiles();
 
-if (values.seed) console.log(await trial(Number(values.seed), MOST_KILLS_IN_A_TRIAL, files));
+if (values.seed) console.log(await trialOf(Number(values.seed)));
 else summarize(await runTrials(join(tmpdir(), `untildone-faults-${hashOfBuild()}.jsonl`)));
+
+/** Every fourth has three attempts. */
+function trialOf(seed) {
+  return trial(seed, MOST_KILLS_IN_A_TRIAL, files, seed % 4 === 0 ? 3 : 1);
+}
 
 async function runTrials(saved) {
   const results = existsSync(saved) ? parseEvents(readFileSync(saved, "utf8")) : [];
@@ -35,7 +40,7 @@ async function runTrials(saved) {
       let seed = 1;
       while (seeds.has(seed)) seed += 1;
       seeds.add(seed);
-      const counts = await trial(seed, MOST_KILLS_IN_A_TRIAL, files).catch(({ message }) => ({
+      const counts = await trialOf(seed).catch(({ message }) => ({
         error: message,
       }));
       results.push({ seed, killedAfter: [], faults: 0, ...counts });

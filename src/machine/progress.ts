@@ -27,11 +27,14 @@ export function judgeRound(state: RunState, verdict: Verdict, changed: boolean):
   const trend = trendOf(state, verdict);
   const strict = isHeldToMetric(state);
   // Until it has first climbed, a run that is below its start has no best worth going back to.
-  const kept = strict ? trend === "better" : trend === "better" || trend === "same" || !progress.best?.earned;
+  const isNoWorse = strict
+    ? trend === "better"
+    : trend === "better" || trend === "same" || !progress.best?.earned;
+  const kept = isNoWorse && !verdict.partial;
 
   // A round that a full context cut short counts for the share of its steps that it had.
   const weight = turnEnd === "crowded" ? Math.min(1, state.turnSteps / STEPS_IN.acting) : 1;
-  const worse = kept || trend === "climbing" ? 0 : progress.worse + weight;
+  const worse = isNoWorse || trend === "climbing" ? 0 : progress.worse + weight;
   const isHeadway = trend === "better" && !(changed && progress.seen.includes(verdict.tree));
   const doubt = isHeadway ? 0 : progress.doubt + weight * doubtOf(state, verdict, trend, changed);
 

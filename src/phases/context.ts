@@ -7,7 +7,7 @@ import type { Outputs } from "../store/outputs.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { TrackedRun } from "../workspace/tracking/stored-run.ts";
 import type { Audience } from "./approvals/audience.ts";
-import type { CheckOutput } from "./checking/check-output.ts";
+import { CheckOutput } from "./checking/check-output.ts";
 import type { Extensions } from "./extensions.ts";
 
 /** What a program gives each process of a run in code, because it cannot be stored. */
@@ -43,6 +43,12 @@ export interface LiveRun extends RunContext {
 /** A live run that pursues a goal, with what this process has noticed of its files. */
 export interface GoalRun extends LiveRun {
   checkOutput: CheckOutput;
+  /** The checks whose runner ran all its tests when asked for a few. */
+  unselectable: Set<string>;
+}
+
+export function goalRunOf(run: LiveRun): GoalRun {
+  return { ...run, checkOutput: new CheckOutput(), unselectable: new Set() };
 }
 
 /** What the worker's next turn runs under. */

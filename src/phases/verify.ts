@@ -10,6 +10,7 @@ import { oneLine, someOf } from "../util/format.ts";
 import { commitMessage } from "../workspace/tracking/commit-message.ts";
 import { commitRound } from "../workspace/tracking/commits.ts";
 import { capSnapshots } from "../workspace/tracking/disk-cap.ts";
+import { verdictOfFailingTests } from "./checking/failing-first.ts";
 import { changedPaths, settleFiles } from "./checking/in-place.ts";
 import type { GoalRun } from "./context.ts";
 import { afterVerify } from "./hooks/around-done.ts";
@@ -27,7 +28,10 @@ export async function verify(run: GoalRun): Promise<boolean> {
   let changed = await changedPaths(run, latest?.tree, tree);
 
   const stands = changed.length === 0 && !touched && !renewal && !run.shell.hasJobs ? latest : null;
-  const verdict = stands ?? (await checkAndAccount(run, tree, { mayWait: true }));
+  const verdict =
+    stands ??
+    (await verdictOfFailingTests(run, tree)) ??
+    (await checkAndAccount(run, tree, { mayWait: true }));
   if (!verdict) return false;
   // What has been put back is no part of the round.
   const left = await changedPaths(run, latest?.tree, verdict.tree);

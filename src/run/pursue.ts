@@ -2,10 +2,9 @@ import { createActor, toPromise } from "xstate";
 import { actorsOf } from "../machine/phase.ts";
 import { attemptCount } from "../machine/race.ts";
 import { type End, runMachine } from "../machine/run.ts";
-import { CheckOutput } from "../phases/checking/check-output.ts";
 import { holdTrial } from "../phases/checking/copy-trial.ts";
 import { close } from "../phases/close.ts";
-import type { GoalRun, LiveRun } from "../phases/context.ts";
+import { type GoalRun, goalRunOf, type LiveRun } from "../phases/context.ts";
 import { mergeAttempt } from "../phases/merge.ts";
 import { prepare } from "../phases/prepare.ts";
 import { warnOf } from "../store/warn.ts";
@@ -16,7 +15,7 @@ import { createWorker } from "./worker/create-worker.ts";
 
 /** Gives the `run` machine its phases, and runs it to an end. */
 export function pursue(live: LiveRun): Promise<End> {
-  const run: GoalRun = { ...live, checkOutput: new CheckOutput() };
+  const run = goalRunOf(live);
   const phase = phasesOf(run);
   const phases = actorsOf({
     prepare: phase(prepareRun, ({ race }) => (race ? "racing" : "prepared")),

@@ -16,6 +16,36 @@ export interface Checkpoint extends Derived {
 
 const NOTHING: Checkpoint = { offset: 0, crc: 0, state: EMPTY_STATE };
 
+/** What a list of runs shows. These are public, through `list --json`, so they have the same shape in every build. */
+const LISTED = [
+  ...[
+    "id",
+    "seq",
+    "time",
+    "started",
+    "kind",
+    "workspace",
+    "worktree",
+    "settings",
+    "ending",
+    "isCleared",
+    "carriedFrom",
+  ],
+  ...[
+    "goal",
+    "said",
+    "model",
+    "latest",
+    "plan",
+    "refusals",
+    "questions",
+    "budget",
+    "spent",
+    "attempts",
+    "keptAttempt",
+  ],
+] as (keyof RunState)[];
+
 /** The run's state now: its checkpoint, and the events since. Whoever will write to it is `thorough`. */
 export function loadRun(folder: RunFolder, { thorough = false } = {}): Checkpoint {
   const store = open(folder, NOTHING);
@@ -27,6 +57,22 @@ export function loadRun(folder: RunFolder, { thorough = false } = {}): Checkpoin
     crc = crc32(`${line}\n`, crc);
   }
   return { offset, crc, state };
+}
+
+/**
+ * Enough of a run that has ended to list it, from a checkpoint of any build: after an upgrade, folding every long
+ * journal again would take many seconds. Undefined if there is no such checkpoint.
+ */
+export function loadEndedRun(folder: RunFolder): RunState | undefined {
+  const store = journalCache<Checkpoint>(folder.checkpoint, null, NOTHING);
+  store.read();
+  const { state, offset } = store.data;
+  if (!state.ending || offset !== statSync(folder.journal).size || !fits(store.data, folder.journal, false))
+    return undefined;
+  return {
+    ...EMPTY_STATE,
+    ...Object.fromEntries(LISTED.flatMap((key) => (key in state ? [[key, state[key]]] : []))),
+  };
 }
 
 export function saveCheckpoint(folder: RunFolder, checkpoint: Checkpoint): void {

@@ -12,10 +12,10 @@ export interface Derived {
   crc: number;
 }
 
-/** A file for what the journal can give again. `fold` is a hash of the code that works it out. */
+/** A file for what the journal can give again. `fold` is a hash of the code that works it out, or null for any. */
 export function journalCache<Data extends Derived | null>(
   path: string,
-  fold: string,
+  fold: string | null,
   data: Data,
 ): LowSync<Data> {
   return new LowSync(new CheckedFile<Data>(path, fold), data);
@@ -25,13 +25,13 @@ export function journalCache<Data extends Derived | null>(
 class CheckedFile<Data> implements SyncAdapter<Data> {
   constructor(
     private readonly path: string,
-    private readonly fold: string,
+    private readonly fold: string | null,
   ) {}
 
   read(): Data | null {
     try {
       const { v, fold, sum, checkpoint } = JSON.parse(readFileSync(this.path, "utf8"));
-      return v === VERSION && fold === this.fold && sum === sumOf(JSON.stringify(checkpoint))
+      return v === VERSION && fold === (this.fold ?? fold) && sum === sumOf(JSON.stringify(checkpoint))
         ? checkpoint
         : null;
     } catch {

@@ -20,3 +20,12 @@ test.runIf(process.platform === "linux")(
     expect(faults).toBeGreaterThan(0);
   },
 );
+
+test.runIf(process.platform === "linux")(
+  "so does a run with three attempts",
+  { timeout: 600_000 },
+  async () => {
+    const { killedAfter } = await trial(4, 5, await undisturbedFiles(), 3);
+    expect(killedAfter.length).toBeGreaterThan(0);
+  },
+);

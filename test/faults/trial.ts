@@ -20,21 +20,28 @@ export async function undisturbedFiles() {
  * Pursues the errand with provider faults and up to `kills` SIGKILLs, and throws unless all went as promised.
  * The seed fixes the faults and the aim of each kill; just where a kill lands also depends on the machine.
  */
-export async function trial(seed, kills, expectedFiles) {
-  const { files, ...counts } = await pursue({ random: randomFrom(seed), kills, aim: randomFrom(~seed) });
+export async function trial(seed, kills, expectedFiles, attempts = 1) {
+  const { files, ...counts } = await pursue({
+    random: randomFrom(seed),
+    kills,
+    aim: randomFrom(~seed),
+    attempts,
+  });
   assert.deepEqual(files, expectedFiles, "the files differ from an undisturbed run's");
   return counts;
 }
 
-async function pursue({ random, kills, aim }) {
+async function pursue({ random, kills, aim, attempts = 1 }) {
   const home = makeFolder();
   const [dir, temp, tag] = [join(home, "project"), join(home, "tmp"), randomUUID()];
   writeFiles(dir, FILES);
   mkdirSync(temp);
   commitAll(dir);
-  const model = errandModel();
+  const models = Array.from({ length: attempts + 1 }, errandModel);
   const faults = faultsFrom(random, FAULT_CHANCE);
-  const server = await scriptedServer((request) => faults.answer(request, model(request)));
+  const server = await scriptedServer((request) =>
+    faults.answer(request, models[request.attempt ?? 0](request)),
+  );
   const env = isolated(home, {
     UNTILDONE_MODEL: "scripted",
     OPENAI_BASE_URL: server.url,
@@ -46,9 +53,14 @@ async function pursue({ random, kills, aim }) {
     const killedAfter = [];
     const shown = [];
     for (let events = []; events.at(-1)?.type !== "run.ended"; ) {
-      const args = [...(events.length > 0 ? ["resume"] : RUN), "--idle-timeout", "1s", "--json"];
+      const args = [
+        ...(events.length > 0 ? ["resume"] : [...RUN, "--attempts", String(attempts)]),
+        "--idle-timeout",
+        "1s",
+        "--json",
+      ];
       const child = untildone(args, { cwd: dir, env });
-      if (killedAfter.length < kills) void killSomewhere(child, aim(), aim());
+      if (killedAfter.length < kills) void killSomewhere(child, aim(), aim(), attempts);
       const { signal, exitCode, stdout, stderr } = await child;
       assert.ok(signal === "SIGKILL" || exitCode === 0, `exit ${exitCode}: ${stderr}${stdout.slice(-1500)}`);
       const before = events.length;
@@ -67,9 +79,9 @@ async function pursue({ random, kills, aim }) {
   }
 }
 
-/** One kill in eight comes during start-up. The rest come 0 to 40 ms after one of the process's first 30 events. */
-async function killSomewhere(child, where, when) {
-  let events = Math.max(0, Math.ceil(((where - 1 / 8) / (7 / 8)) * 30));
+/** One kill in eight comes during start-up. The rest come 0 to 40 ms after one of the process's first 30 events an attempt. */
+async function killSomewhere(child, where, when, attempts) {
+  let events = Math.max(0, Math.ceil(((where - 1 / 8) / (7 / 8)) * 30 * attempts));
   if (events === 0) await sleep(when * 300);
   else {
     await new Promise((resolve) =>
@@ -101,6 +113,14 @@ function judge(events, shown, starts) {
       `shown, and then lost: ${line}`,
     );
 
+  for (const attempt of new Set(events.map((event) => event.attempt)))
+    judgeCalls(
+      events.filter((event) => event.attempt === attempt),
+      starts,
+    );
+}
+
+function judgeCalls(events, starts) {
   const idsOf = (type) => events.filter((event) => event.type === type).map(({ call }) => call);
   const asked = events.flatMap(({ type, calls }) =>
     type === "reply.received" ? calls.map(({ id }) => id) : [],

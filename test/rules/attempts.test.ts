@@ -70,7 +70,10 @@ test("with no winner the best attempt's files are left, and restore brings out a
   });
   const ran = await w.cli(...RUN_TINY, "--verify", "test -f two.txt", "--attempts", "2");
 
-  expect(await w.status(), ran.all).toMatchObject({ status: "blocked", reason: /What now/ });
+  expect(await w.status(), ran.all).toMatchObject({
+    status: "blocked",
+    reason: expect.stringContaining("What now"),
+  });
   expect(outcomes(await w.status())).toEqual(["blocked", "blocked!"]);
   expect([w.has("one.txt"), w.has("two.txt")]).toEqual([false, true]);
   await w.cli("restore", "--to", "attempt-1");

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import * as z from "zod";
 import { DEFAULT_PROGRESS_FILE, runOfProgressFile } from "../../run/monitors/progress-file.ts";
 import { observe } from "../../run/status.ts";
-import type { Observed } from "../../schema/status.ts";
+import { type Observed, statusOf } from "../../schema/status.ts";
+import { loadEndedRun } from "../../store/checkpoint.ts";
 import { firstLine } from "../../store/journal-reader.ts";
 import { RunFolder } from "../../store/run-folder.ts";
 import { messageOf, UsageError } from "../../util/errors.ts";
@@ -24,14 +25,18 @@ export interface Listed {
   start: z.infer<typeof Start>;
 }
 
-/** The runs at `here`, or without it all on this machine, newest first; and why any could not be read. */
+/**
+ * The runs at `here`, or without it all on this machine, newest first; and why any could not be read.
+ * The state of one that has ended has only what a list shows.
+ */
 export function list(here?: string): { runs: Observed[]; unreadable: string[] } {
   const runs: Observed[] = [];
   const unreadable: string[] = [];
   const folders = here === undefined ? RunFolder.all() : runsAt(here).map(({ folder }) => folder);
   for (const folder of folders) {
     try {
-      runs.push(observe(folder));
+      const ended = loadEndedRun(folder);
+      runs.push(ended ? { state: ended, status: statusOf(ended) } : observe(folder));
     } catch (error) {
       unreadable.push(messageOf(error));
     }

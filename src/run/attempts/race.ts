@@ -3,9 +3,8 @@ import { notices } from "../../agent/notices.ts";
 import type { PhaseEvent } from "../../machine/phase.ts";
 import { attemptCount, winnerOf } from "../../machine/race.ts";
 import { blockedBy } from "../../machine/standing.ts";
-import { CheckOutput } from "../../phases/checking/check-output.ts";
 import { settleFiles } from "../../phases/checking/in-place.ts";
-import type { GoalRun, RunContext } from "../../phases/context.ts";
+import { type GoalRun, goalRunOf, type RunContext } from "../../phases/context.ts";
 import { workbenchOf } from "../../phases/workbench.ts";
 import { CheckQueue } from "../../process/check-queue.ts";
 import { AttemptOutcome } from "../../schema/events/attempts.ts";
@@ -71,7 +70,7 @@ async function split(run: GoalRun): Promise<void> {
 async function pursueIn(context: RunContext): Promise<AttemptOutcome> {
   const { journal, hooks } = context;
   await hooks.load(warnAtStart(journal));
-  const run: GoalRun = { ...context, worker: await createWorker(context), checkOutput: new CheckOutput() };
+  const run = goalRunOf({ ...context, worker: await createWorker(context) });
   const actor = createActor(attemptFor(run), { input: journal }).start();
   const { type, error }: PhaseEvent = await toPromise(actor);
   if (error === undefined) return AttemptOutcome.parse(type);

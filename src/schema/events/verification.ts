@@ -47,12 +47,14 @@ export const Verdict = z.object({
   passed: z.boolean(),
   results: z.array(CheckResult),
   ledger: z.string(),
+  /** Only the tests that failed before were run, so the rest of the results are of an earlier tree. */
+  partial: z.literal(true).optional(),
 });
 export type Verdict = z.infer<typeof Verdict>;
 
 /** The verdict alone, out of an event that carries one. */
-export function verdictOf({ tree, passed, results, ledger }: Verdict): Verdict {
-  return { tree, passed, results, ledger };
+export function verdictOf({ tree, passed, results, ledger, partial }: Verdict): Verdict {
+  return { tree, passed, results, ledger, ...(partial && { partial }) };
 }
 
 export const ProtectedChange = z.object({

@@ -26,6 +26,8 @@ export interface Progress {
   /** The highest results since the run fell below its best. */
   peak: CheckResult[] | null;
   worse: number;
+  /** Rounds in a row after which only the failing tests were run. */
+  partial: number;
   doubt: number;
   /** What the newest judgement calls for, until that is done. */
   remedy: Remedy | null;
@@ -56,6 +58,7 @@ const FRESH: Progress = {
   best: null,
   peak: null,
   worse: 0,
+  partial: 0,
   doubt: 0,
   remedy: null,
   escalated: false,
@@ -191,6 +194,7 @@ function afterRound(state: Read, event: EventOf<"verify.finished">): Partial<Pro
         : { tree, round, seq, verdict: verdictOf(event), earned },
     peak: kept || !progress.best ? null : trend === "climbing" ? results : (progress.peak ?? results),
     worse,
+    partial: event.partial ? progress.partial + 1 : 0,
     doubt,
     remedy,
     wentBackTo: null,
