@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { execa, execaSync } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { runGoal } from "../../src/index.ts";
 import { shellWord } from "../../src/util/format.ts";
 import { CLI, ROOT } from "../support/command.ts";
 import { git, writeFiles } from "../support/files.ts";
@@ -171,6 +172,14 @@ test("a detached run in a worktree opens its pull request into the branch that i
   expect(w.hub.pulls).toMatchObject([
     { baseRefName: "release", headRefName: `untildone/${run}`, isDraft: false },
   ]);
+});
+
+test("a program gets a pull request for an issue too", async (context) => {
+  const w = await pullWorld(context);
+  // This gives the test's process the world's folder and environment.
+  await w.cli("list");
+  const { outcome } = await runGoal({ issue: 7, pr: true, checks: ["sh check.sh"] }).result;
+  expect([outcome, w.hub.pulls[0].title]).toEqual(["done", ISSUE.title]);
 });
 
 test("the step of the GitHub Actions example leads from an issue to a pull request", async (context) => {

@@ -120,3 +120,30 @@ test("a budget that is just enough is enough, however unevenly the jobs need it"
   });
   await fc.assert(holds, { seed: 10, numRuns: 100 });
 });
+
+test("merges take turns in their order, pass over a job that failed, and start even when the budget is spent", async () => {
+  const jobs = ["a", "b", "c"].map((name) => ({ name, needs: [], budget: {} }));
+  const merges = jobs.map(({ name }) => ({
+    name: `merge:${name}`,
+    needs: [name],
+    budget: {},
+    queue: "repo",
+  }));
+  const states = new Map();
+  const log = [];
+  await drive(
+    { jobs: [...jobs, ...merges], budget: { steps: 3 }, parallel: 9, retired: NOTHING_SPENT },
+    states,
+    {
+      async attempt({ name, queue }) {
+        if (queue) log.push(`start ${name}`);
+        await new Promise((resolve) => setTimeout(resolve, name === "a" ? 10 : 0));
+        if (queue) log.push(`end ${name}`);
+        return { status: name === "b" ? "failed" : "done", spent: queue ? NOTHING_SPENT : STEP };
+      },
+      record: (name, state) => states.set(name, state),
+      isStopping: () => false,
+    },
+  );
+  expect(log).toEqual(["start merge:a", "end merge:a", "start merge:c", "end merge:c"]);
+});

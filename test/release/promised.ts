@@ -83,7 +83,7 @@ export const RUN_SETTINGS = `model agent base_url ${WIRE} effort=none|minimal|lo
   commit worktree pr progress review review_model attempts attempt_with`;
 
 export const OTHER_OPTIONS =
-  "objective goalFile cwd checks tools setup services protect allowEdit knownFlaky knownFailing budget";
+  "objective goalFile issue cwd checks tools setup services protect allowEdit knownFlaky knownFailing budget";
 
 const SERVICES = under("services", "name run ready timeout");
 

@@ -20,7 +20,7 @@ export function nextInChat({ ending, goal, isCleared }: RunState): string | unde
   const flags = /^untildone resume \w+ (--.*)/.exec(ending.next)?.[1];
   if (ending.outcome === "exhausted") return `/goal budget ${flags ?? ""}`.trim();
   if (!goal) return undefined;
-  if (ending.outcome === "done") return "/diff, /commit, /report, or type what else you want done";
+  if (ending.outcome === "done") return "/report, /diff, /commit, or type what else you want done";
   if (flags) return `/goal resume ${flags}`;
   if (ending.outcome === "blocked") return "your answer, or /goal clear";
   return ending.outcome === "stalled" ? "/goal resume A HINT" : "/goal resume";

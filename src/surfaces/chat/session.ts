@@ -75,7 +75,10 @@ export class ChatSession {
 
   /** Tells the model at work what the person has done, or else the next one. It starts no turn. */
   async note(text: string): Promise<void> {
-    if (this.isWorking) await this.send(text);
+    if (this.isReplying) this.conversation.say(text);
+    // A goal that has ended seems to be at work while a command holds it.
+    else if (this.activeGoal.isAtWork && !this.goal?.ending)
+      await this.activeGoal.act((run) => client.say(run, text));
     else this.#notes.push(text);
   }
 

@@ -21,6 +21,7 @@ const Own = z.object({
   cwd: z.string().default("."),
   objective: z.string().optional(),
   goalFile: z.string().optional(),
+  issue: z.union([z.number(), z.string()]).optional(),
   checks: z.array(z.custom<CheckOption>()).optional(),
   tools: z.array(z.custom<ToolDefinition>()).optional(),
 });
@@ -42,10 +43,14 @@ export interface Read {
 
 export function readGoalOptions(options: GoalOptions): Read & { source: GoalSource } {
   const read = readOptions(options);
-  const { objective, goalFile: file } = options;
-  if (objective !== undefined && file === undefined) return { ...read, source: { objective } };
-  if (file !== undefined && objective === undefined) return { ...read, source: { file } };
-  throw new UsageError('runGoal needs one of "objective" and "goalFile".');
+  const { objective, goalFile: file, issue } = options;
+  const [source, other] = [
+    objective !== undefined && { objective },
+    file !== undefined && { file },
+    issue !== undefined && { issue: String(issue) },
+  ].filter((given) => given !== false);
+  if (source && !other) return { ...read, source };
+  throw new UsageError('runGoal needs one of "objective" and "goalFile", or else "issue".');
 }
 
 /** A program may give the options that it started the run with. What is settled at the start is left out. */

@@ -83,7 +83,11 @@ interface Options extends SettingOptions {
 }
 
 export type GoalOptions = Options &
-  ({ objective: string; goalFile?: undefined } | { goalFile: string; objective?: undefined });
+  (
+    | { objective: string; goalFile?: undefined; issue?: undefined }
+    | { goalFile: string; objective?: undefined; issue?: undefined }
+    | { issue: number | string; objective?: undefined; goalFile?: undefined }
+  );
 
 /** Where a run works and whether it commits are settled when it starts. */
 export type ResumeOptions = Omit<Options, "commit" | "worktree">;

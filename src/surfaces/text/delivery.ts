@@ -18,11 +18,18 @@ export function statLines(files: readonly ChangedFile[]): Line[] {
   ];
 }
 
-export function committedLines({ commit, subject, branch, files, left_out }: Committed): Line[] {
+export const NOTHING_TO_COMMIT = line("Nothing to commit: no change of the run's own is left uncommitted.");
+
+export function committedLines(committed: Committed): Line[] {
+  const { commit, subject, branch } = committed;
   return [
-    commit
-      ? line(`Committed ${commit.slice(0, 10)} on ${branch}: ${subject}`, "good")
-      : line("Nothing to commit: no change of the run's own is left uncommitted."),
+    commit ? line(`Committed ${commit.slice(0, 10)} on ${branch}: ${subject}`, "good") : NOTHING_TO_COMMIT,
+    ...commitDetails(committed),
+  ];
+}
+
+export function commitDetails({ commit, files, left_out }: Committed): Line[] {
+  return [
     ...(commit ? [line(`  ${plural(files.length, "file")}: ${someOf(files, 10)}`)] : []),
     ...leftOutLines(left_out),
   ];

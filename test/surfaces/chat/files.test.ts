@@ -30,7 +30,8 @@ test("/commit commits what the model has changed since the last one, under the w
   const c = await w.open();
   await c.finish("shout the first");
   w.write({ "mine.txt": "mine\n" });
-  expect(await c.type("/commit")).toMatch(/^Committed \w+ on main: Shout the first/);
+  expect(await c.type("/commit")).toContain("1 file: list.txt");
+  expect(c.events("commit.finished")).toMatchObject([{ subject: "Shout the first" }]);
   await c.finish("add a file");
   await c.type("/commit");
   expect(git(w.dir, "show", "--format=%s", "--name-only")).toBe("Add a file\n\nnew.txt");

@@ -132,3 +132,14 @@ test("a goal that cannot start says why, and plain text answers one that is bloc
   expect(endings).toEqual(["blocked", "done"]);
   expect(w.server.requests.at(-1).text).toContain("forty-two");
 });
+
+test("/undo takes back a whole goal and clears it, so that the next words start no work on it", async () => {
+  const w = await chatWorld({ script: acting([FIX]) });
+  const c = await w.open();
+  await c.finish('/goal make the answer right --verify "sh check.sh"');
+  expect(await c.type("/undo")).toContain("Undid the goal");
+  expect([w.read("answer.txt"), c.chat.goal]).toEqual(["41\n", undefined]);
+  await c.finish("what now");
+  expect(c.events("goal.extended")).toEqual([]);
+  expect(w.server.requests.at(-1).text).toContain("The user has undone");
+});

@@ -1,7 +1,7 @@
 import * as client from "../../../client/index.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { oneLine, plural, someOf } from "../../../util/format.ts";
-import { committedLines } from "../../text/delivery.ts";
+import { commitDetails, NOTHING_TO_COMMIT } from "../../text/delivery.ts";
 import { line } from "../../text/line.ts";
 import type { ChatSession, SlashCommand } from "../session.ts";
 
@@ -14,8 +14,10 @@ export const undo: SlashCommand = {
     const { lastTurnOf, undoTurn } = await import("../../../client/delivery/undo.ts");
     const turn = lastTurnOf(restingRuns(session));
     if (!turn) throw new UsageError("There is nothing to undo.");
-    const { from, changes, kept } = await undoTurn(turn);
+    const { from, changes, kept } = await showing(session, turn.run, () => undoTurn(turn));
     const goal = session.goal?.id === turn.run ? session.goal.goal : undefined;
+    // Otherwise the next words would resume it, and it would do the same work again.
+    if (goal) await session.activeGoal.act(client.clear);
     const what = `${goal ? "the goal" : "the turn"} "${oneLine(goal?.objective ?? turn.request, 60)}"`;
     const paths = someOf(
       changes.map(({ path }) => path),
@@ -39,9 +41,6 @@ export const undo: SlashCommand = {
       await session.note(
         `The user has undone the changes of ${what}. Read these files again before you edit them: ${paths}`,
       );
-    // Otherwise the next words would resume it, and it would do the same work again.
-    if (goal) await session.activeGoal.act(client.clear);
-    else await session.activeConversation.catchUp();
   },
 };
 
@@ -60,11 +59,13 @@ export const commit: SlashCommand = {
       .sort((a, b) => a.time.localeCompare(b.time));
     if (turns.length === 0)
       throw new UsageError("The model has changed no file, so there is nothing to commit.");
-    const results = [];
-    for (const { run } of turns) results.push(await commitRun(run, { message: argument || undefined }));
-    const news = results.filter(({ commit, left_out }) => commit !== null || left_out.length > 0);
-    session.tell(...(news.length > 0 ? news : results.slice(-1)).flatMap(committedLines));
-    await session.activeConversation.catchUp();
+    let isAnyMade = false;
+    for (const { run } of turns) {
+      const committed = await showing(session, run, () => commitRun(run, { message: argument || undefined }));
+      session.tell(...commitDetails(committed));
+      isAnyMade ||= committed.commit !== null;
+    }
+    if (!isAnyMade) session.tell(NOTHING_TO_COMMIT);
   },
 };
 
@@ -88,6 +89,12 @@ export async function runShellLine(
     ...(isFine && output ? [] : [line(ending, isFine ? "quiet" : "bad")]),
   );
   await session.note(`The user ran a command. ${ending}\n$ ${command}\n${output}`.trimEnd());
+}
+
+/** Does something to the goal or the conversation, and shows the events that this has added to it. */
+function showing<T>(session: ChatSession, run: string, act: () => Promise<T>): Promise<T> {
+  if (run === session.goal?.id) return session.activeGoal.act(act);
+  return act().finally(() => session.activeConversation.catchUp());
 }
 
 /** The conversation and the goal in hand. Throws while a model works. */
