@@ -9,8 +9,8 @@ import { STEPS_IN } from "./turn.ts";
 /** A refactor may dip for this many rounds. With one more, we go back to the best. */
 const WORSE_ROUNDS_ALLOWED = 2;
 
-/** How much of a rung of the ladder a round climbs when it does not improve the score. */
-const DOUBT = {
+/** What a round adds to `stall` when it does not improve the score. */
+const STALL = {
   /** It changed nothing, or went round in circles. */
   idle: 1,
   /** It fell below the best, or only read until its steps or context ran out. */
@@ -36,18 +36,18 @@ export function judgeRound(state: RunState, verdict: Verdict, changed: boolean):
   const weight = turnEnd === "crowded" ? Math.min(1, state.turnSteps / STEPS_IN.acting) : 1;
   const worse = isNoWorse || trend === "climbing" ? 0 : progress.worse + weight;
   const isHeadway = trend === "better" && !(changed && progress.seen.includes(verdict.tree));
-  const doubt = isHeadway ? 0 : progress.doubt + weight * doubtOf(state, verdict, trend, changed);
+  const stall = isHeadway ? 0 : progress.stall + weight * stallOf(state, verdict, trend, changed);
 
-  const rung =
-    Math.floor(doubt) > Math.floor(progress.doubt)
-      ? (ladder(state)[Math.floor(doubt) - 1] ?? "give-up")
+  const remedy =
+    Math.floor(stall) > Math.floor(progress.stall)
+      ? (remedies(state)[Math.floor(stall) - 1] ?? "give-up")
       : undefined;
   const isFinishedTry = changed && turnEnd !== "crowded" && turnEnd !== "step-limit";
   const goesBack = strict
     ? !kept && isFinishedTry
     : worse >= WORSE_ROUNDS_ALLOWED + 1 && !onlyTiesStart(state);
-  const isHigh = rung !== undefined && rung !== "nudge" && rung !== "replan";
-  return { trend, kept, worse, doubt, remedy: goesBack && !isHigh ? "roll-back" : (rung ?? null) };
+  const isDrastic = remedy !== undefined && remedy !== "nudge" && remedy !== "replan";
+  return { trend, kept, worse, stall, remedy: goesBack && !isDrastic ? "roll-back" : (remedy ?? null) };
 }
 
 /**
@@ -66,11 +66,11 @@ function onlyTiesStart({ progress: { best, origin } }: RunState): boolean {
   return best !== null && origin !== null && compareResults(best.verdict.results, origin.results) === 0;
 }
 
-function ladder(state: RunState): Remedy[] {
+function remedies(state: RunState): Remedy[] {
   const { settings, progress } = state;
   const hasStronger = settings.escalate_model !== undefined && !isOutside(state);
-  const canEscalate = hasStronger && (!progress.escalated || progress.doubt >= 4);
-  // The stronger model gets two rungs of its own before we give up.
+  const canEscalate = hasStronger && (!progress.escalated || progress.stall >= 4);
+  // The stronger model gets two remedies of its own before we give up.
   return ["nudge", "replan", "restart", ...(canEscalate ? (["escalate", "nudge"] as const) : [])];
 }
 
@@ -84,7 +84,7 @@ function trendOf(
   return peak && compareResults(results, peak) > 0 ? "climbing" : "worse";
 }
 
-function doubtOf(
+function stallOf(
   state: RunState,
   { tree, results }: Verdict,
   trend: Judgement["trend"],
@@ -93,17 +93,17 @@ function doubtOf(
   const { progress, turnEnd } = state;
   // A question is no dead end, and its answer should not come with a rebuke.
   if (turnEnd === "blocked") return 0;
-  if (turnEnd === "looping") return DOUBT.idle;
+  if (turnEnd === "looping") return STALL.idle;
   const finishedAStep = stepsDoneIn(state) > progress.stepsDone;
   const saysMore = !progress.seen.includes(outputMark(results));
   if (!changed || progress.seen.includes(tree)) {
     const wasCutShort = turnEnd === "crowded" || turnEnd === "step-limit";
-    return wasCutShort || finishedAStep || saysMore ? DOUBT.unfruitful : DOUBT.idle;
+    return wasCutShort || finishedAStep || saysMore ? STALL.unfruitful : STALL.idle;
   }
   if (trend === "climbing") return 0;
-  if (trend === "worse" && progress.best?.earned) return DOUBT.unfruitful;
+  if (trend === "worse" && progress.best?.earned) return STALL.unfruitful;
   const measure =
     results.some((result) => !result.passed && isMeasured(result)) ||
     results.every(({ passed, hidden }) => passed || hidden);
-  return DOUBT[finishedAStep || saysMore ? "moving" : "busy"][measure ? "measured" : "unmeasured"];
+  return STALL[finishedAStep || saysMore ? "moving" : "busy"][measure ? "measured" : "unmeasured"];
 }

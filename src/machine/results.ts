@@ -3,9 +3,9 @@
 import { isCrowded } from "../agent/context/size.ts";
 import { spentBudget, spentLimits } from "../schema/fold/budget.ts";
 import type { RunState } from "../schema/fold/state.ts";
+import { blockedBy, isHalfApplied, isStalled, itemTurns, looksMet, needsFreshStart } from "./conditions.ts";
 import { isReadyToSplit } from "./race.ts";
 import { awaitsBudgetForReview, isReviewCalledFor, nextAgenda } from "./review-rules.ts";
-import { blockedBy, isHalfApplied, isStalled, itemTurns, looksMet, needsFreshStart } from "./standing.ts";
 import { planNeedsRoom } from "./turn.ts";
 
 /** The checks must run again, a review must answer a question, or a checklist must move on, before anything is concluded. */

@@ -9,7 +9,7 @@ import { awaitingRuling } from "../schema/fold/test-changes.ts";
 import { resultOf } from "../schema/fold/verification.ts";
 import { mayDraft } from "../schema/goal/goal.ts";
 import type { ReviewStatus } from "../schema/review-record.ts";
-import { looksMet } from "./standing.ts";
+import { looksMet } from "./conditions.ts";
 
 /** How many reviews of one objective may look for findings. */
 export const MAX_REVIEWS = 3;

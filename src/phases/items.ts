@@ -1,4 +1,4 @@
-import { blockedBy, isStalled, modelsQuestion } from "../machine/standing.ts";
+import { blockedBy, isStalled, modelsQuestion } from "../machine/conditions.ts";
 import { hasOwnChecks, ownDrafts } from "../schema/fold/goal.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { settleFiles } from "./checking/in-place.ts";

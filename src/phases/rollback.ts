@@ -1,7 +1,7 @@
 import { memory } from "../agent/briefs.ts";
 import { notices } from "../agent/notices.ts";
 import { tell } from "../agent/tell.ts";
-import { isHalfApplied, rollbackTarget } from "../machine/standing.ts";
+import { isHalfApplied, rollbackTarget } from "../machine/conditions.ts";
 import { MAIN_THREAD } from "../schema/events/conversation.ts";
 import { threadOf } from "../schema/fold/threads.ts";
 import { someOf } from "../util/format.ts";

@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import { CannotStart } from "../checks/cannot-start.ts";
+import { blockedBy } from "../machine/conditions.ts";
 import { awaitsBudgetForReview, failingFindings } from "../machine/review-rules.ts";
 import type { End } from "../machine/run.ts";
-import { blockedBy } from "../machine/standing.ts";
 import { withWorktree } from "../phases/worktree.ts";
 import type { NewEvent } from "../schema/events/event.ts";
 import { LIMITS, spentLimits } from "../schema/fold/budget.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { planBrief, roundBrief } from "../../src/agent/briefs.ts";
+import { blockedBy, looksMet, rollbackTarget } from "../../src/machine/conditions.ts";
 import { judgeRound } from "../../src/machine/progress.ts";
-import { blockedBy, looksMet, rollbackTarget } from "../../src/machine/standing.ts";
 import { EMPTY_STATE, fold } from "../../src/schema/fold/state.ts";
 
 /** What a check of ten tests says of a tree, or, with `null`, a failing check that has no tests. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { looksMet } from "../../src/machine/standing.ts";
+import { looksMet } from "../../src/machine/conditions.ts";
 import { EMPTY_STATE, fold } from "../../src/schema/fold/state.ts";
 
 const goal = (objective, items = []) => ({ objective, source: "typed", checks: [], items });

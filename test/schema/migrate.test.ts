@@ -18,8 +18,8 @@ test.for([
   ],
   [{ type: "run.ended", outcome: "paused", reason: "Paused on request." }, {}],
   [
-    { type: "verify.finished", attempt: "Round 1 changed a.js." },
-    { attempt: undefined, dead_end: "Round 1 changed a.js." },
+    { type: "verify.finished", attempt: "Round 1 changed a.js.", judgement: { doubt: 1 } },
+    { attempt: undefined, dead_end: "Round 1 changed a.js.", judgement: { doubt: 1, stall: 1 } },
   ],
 ])("what version 1 said only in words becomes a field: %j", ([event, added]) => {
   expect(migrateEvent({ v: 1, ...event })).toEqual({ v: 2, ...event, ...added });

@@ -4,7 +4,7 @@ import { type Copy, makeCopy, type StartingState } from "../../checks/copy/copy.
 import { type Evaluation, evaluate, ledgerAfter } from "../../checks/evaluate.ts";
 import { type Ledger, loadLedger } from "../../checks/ledger.ts";
 import type { Place } from "../../checks/run-check.ts";
-import { isAcceptable } from "../../machine/standing.ts";
+import { isAcceptable } from "../../machine/conditions.ts";
 import type { CheckResult, Verdict } from "../../schema/events/verification.ts";
 import type { Recorder, RunState } from "../../schema/fold/state.ts";
 import { resultOf } from "../../schema/fold/verification.ts";

@@ -7,7 +7,7 @@ import { warnOf } from "../../store/warn.ts";
 import type { RunContext } from "../context.ts";
 import { noteOf } from "./around-calls.ts";
 
-/** A conversation has no ladder to end it if a hook is never content. */
+/** A conversation has no rule for stalls to end it if a hook is never content. */
 const MAX_SENT_BACK = 8;
 
 /** Shows the hooks what the checks said. The hidden ones are left out, since a hook's message goes to the model. */

@@ -1,8 +1,8 @@
 import { createActor, toPromise } from "xstate";
 import { notices } from "../../agent/notices.ts";
+import { blockedBy } from "../../machine/conditions.ts";
 import type { PhaseEvent } from "../../machine/phase.ts";
 import { attemptCount, winnerOf } from "../../machine/race.ts";
-import { blockedBy } from "../../machine/standing.ts";
 import { settleFiles } from "../../phases/checking/in-place.ts";
 import { type GoalRun, goalRunOf, type RunContext } from "../../phases/context.ts";
 import { workbenchOf } from "../../phases/workbench.ts";

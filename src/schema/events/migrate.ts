@@ -17,8 +17,11 @@ const ADDED_IN_2: Record<string, (event: Stored) => Stored | false> = {
   "approval.requested": ({ subject }) => begins(subject, "edit ", "write ") && { diff: true },
   "tool.refused": ({ remedy }) =>
     begins(remedy, "untildone approve ") && { question: String(remedy).split(" ")[2] },
-  "verify.finished": ({ attempt }) => attempt !== undefined && { attempt: undefined, dead_end: attempt },
-  "proof.finished": ({ receipt }) => receipt !== undefined && { predates_review: true },
+  "verify.finished": ({ attempt, judgement }) => ({
+    attempt: undefined,
+    dead_end: attempt,
+    judgement: { ...(judgement as Stored), stall: (judgement as Stored | undefined)?.doubt },
+  }),
   "run.ended": ({ outcome, reason }) =>
     outcome === "paused" && begins(reason, "Paused for a moment, to go on") && { handover: true },
 };

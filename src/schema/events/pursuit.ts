@@ -14,7 +14,7 @@ export type PlanStep = z.infer<typeof PlanStep>;
 export const TurnEnd = z.enum(["replied", "blocked", "budget", "step-limit", "crowded", "looping"]);
 export type TurnEnd = z.infer<typeof TurnEnd>;
 
-/** The rungs of the ladder out of a dead end, and the step back that is not one of them. */
+/** What is done about a lack of progress. After `roll-back`, they are in the order in which they are tried. */
 export const Remedy = z.enum(["roll-back", "nudge", "replan", "restart", "escalate", "give-up"]);
 export type Remedy = z.infer<typeof Remedy>;
 
@@ -27,8 +27,8 @@ export const Judgement = z.object({
   remedy: Remedy.nullable(),
   /** Rounds in a row below the best. */
   worse: z.number(),
-  /** Rungs climbed, with the fraction of the way to the next. */
-  doubt: z.number(),
+  /** How far the run has stalled. Each whole number that this reaches calls for the next remedy. */
+  stall: z.number(),
 });
 export type Judgement = z.infer<typeof Judgement>;
 

@@ -28,7 +28,7 @@ export interface Progress {
   worse: number;
   /** Rounds in a row after which only the failing tests were run. */
   partial: number;
-  doubt: number;
+  stall: number;
   /** What the newest judgement calls for, until that is done. */
   remedy: Remedy | null;
   escalated: boolean;
@@ -59,7 +59,7 @@ const FRESH: Progress = {
   peak: null,
   worse: 0,
   partial: 0,
-  doubt: 0,
+  stall: 0,
   remedy: null,
   escalated: false,
   wentBackTo: null,
@@ -89,7 +89,7 @@ export function foldProgress(state: Read, event: RunEvent): Partial<ProgressStat
     case "run.resumed": {
       const hadGivenUp = event.after === "stalled" || event.after === "blocked";
       return hadGivenUp
-        ? change({ doubt: 0, worse: 0, remedy: null, refusedChanges: FRESH.refusedChanges })
+        ? change({ stall: 0, worse: 0, remedy: null, refusedChanges: FRESH.refusedChanges })
         : undefined;
     }
     case "baseline.finished":
@@ -155,9 +155,9 @@ function goneIn(kept: TestChangesState["keptChanges"]): number {
     .length;
 }
 
-function restarted({ doubt, escalated, deadEnds, origin, originIsEarned, best, peak }: Progress): Progress {
+function restarted({ stall, escalated, deadEnds, origin, originIsEarned, best, peak }: Progress): Progress {
   const stoodAtBest = origin ? best?.earned === true && !peak : originIsEarned;
-  return { ...FRESH, doubt, escalated, deadEnds, originIsEarned: stoodAtBest };
+  return { ...FRESH, stall, escalated, deadEnds, originIsEarned: stoodAtBest };
 }
 
 function afterBaseline(state: Read, event: EventOf<"baseline.finished">): Partial<Progress> {
@@ -181,7 +181,7 @@ function afterBaseline(state: Read, event: EventOf<"baseline.finished">): Partia
 
 function afterRound(state: Read, event: EventOf<"verify.finished">): Partial<Progress> {
   const { progress } = state;
-  const { trend, kept, remedy, worse, doubt } = event.judgement;
+  const { trend, kept, remedy, worse, stall } = event.judgement;
   const { tree, round, seq, results } = event;
   const earned = trend !== "worse" && (trend === "better" || (progress.best?.earned ?? true));
   return {
@@ -195,7 +195,7 @@ function afterRound(state: Read, event: EventOf<"verify.finished">): Partial<Pro
     peak: kept || !progress.best ? null : trend === "climbing" ? results : (progress.peak ?? results),
     worse,
     partial: event.partial ? progress.partial + 1 : 0,
-    doubt,
+    stall,
     remedy,
     wentBackTo: null,
     escalated: progress.escalated || remedy === "escalate",

@@ -60,7 +60,7 @@ const verdict = (passed) => ({
       tests: { passed, failed: 9 - passed, missing: 0, skipped: 0, scored: passed, flaky: 0 },
     },
   ],
-  judgement: { trend: "better", kept: true, remedy: null, worse: 0, doubt: 0 },
+  judgement: { trend: "better", kept: true, remedy: null, worse: 0, stall: 0 },
 });
 
 const stamped = (events) => events.map((event, at) => ({ ...event, seq: at + 1, elapsed: at }));

@@ -120,7 +120,7 @@ export function itemTurns(state: RunState): boolean {
   return proof !== null || isDoneUnchecked || blockedBy(state) !== undefined || isStalled(state);
 }
 
-/** The snapshot to go back to now, if the ladder or the run's end calls for it. */
+/** The snapshot to go back to now, if a remedy or the run's end calls for it. */
 export function rollbackTarget(state: RunState): Pick<Best, "tree" | "round" | "seq"> | undefined {
   const { best, origin, remedy, peak } = state.progress;
   const isEnding = isStalled(state) || spentBudget(state) !== undefined;
