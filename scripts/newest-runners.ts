@@ -21,13 +21,12 @@ console.log(
 // The newest runners need a newer Node than our own floor. .ci/install provides it.
 const node22 = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "untildone-tests/node22/bin");
 const files = ["reports/javascript", "reports/python", "runners/hangs", "runners/results"];
-const { exitCode = 1 } = await execa(
-  "npx",
-  ["vitest", "run", ...files.map((file) => `test/checks/${file}.test.ts`), ...process.argv.slice(2)],
-  {
-    stdio: "inherit",
-    reject: false,
-    env: { RUNNER_VERSIONS: JSON.stringify(versions), PATH: [node22, process.env.PATH].join(delimiter) },
-  },
-);
-process.exitCode = exitCode;
+const env = { RUNNER_VERSIONS: JSON.stringify(versions), PATH: [node22, process.env.PATH].join(delimiter) };
+await execa("bash", [".ci/install-runners"], { stdio: "inherit", env });
+const paths = files.map((file) => `test/checks/${file}.test.ts`);
+const tested = await execa("npx", ["vitest", "run", ...paths, ...process.argv.slice(2)], {
+  stdio: "inherit",
+  reject: false,
+  env,
+});
+process.exitCode = tested.exitCode ?? 1;

@@ -71,7 +71,11 @@ export class ReportBuilder {
 
   build(): TestReport | undefined {
     if (this.runners.size === 0) return undefined;
-    const loadErrors = [...this.#loadErrors].map(([file, message]) => ({ file, message }));
+    // Stopping a test can make its runner blame the whole file.
+    const stopped = this.stage === "stopped" ? this.tests.filter(({ id }) => this.running.has(id)) : [];
+    const loadErrors = [...this.#loadErrors]
+      .filter(([file]) => !stopped.some((test) => test.file === file))
+      .map(([file, message]) => ({ file, message }));
     const report = { runners: [...this.runners], tests: this.tests, loadErrors };
     return this.stage === "stopped" ? { ...report, unfinished: [...this.running.keys()] } : report;
   }

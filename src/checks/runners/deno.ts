@@ -30,8 +30,10 @@ export const deno: Runner = {
   },
   manifests: MANIFEST,
   declaration: /\bDeno\.test\b/,
-  configuration: [{ files: /deno\.jsonc$/, keys: { "deno.json": ["test", "exclude", "tasks.test"] } }],
-  linters: [{ programs: /^deno lint$/, keys: { "deno.json": ["lint"] } }],
+  configuration: [
+    { files: /deno\.jsonc$/, keys: { "deno.json": ["test", "exclude", "tasks.test"] } },
+    { programs: /^deno$/, keys: { "deno.json": ["lint"] } },
+  ],
   watch,
 };
 

@@ -81,6 +81,7 @@ test.for([
   const line = `PATH=$PATH:node_modules/.bin; ${command.replace("python", `${await pythonVenv(PYTHON_PACKAGES.tools)}/bin/python`)}`;
   const ran = await watched(cwd, line, { stopWhen: (running) => running.has(hanging) });
   expect(ran.report.unfinished, ran.output).toEqual([hanging]);
+  expect(ran.broken).toEqual([]);
   expect(ran.statuses).toMatchObject({ [passed]: "passed", [hanging]: "failed" });
 });
 

@@ -46,6 +46,7 @@ set_tests_properties(later PROPERTIES DISABLED 1)
     source: "src/main/java/app/Answer.java",
     files: {
       ".gitignore": "build\n.gradle\n",
+      "gradle.properties": "org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
       "settings.gradle": "rootProject.name = 'answer'\n",
       "build.gradle": `plugins { id 'java' }
 repositories { mavenLocal() }

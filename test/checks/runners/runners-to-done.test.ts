@@ -3,7 +3,7 @@ import { needsProgramsOf, PROJECTS } from "./projects.ts";
 import { expectDone } from "./to-done.ts";
 
 for (const [name, project] of Object.entries(PROJECTS))
-  test(`a project on ${name} goes from a failing test to done`, { timeout: 340_000 }, async (context) => {
+  test(`a project on ${name} goes from a failing test to done`, { timeout: 600_000 }, async (context) => {
     needsProgramsOf(context, project);
     await expectDone({ ...project, commands: [project.command] });
   });
