@@ -114,7 +114,7 @@ function* wholeLines(path: string, from: number): Generator<Buffer> {
 function parseEvent(line: string, seq: number, path: string): RunEvent {
   const damaged = (how: string): UsageError =>
     new UsageError(
-      `${path}:${seq} is damaged: ${how}. It was left as it is; mend that line, or start a new run.`,
+      `${path}:${seq} is damaged: ${how}. It was left as it is; fix that line, or start a new run.`,
     );
   let value: Record<string, unknown> | null;
   try {

@@ -193,7 +193,7 @@ export const PRINTED = {
 };
 
 export const RECEIPT = `v run time workspace tree goal checks_by results protected proof weaknesses
-  allowed_changes worth_a_look review`;
+  allowed_changes worth_a_look review test_changes removed_tests put_back`;
 
 export const HEADERS = "x-untildone-run x-untildone-phase";
 

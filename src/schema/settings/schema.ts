@@ -36,12 +36,12 @@ export const Settings = z.strictObject({
     help: "how many attempts work at once, under one budget",
     default: "1",
     see: "attempts.md",
-    flag: { group: "Model", value: "<n>", except: ["exec"] },
+    flag: { group: "Model", value: "<n>", except: ["exec", "doctor"] },
     perJob: true,
   }),
   attempt_with: setting(listOf(ModelName), {
     help: "a model or an agent, for one attempt each",
-    flag: { group: "Model", value: "<worker>", except: ["exec"] },
+    flag: { group: "Model", value: "<worker>", except: ["exec", "doctor"] },
     perJob: true,
   }),
   commit: setting(z.boolean(), {
