@@ -168,6 +168,28 @@ describe.each([
   });
 });
 
+test.each(["café", "Größe", "© 2020", "“it’s”", "ação, já"])(
+  "a short Western file that holds %s takes new accented text",
+  async (word) => {
+    const w = workbench({ a: iconv.encode(`${word} = OLD\n`, "windows-1252") });
+    await w.use("edit", { path: "a", old_string: "OLD", new_string: "crème" });
+    expect(w.bytes("a")).toEqual(iconv.encode(`${word} = crème\n`, "windows-1252"));
+  },
+);
+
+test.each([
+  ["EUC-KR", "한국어"],
+  ["Big5", "你好"],
+  ["Shift_JIS", "テスト"],
+  ["KOI8-R", "привет"],
+])("English text with one %s word in it is not taken for a Western file", async (encoding, word) => {
+  const english = "This is the text of the file, and all of it is written in the one language.\n".repeat(20);
+  const w = workbench({ a: iconv.encode(`${english}${word} OLD\n`, encoding) });
+  await expect(w.use("edit", { path: "a", old_string: "OLD", new_string: "é" })).rejects.toThrow(
+    "cannot write",
+  );
+});
+
 test("a file that is plainly Shift-JIS is read and edited as Japanese", async () => {
   const text = "これはテストのためのファイルです。この行には日本語の文章があります。\n".repeat(4);
   const w = workbench({ a: iconv.encode(`${text}古い\n`, "Shift_JIS") });
