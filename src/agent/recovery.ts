@@ -1,12 +1,13 @@
-import type { Failure, Model, ModelFailure } from "../model/model.ts";
+import type { Failure, Model, ModelFailure, Suspicion } from "../model/model.ts";
 import type { EventOf } from "../schema/events/event.ts";
+import type { Retry } from "../schema/events/retry.ts";
 import { healthOf } from "../schema/fold/models.ts";
 import type { RunState } from "../schema/fold/state.ts";
 import { threadOf } from "../schema/fold/threads.ts";
 import type { Agent, Purpose } from "./agent.ts";
 import { windowAfterOverflow } from "./context/size.ts";
 import { isLongOutage, nextModel } from "./fallback.ts";
-import { AS_IT_IS, nextRetry } from "./retry.ts";
+import { AS_IT_IS, mayBeTooLarge, nextRetry, SMALLER } from "./retry.ts";
 import { Outage } from "./worker.ts";
 
 const MAX_BACKOFF_SECONDS = 120;
@@ -20,6 +21,7 @@ const WAIT_SECONDS = { fatal: [1, 3, 9, 27], refused: [20] };
 const LONGEST_QUOTA_SECONDS = 55;
 
 type Decision = Pick<EventOf<"request.failed">, "retry" | "retry_at" | "window" | "gave_up">;
+type FailureOf<Kind extends Failure["kind"]> = Extract<Failure, { kind: Kind }>;
 
 interface Failed {
   state: RunState;
@@ -78,41 +80,75 @@ function reclassify(state: RunState, thread: string, failure: Failure): Failure 
   return holdsAny ? failure : { kind: "refused", suspect: { named: [] } };
 }
 
-function decide({ state, thread, model, purpose }: Failed, failure: Failure): Decision {
-  const { accepted, outage, refusals } = healthOf(state);
-  const { retries = [], waits = 0 } = refusals[thread] ?? {};
-  const failures = (outage?.failures ?? 0) + 1;
-  const waitOrGiveUp = (seconds: number | undefined): Decision =>
-    seconds === undefined
-      ? { gave_up: true }
-      : { retry_at: new Date(Date.now() + seconds * 1000).toISOString() };
-
+function decide(failed: Failed, failure: Failure): Decision {
+  const { state, thread, model, purpose } = failed;
+  const { accepted, refusals } = healthOf(state);
   switch (failure.kind) {
     case "overflow":
       return { window: windowAfterOverflow(state, thread, failure.window) };
     case "stale-reasoning":
       return {};
     case "unreachable":
-      return waitOrGiveUp(backoffSeconds(failures, undefined));
-    case "outage": {
-      const isDue = purpose !== "compact" && (retries.length > 0 || failures % FAILURES_BETWEEN_ROUNDS === 0);
-      const retry = isDue && failure.suspect && nextRetry(state, thread, model, failure.suspect, []);
-      // The round counts as one failure, and then the usual request is made again.
-      return retry ? { retry } : waitOrGiveUp(backoffSeconds(failures, failure.retrySeconds));
-    }
+    case "outage":
+      return afterOutage(failed, failure);
     case "refused": {
       // A compaction can do without the model's summary.
       if (purpose === "compact") return {};
       const retry = nextRetry(state, thread, model, failure.suspect, [AS_IT_IS]);
-      return retry ? { retry } : waitOrGiveUp(accepted > 0 ? WAIT_SECONDS.refused[waits] : undefined);
+      const seconds = accepted > 0 ? WAIT_SECONDS.refused[refusals[thread]?.waits ?? 0] : undefined;
+      return retry ? { retry } : waitOrGiveUp(seconds);
     }
     case "fatal": {
-      const usual = accepted > 0 || failure.isQuota ? WAIT_SECONDS.fatal[waits] : undefined;
-      const { retrySeconds: asked = 0 } = failure;
-      if (usual === undefined || asked <= usual || asked > LONGEST_QUOTA_SECONDS) return waitOrGiveUp(usual);
-      // The time that it names is waited for, for as long as the whole stays within the minute.
-      const waited = outage ? (Date.now() - Date.parse(outage.since)) / 1000 : 0;
-      return waitOrGiveUp(waits === 0 || waited + asked <= LONGEST_QUOTA_SECONDS ? asked : undefined);
+      const seconds = secondsBeforeBelieving(failed, failure);
+      // A set-up that has worked may not be the cause, whatever the error says.
+      const retry = seconds === undefined && accepted > 0 && changedRequest(failed, failure.suspect);
+      return retry ? { retry } : waitOrGiveUp(seconds);
     }
   }
+}
+
+function afterOutage(
+  failed: Failed,
+  { suspect, retrySeconds, limitsTokens }: Omit<FailureOf<"outage">, "kind">,
+): Decision {
+  const { state, thread, purpose } = failed;
+  const { outage, refusals } = healthOf(state);
+  const failures = (outage?.failures ?? 0) + 1;
+  const isDue = failures % FAILURES_BETWEEN_ROUNDS === 0;
+  const isInRound = (refusals[thread]?.retries.length ?? 0) > 0;
+  // The round counts as one failure, and then the usual request is made again.
+  const retry = (isDue || isInRound) && changedRequest(failed, suspect);
+  if (retry) return { retry };
+
+  const wait = waitOrGiveUp(backoffSeconds(failures, retrySeconds));
+  // No wait lets through a request that is larger than a whole minute's allowance.
+  const shrinks = isDue && limitsTokens && purpose !== "compact" && mayBeTooLarge(state, thread);
+  return shrinks ? { ...wait, retry: SMALLER } : wait;
+}
+
+function changedRequest(
+  { state, thread, model, purpose }: Failed,
+  suspect: Suspicion | undefined,
+): Retry | undefined {
+  return suspect && purpose !== "compact" ? nextRetry(state, thread, model, suspect, []) : undefined;
+}
+
+/** The next wait before an error that needs a person is believed. Undefined when there has been waiting enough. */
+function secondsBeforeBelieving(
+  { state, thread }: Failed,
+  { isQuota, retrySeconds: asked = 0 }: FailureOf<"fatal">,
+): number | undefined {
+  const { accepted, outage, refusals } = healthOf(state);
+  const waits = refusals[thread]?.waits ?? 0;
+  const usual = accepted > 0 || isQuota ? WAIT_SECONDS.fatal[waits] : undefined;
+  if (usual === undefined || asked <= usual || asked > LONGEST_QUOTA_SECONDS) return usual;
+  // The time that it names is waited for, for as long as the whole stays within the minute.
+  const waited = outage ? (Date.now() - Date.parse(outage.since)) / 1000 : 0;
+  return waits === 0 || waited + asked <= LONGEST_QUOTA_SECONDS ? asked : undefined;
+}
+
+function waitOrGiveUp(seconds: number | undefined): Decision {
+  return seconds === undefined
+    ? { gave_up: true }
+    : { retry_at: new Date(Date.now() + seconds * 1000).toISOString() };
 }

@@ -11,6 +11,7 @@ import { masking, replacement, summaryBytes, summaryFromJournal } from "./contex
 import { SMALLEST_GUESSED_WINDOW } from "./context/size.ts";
 
 export const AS_IT_IS: Retry = { change: "none", without: [] };
+export const SMALLER: Retry = { change: "shrink", without: [] };
 
 /** Of the largest prompt that is known to fit: what a shrunk one may take. */
 const SHRUNK_SHARE = 0.75;
@@ -49,7 +50,7 @@ export function nextRetry(
   const { accepted, without: known, refusals } = healthOf(state);
   const tried = refusals[name]?.retries ?? [];
   const last = tried.at(-1) ?? AS_IT_IS;
-  const { messages, tokens, estimate } = threadOf(state, name);
+  const { messages } = threadOf(state, name);
   const isSent = (part: OptionalPart): boolean => !known.includes(part);
   const inHistory = partsIn(messages).filter(isSent);
   const fields = model.optionalFields.filter(isSent);
@@ -58,17 +59,22 @@ export function nextRetry(
   const named = suspect.named
     .filter((part) => [...inHistory, ...fields].includes(part) && !last.without.includes(part))
     .map((part) => ({ ...last, without: [...last.without, part] }));
-  const mayBeTooLarge = estimate > accepted && tokens > SMALLEST_GUESSED_WINDOW && messages.length > 1;
   // Fields that a server has accepted before are not what it refuses now.
   const guesses = accepted > 0 ? inHistory : [...fields, ...inHistory];
   const ofPrompt = [
-    ...(mayBeTooLarge ? [change("shrink")] : []),
+    ...(mayBeTooLarge(state, name) ? [SMALLER] : []),
     ...guesses.map((part) => ({ ...AS_IT_IS, without: [part] })),
   ];
   const ofContent = [change("drop-reply"), ...(messages.length > 1 ? [change("fresh-context")] : [])];
   return [...first, ...named, ...(suspect.isAboutReply ? [] : ofPrompt), ...ofContent].find(
     (retry) => !tried.some((earlier) => isDeepStrictEqual(earlier, retry)),
   );
+}
+
+/** Whether the thread's prompt is larger than any that the server has accepted, and can be made smaller. */
+export function mayBeTooLarge(state: RunState, name: string): boolean {
+  const { messages, tokens, estimate } = threadOf(state, name);
+  return estimate > healthOf(state).accepted && tokens > SMALLEST_GUESSED_WINDOW && messages.length > 1;
 }
 
 /** Nothing is recorded yet, so a change that does not help costs the thread nothing. */

@@ -17,6 +17,8 @@ interface Mistake {
   statuses?: number[];
   words?: RegExp;
   evenAs500?: true;
+  /** Nothing that a request holds can cause it. */
+  isOfAccount?: true;
   fix(endpoint: Endpoint): string;
 }
 
@@ -35,6 +37,8 @@ const STALE_REASONING =
   /(invalid|corrupt).{0,40}(signature|encrypted.content)|thinking.{0,80}cannot be modified/i;
 const NO_CREDIT =
   /insufficient_quota|credit_balance_exhausted|organization_usage_limit_exceeded|_spend_limit_exceeded|credit balance is too low/;
+/** Where an error quotes the request or the model's reply, which may speak of anything. */
+const QUOTED = /"(failed_generation|input|flagged_input)":\s*"[^"\\]*(\\.[^"\\]*)*"/g;
 
 /** A server that refuses a field nearly always names it. */
 const MENTIONS: Record<OptionalPart, RegExp> = {
@@ -57,14 +61,20 @@ const MISTAKES: Mistake[] = [
   {
     statuses: [402],
     words: NO_CREDIT,
+    isOfAccount: true,
     fix: () => "Add credit or raise the account's limit, or resume with another --model.",
   },
   {
     statuses: [401],
     words: /API_KEY_INVALID|invalid_api_key|authentication_error/,
+    isOfAccount: true,
     fix: checkKey,
   },
-  { statuses: [407], fix: () => "Give the proxy its user and password in HTTPS_PROXY or HTTP_PROXY." },
+  {
+    statuses: [407],
+    isOfAccount: true,
+    fix: () => "Give the proxy its user and password in HTTPS_PROXY or HTTP_PROXY.",
+  },
   { words: /v1\\?\/responses/, fix: () => "Use --wire responses." },
   {
     words: /--jinja|--enable-auto-tool-choice/,
@@ -83,7 +93,8 @@ const MISTAKES: Mistake[] = [
 
 /** What a refusal means for the run, with the provider's words and, where a person is needed, the fix. */
 export function diagnose(response: ErrorResponse, endpoint: Endpoint): ModelFailure {
-  const { headers, text } = response;
+  const { headers } = response;
+  const text = response.text.replace(QUOTED, '"$1":""');
   const billed = response.status < 300;
   const status = billed ? statusWithin(text) : response.status;
   const words = wordsOf(text);
@@ -97,11 +108,12 @@ export function diagnose(response: ErrorResponse, endpoint: Endpoint): ModelFail
   }
   if (status === 400 && STALE_REASONING.test(text)) return failed({ kind: "stale-reasoning" });
 
-  const retrySeconds = secondsToReset(response);
+  const retrySeconds = secondsToReset({ ...response, text });
+  const limit = status === 429 && /token|TPM/i.test(text) && { limitsTokens: true };
   const isLimit =
     /in.flight/i.test(text) || (retrySeconds !== undefined && (status === 429 || /usage.limit/i.test(text)));
   if (headers["x-should-retry"] === "true" || (isLimit && !NO_CREDIT.test(text)))
-    return failed({ kind: "outage", retrySeconds, billed });
+    return failed({ kind: "outage", retrySeconds, billed, ...limit });
 
   // A server in trouble says all sorts of things, such as that it has no such model.
   const isBelieved = (status ?? 0) < 500;
@@ -112,11 +124,13 @@ export function diagnose(response: ErrorResponse, endpoint: Endpoint): ModelFail
   const suspect = { named: partsNamedIn(`${words} ${/"param":\s*"[^"]*"/.exec(text) ?? ""}`) };
   // OpenRouter answers 404 when the model has no route that takes an image.
   const isAboutImage = status === 404 && suspect.named.includes("images");
-  if (mistake && !isAboutImage)
+  if (mistake && !isAboutImage) {
+    const isQuota = status === 429 || retrySeconds !== undefined;
     return failed(
-      { kind: "fatal", isQuota: status === 429 || retrySeconds !== undefined, retrySeconds },
+      { kind: "fatal", isQuota, retrySeconds, ...(!mistake.isOfAccount && { suspect }) },
       mistake.fix(endpoint),
     );
+  }
 
   const isBusy = BUSY.includes(status ?? 0);
   const passes = isBusy || status === undefined || status >= 500;
@@ -125,7 +139,7 @@ export function diagnose(response: ErrorResponse, endpoint: Endpoint): ModelFail
     return failed({ kind: "refused", billed, suspect }, status === 403 ? checkKey(endpoint) : "");
   }
   const isDown = isBusy || (retrySeconds ?? 0) > SHORT_WAIT_SECONDS;
-  return failed({ kind: "outage", retrySeconds, billed, ...(!isDown && { suspect }) });
+  return failed({ kind: "outage", retrySeconds, billed, ...limit, ...(!isDown && { suspect }) });
 }
 
 function checkKey({ keyVariable }: Endpoint): string {

@@ -67,10 +67,10 @@ export interface Price {
 }
 
 export type Failure =
-  /** Waiting may fix it. `billed` if the provider had begun to answer. */
-  | { kind: "outage"; retrySeconds?: number; billed?: boolean; suspect?: Suspicion }
+  /** Waiting may fix it. `billed` if the provider had begun to answer, and `limitsTokens` for a limit on their rate. */
+  | { kind: "outage"; retrySeconds?: number; billed?: boolean; suspect?: Suspicion; limitsTokens?: boolean }
   /** Nothing came back at all. */
-  | { kind: "unreachable"; billed?: boolean }
+  | { kind: "unreachable"; billed?: boolean; suspect?: Suspicion }
   /** The prompt is too long. Some providers say what would fit. */
   | { kind: "overflow"; window?: number }
   /** The provider no longer accepts the reasoning that it gave us to replay. */
@@ -78,7 +78,7 @@ export type Failure =
   /** The server will not take this request, or give its reply. Another request may work. */
   | { kind: "refused"; billed?: boolean; suspect: Suspicion }
   /** It seems that only a person can fix it, and the message says how. `isQuota` if a rate limit can look the same. */
-  | { kind: "fatal"; isQuota?: boolean; retrySeconds?: number };
+  | { kind: "fatal"; isQuota?: boolean; retrySeconds?: number; suspect?: Suspicion };
 
 /** Of a failure that the request itself may have caused. */
 export interface Suspicion {

@@ -67,6 +67,27 @@ test.for([400, 500])(
   },
 );
 
+test.for([
+  ["hangs up on", { respond: (response) => response.destroy() }],
+  ["seems to have no model for", refusal(400, "The model called a tool that does not exist")],
+  ["quotes, in an error,", refusal(400, "Bad call", { failed_generation: 'say("context window")' })],
+])("a server that %s every history with one reply in it gets one without", async ([, answer]) => {
+  const loop = await against((request) => holds(request, "poison") && answer, [echo("poison"), echo("b")]);
+  await loop.converse();
+  expect([loop.rewrites(), loop.recorder.state.model.window]).toEqual([["reply.dropped"], 128_000]);
+});
+
+test("a request that is larger than a minute's allowance of tokens is made smaller, after the wait", async () => {
+  const limit = { ...refusal(429, "Over 12000 input tokens a minute"), headers: { "retry-after": "30" } };
+  const loop = await against(
+    (request) => sizeOf(request) > 12_000 && limit,
+    times(20, (index) => echo(`line ${index} `, 400)),
+  );
+  await loop.converse();
+  expect(loop.all("tool.finished")).toHaveLength(20);
+  expect([loop.failures() >= 4, loop.all("run.waiting").length]).toEqual([true, loop.failures()]);
+});
+
 test("where dropping a reply is not enough, the model gets a fresh context with the user's words", async () => {
   let isStrict = false;
   const tighten = () => {

@@ -13,6 +13,7 @@ const USAGE_SECONDS = 5;
 const MAX_EVENT_BYTES = 8e6;
 const TAIL_BYTES = 512;
 const MAX_STREAM_BYTES = 128e6;
+const HUNG_UP = ["ECONNRESET", "EPIPE"];
 /** An SDK adds its own provider's ambient key and ids, which must not reach another. Only these are kept. */
 const SDK_HEADERS = ["content-type", "anthropic-version"];
 
@@ -170,9 +171,12 @@ export class Exchange {
   }
 
   #unreachable(why: string, billed: boolean): ModelFailure {
+    // A server can crash or hang on one request, and a gateway can hang up on it or answer with a page.
+    const wasReached = billed || this.#response !== undefined || HUNG_UP.includes(why);
     return this.#failure(`does not answer at ${this.connection.baseUrl}: ${why}.`, {
       kind: "unreachable",
       billed,
+      ...(wasReached && { suspect: { named: [] } }),
     });
   }
 
