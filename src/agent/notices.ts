@@ -34,10 +34,10 @@ export const notices = {
   refused: (why: string): string => `${why} ${WAY_OUT}`,
 
   putBack: (changes: readonly { path: string; what: string }[], reason: string): string =>
-    `These files are protected, so your changes to them were undone: ${someOf(
+    `These files judge your work, and your changes to them were undone: ${someOf(
       changes.map(({ path, what }) => `${path} (${what})`),
       10,
-    )}. ${reason}\nFix the code, not what checks it. ${WAY_OUT}`,
+    )}. ${reason}\nMake the code pass with them as they are now. ${WAY_OUT}`,
 
   reapplied: (paths: readonly string[]): string =>
     `The user has allowed your changes to these files, so they are in place again: ${someOf(paths, 10)}`,

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { simulatedClock } from "../support/clock.ts";
 import { git, writeFiles } from "../support/files.ts";
@@ -78,7 +78,12 @@ describe("a review", () => {
         "a.key": "KEY-TEXT",
       },
       act: [FIX],
-      review: [bash("cat *.sh *.md"), call("grep", { pattern: "-" }), call("read_file", { path: "a.key" })],
+      review: [
+        bash("cat *.sh *.md; git status --short; git diff HEAD"),
+        call("grep", { pattern: "-" }),
+        call("read_file", { path: "a.key" }),
+        call("propose_checks", { checks: ["! grep CASE *.sh"] }),
+      ],
     });
     expect((await w.cli("run", "goal.md", "--deny", "read(a.key)")).exitCode).toBe(0);
     const { text } = requestsOf(w, "review").at(-1);
@@ -248,6 +253,20 @@ describe("a finding", () => {
       expect.stringMatching(why),
       [],
     ]);
+  });
+
+  test("is not made of a failure that the copy may have caused, until the reviewer has been told so", async () => {
+    const w = await reviewed({
+      files: { ...TINY, "check.sh": "test -d ../beside || exit 9\ngrep -q 42 answer.txt\n" },
+      act: [FIX],
+      review: [call("propose_checks", { checks: ["sh check.sh && true"] })],
+    });
+    mkdirSync(`${w.dir}/../beside`);
+    expect((await w.cli(...RUN)).exitCode).toBe(0);
+    const [first, second] = requestsOf(w, "review");
+    expect(first.text).toContain("fails in your copy");
+    expect(second.last).toContain("does not work in a copy");
+    expect(await eventsOf(w, "findings.added")).toEqual([]);
   });
 
   test("cannot be dropped by the worker's next draft", async () => {

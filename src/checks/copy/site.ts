@@ -19,7 +19,7 @@ export interface CopySite {
 
 /** Runs a command in the copy. `failure` says what went wrong, with the output. */
 export async function runIn(
-  { path, env, shell, signal }: CopySite,
+  { path, env, shell, signal }: Pick<CopySite, "path" | "env" | "shell" | "signal">,
   line: string,
   folder = ".",
 ): Promise<{ output: string; failure?: string }> {

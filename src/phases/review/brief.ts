@@ -9,7 +9,7 @@ import { bytesFor } from "../../schema/events/tokens.ts";
 import type { Finding, OpenReview } from "../../schema/fold/review.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { withoutHidden } from "../../schema/goal/hidden.ts";
-import { someOf } from "../../util/format.ts";
+import { plural, someOf } from "../../util/format.ts";
 import { maskSecrets } from "../../util/masking.ts";
 import { baselineTrees } from "../checking/draft-files.ts";
 import { checksOf } from "../checking/run-checks.ts";
@@ -21,6 +21,12 @@ const DIFF_SHARE = 0.25;
 /** A longer change to one file is a lock file or a build, which would push the work out of the diff. */
 const MAX_LINES_OF_A_FILE = 1500;
 const MAX_FILES_LISTED = 100;
+
+// Not the run's own reason, which may name a hidden check.
+export const COPY_DIFFERS =
+  "This project does not work in a copy as it does in its own folder, so a command may fail for that reason alone. Make no finding of such a failure.";
+const COPY_UNTRIED =
+  "The checks ran in the project's own folder. If one that passed there fails in your copy, make no finding of it: that is looked into after your review.";
 
 /** What a reviewer is told. Nothing in it is the worker's words, but for an objection that is addressed to it. */
 export interface Brief {
@@ -44,9 +50,9 @@ export async function briefFor(
     section("A dispute for you to settle", disputeText(state, review)),
     section("Changes to tests, for you to rule on", rulingText(state, review.rules_on)),
     review.seeks_findings && section("Your job", findingsPrompt.trim()),
-    state.inPlace !== null &&
-      `Your copy may not work as the project does: ${state.inPlace}. Make no finding of that.`,
-    `You have ${stepsLeft(state)} replies for this, and one reply may make several calls.`,
+    state.inPlace !== null && COPY_DIFFERS,
+    state.copyTrial !== null && COPY_UNTRIED,
+    `You have ${plural(stepsLeft(state), "step")} for this. A step is one reply, which may make several calls.`,
   );
   return { job, diff: await diffText(run, review, isHidden) };
 }

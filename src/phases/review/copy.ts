@@ -1,5 +1,7 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
+import { quote, runIn } from "../../checks/copy/site.ts";
+import type { Place } from "../../checks/run-check.ts";
 import { REVIEW_THREAD } from "../../schema/events/review.ts";
 import type { CommandOptions } from "../../tools/tool.ts";
 import { isInside } from "../../workspace/paths.ts";
@@ -22,14 +24,8 @@ export async function inReviewCopy<T>(
   tree: string,
   work: (copy: ReviewCopy) => Promise<T>,
 ): Promise<T> {
-  const { journal, workspace, shell } = run;
-  const judges = [...((await protectionOf(run))?.hidden ?? [])].map((path) => join(workspace, path));
-  const hidden = [...hiddenPaths(journal.state), ...judges].filter(
-    (path) => path !== workspace && isInside(workspace, path),
-  );
-
-  return inCopy(run, tree, run.working, async ({ cwd, env }) => {
-    for (const path of hidden) rmSync(join(cwd, relative(workspace, path)), { recursive: true, force: true });
+  const { journal, shell } = run;
+  return inCopyWithoutHidden(run, tree, async ({ cwd, env }, hidden) => {
     // A job has the id of the call that started it.
     const calls: string[] = [];
     const unsubscribe = journal.subscribe((event) => {
@@ -39,11 +35,37 @@ export async function inReviewCopy<T>(
       return await work({
         workspace: cwd,
         commandOptions: { env, grant: { onlyReads: true }, takesChildren: true },
-        isHidden: (path) => hidden.some((secret) => isInside(secret, join(workspace, path))),
+        isHidden: (path) => hidden.some((secret) => isInside(join(cwd, secret), join(cwd, path))),
       });
     } finally {
       unsubscribe();
       await Promise.all(calls.map((id) => shell.job(id)?.stop()));
     }
   });
+}
+
+/** For any command whose output a reviewer reads. `work` is given the paths that were left out. */
+export async function inCopyWithoutHidden<T>(
+  run: RunContext,
+  tree: string,
+  work: (place: Place, hidden: string[]) => Promise<T>,
+): Promise<T> {
+  const { journal, workspace } = run;
+  const judges = [...((await protectionOf(run))?.hidden ?? [])].map((path) => join(workspace, path));
+  const hidden = [...hiddenPaths(journal.state), ...judges]
+    .filter((path) => path !== workspace && isInside(workspace, path))
+    .map((path) => relative(workspace, path));
+
+  return inCopy(run, tree, run.working, async (place) => {
+    for (const path of hidden) rmSync(join(place.cwd, path), { recursive: true, force: true });
+    await hideRemoval(place, hidden);
+    return work(place, hidden);
+  });
+}
+
+/** Otherwise `git diff` would print each removed file in full. The copy's setup has run, so git runs in the sandbox. */
+async function hideRemoval({ cwd, env, shell, signal }: Place, paths: string[]): Promise<void> {
+  if (paths.length === 0 || !existsSync(join(cwd, ".git"))) return;
+  const tracked = `git --literal-pathspecs ls-files -z -- ${paths.map(quote).join(" ")}`;
+  await runIn({ path: cwd, env, shell, signal }, `${tracked} | git update-index --skip-worktree -z --stdin`);
 }

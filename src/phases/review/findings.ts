@@ -7,10 +7,12 @@ import type { Check } from "../../schema/goal/goal.ts";
 import type { Proposal } from "../../tools/propose-checks.ts";
 import type { Withdrawal } from "../../tools/review-tools.ts";
 import { someOf } from "../../util/format.ts";
+import { holdTrial } from "../checking/copy-trial.ts";
 import { failureOf, permitChecks } from "../checking/draft.ts";
 import { admitFiles, type DraftFile, isNamedIn, placeFiles, writeFiles } from "../checking/draft-files.ts";
-import { inCopy } from "../checking/run-checks.ts";
 import type { RunContext } from "../context.ts";
+import { COPY_DIFFERS } from "./brief.ts";
+import { inCopyWithoutHidden } from "./copy.ts";
 
 /**
  * Adds those of a reviewer's checks that fail on the work as it is. They are tried in a fresh copy, since the
@@ -33,7 +35,7 @@ export async function addFindings(run: RunContext, proposal: Proposal, copy: str
   );
   await permitChecks(run, proposed, files, { asksInAuto: false });
 
-  const failures = await inCopy(run, tree, run.working, async (place) => {
+  const failures = await inCopyWithoutHidden(run, tree, async (place) => {
     writeFiles(place.cwd, files);
     const failures = new Map<Check, string>();
     for (const check of proposed) {
@@ -49,6 +51,7 @@ export async function addFindings(run: RunContext, proposal: Proposal, copy: str
     passing.length > 0 &&
     `These pass on the work as it is, so they are no findings, and were dropped with their files: ${namesOf(passing)}`;
   if (failing.length === 0) return dropped || "";
+  await refuseIfCopyIsInDoubt(run);
 
   const kept = filesOf(failing, passing, files);
   journal.record({
@@ -107,6 +110,16 @@ function filesOf(
   const kept = files.filter(({ path }) => isRunBy(failing, path) || !isRunBy(passing, path));
   const sources = kept.map(({ content }) => content);
   return files.filter((file) => kept.includes(file) || isNamedIn(sources, file.path));
+}
+
+/** A failure in a copy may be the copy's fault. If the run learns only now that it can be, the reviewer is asked. */
+async function refuseIfCopyIsInDoubt(run: RunContext): Promise<void> {
+  if (run.journal.state.copyTrial === null) return;
+  await holdTrial(run);
+  if (run.journal.state.inPlace !== null)
+    throw new Error(
+      `Nothing was added. ${COPY_DIFFERS} If the work itself is at fault, make this call again.`,
+    );
 }
 
 /** Such a check would fail for want of the file, whatever the worker did. */
