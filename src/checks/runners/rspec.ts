@@ -6,7 +6,7 @@ import type { ReportBuilder } from "../reports/builder.ts";
 import { parseLine } from "../reports/lines.ts";
 import type { WatchedCheck } from "../reports/reader.ts";
 import type { TestStatus } from "../reports/report.ts";
-import type { Project } from "./project.ts";
+import { Project } from "./project.ts";
 import type { Runner, Watcher } from "./runner.ts";
 
 const Results = z.object({
@@ -56,10 +56,10 @@ function watch({ command, cwd, results }: WatchedCheck): Watcher {
   const [json, dots] = [join(results, "rspec.json"), join(results, "rspec.dots")];
   const formats = `--format progress --format json --out ${shellWord(json)} --format progress --out ${shellWord(dots)}`;
   const folder = resolve(cwd, LEADING_CD.exec(command)?.[1] ?? ".");
+  const mayRun = /\b(rspec|rake|bundle)\b/.test(command) || hasSpecs(new Project(folder));
+  if (!mayRun || /--dry-run\b/.test(command)) return {};
   return {
-    env: /--dry-run\b/.test(command)
-      ? {}
-      : { SPEC_OPTS: `${process.env.SPEC_OPTS ?? ""} --no-fail-fast ${formats}` },
+    env: { SPEC_OPTS: `${process.env.SPEC_OPTS ?? ""} --no-fail-fast ${formats}` },
     async read(report) {
       const text = await readFile(json, "utf8").catch(() => undefined);
       // It names the example that it was in only when it is stopped. Until then its dots show that it moves on.
