@@ -34,9 +34,11 @@ test("a server that has never answered gets three tries, and one that has is wai
   await expect(never.converse()).rejects.toThrow(/does not answer at http.*never answered this run/);
   expect(never.server.requests).toHaveLength(3);
 
-  const once = await innerLoop({ script: inOrder([echo("a"), ...Array(12).fill(RESET)]) });
+  const next = inOrder([echo("a")]);
+  const isDown = () => once.all("tool.finished").length === 1 && once.all("run.waiting").length < 11;
+  const once = await innerLoop({ script: (request) => (isDown() ? RESET : next(request)) });
   await once.converse();
-  expect(once.all("run.waiting").length).toBeGreaterThan(10);
+  expect([once.all("run.waiting").length, once.all("reply.dropped")]).toEqual([11, []]);
 });
 
 test("a kept connection that the server has closed is no outage", async () => {
