@@ -4,7 +4,7 @@ import type { Observed } from "../schema/status.ts";
 import { RunFolder } from "../store/run-folder.ts";
 import { messageOf, UsageError } from "../util/errors.ts";
 import { shellWord } from "../util/format.ts";
-import { resume } from "./detach.ts";
+import { resume, type Terms } from "./detach.ts";
 import { send } from "./send.ts";
 import { wasCleared } from "./stored/catalog.ts";
 
@@ -12,9 +12,9 @@ const POLL_MS = 25;
 
 /**
  * Gives the model `text` at its next step, whenever that is. A blocked run that was working in the
- * background takes it as the answer, and goes on there.
+ * background takes it as the answer, and goes on there. So does any other, if `termsToGoOn` is given.
  */
-export async function say(run: string, text: string): Promise<Observed> {
+export async function say(run: string, text: string, termsToGoOn?: () => Terms): Promise<Observed> {
   const folder = new RunFolder(run);
   const before = observe(folder);
   if (before.state.isCleared) throw wasCleared(run);
@@ -25,10 +25,12 @@ export async function say(run: string, text: string): Promise<Observed> {
   }
   await send(run, "say", { text });
   const { state, status } = observe(folder);
-  if (status === "blocked" && state.supervised) {
-    await resume(run).catch((error) => {
+  if (status === "blocked" && (state.supervised || termsToGoOn)) {
+    try {
+      await resume(run, termsToGoOn?.());
+    } catch (error) {
       throw new UsageError(`Your answer is kept, but run ${run} could not go on. ${messageOf(error)}`);
-    });
+    }
   }
   return observe(folder);
 }

@@ -93,7 +93,10 @@ export function jobViewOf(
   };
 }
 
-function outcomeOf(jobs: readonly JobView[]): JobOutcome {
+export function outcomeOf(jobs: readonly JobView[]): JobOutcome {
   const statuses = new Set(jobs.map(({ status }) => (status === "waiting" ? "paused" : status)));
-  return GRAVEST_FIRST.find((status) => statuses.has(status)) ?? "done";
+  // A job stays skipped when the user finishes by hand what it needs.
+  return (
+    GRAVEST_FIRST.find((status) => statuses.has(status)) ?? (statuses.has("skipped") ? "paused" : "done")
+  );
 }

@@ -50,7 +50,10 @@ export async function setUpWorktree({ journal, shell, workspace, pausing }: RunC
   if (exitCode === 0) return;
   const message = `The goal's setup, ${goal.setup}, failed in the new worktree:\n${excerpt(output.trim(), SETUP.outputBytes)}`;
   // The work so far may have broken it, and more work can fix it.
-  if (!hasMoved) throw new UsageError(`${message}\nMend it, or drop --worktree.`);
+  if (!hasMoved)
+    throw new UsageError(
+      `${message}\nFix it${journal.state.settings.worktree ? ", or drop --worktree" : ""}.`,
+    );
   journal.record({ type: "run.warned", message });
 }
 

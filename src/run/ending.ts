@@ -14,12 +14,16 @@ import { codeOf, messageOf } from "../util/errors.ts";
 import { oneLine, shellWord, someOf } from "../util/format.ts";
 import { Paused } from "../util/interruptions.ts";
 
+type Next = { next: string; resume_flags?: string };
+
 /** The last event of a process: why it ended, and the one command to type next. */
 export function endingOf(state: RunState, end: End): Extract<NewEvent, { type: "run.ended" }> {
+  const explained = explain(state, end);
   return {
     type: "run.ended",
     outcome: end.outcome,
-    ...withWorktree(state, end.outcome, explain(state, end)),
+    ...explained,
+    ...withWorktree(state, end.outcome, explained),
     ...keptHidden(state, end),
     ...(end.error instanceof Paused && end.error.handover && { handover: true }),
     spent: state.spent,
@@ -33,7 +37,7 @@ function keptHidden({ id }: RunState, { error }: End): { reason: string; hidden_
   return { reason, hidden_output: error.why };
 }
 
-function explain(state: RunState, { outcome, error }: End): { reason: string; next: string } {
+function explain(state: RunState, { outcome, error }: End): { reason: string } & Next {
   const resume = `untildone resume ${state.id}`;
   const goOn = `untildone exec --continue --run ${state.id} "…"`;
   switch (outcome) {
@@ -47,7 +51,7 @@ function explain(state: RunState, { outcome, error }: End): { reason: string; ne
     case "blocked":
       return {
         reason: `${blockedBy(state) ?? "A person is needed."}${dispute(state)}`,
-        next: unblocking(state),
+        ...unblocking(state),
       };
     case "stalled":
       if (state.kind === "conversation")
@@ -72,7 +76,7 @@ function explain(state: RunState, { outcome, error }: End): { reason: string; ne
       });
       return {
         reason: `The budget ran out: ${ranOut}.${unreviewed(state)}${heldBack(state)}${filesLeft(state)}`,
-        next: [resume, ...doubled].join(" "),
+        ...resumingWith(state, doubled),
       };
     }
   }
@@ -138,17 +142,20 @@ function leftOut({ putBack }: RunState): string {
   return paths.length > 0 ? ` Changes to ${someOf(paths)} were not allowed, and were put back.` : "";
 }
 
-function unblocking(state: RunState): string {
-  const { id, goal, items, progress } = state;
-  const { paths } = progress.refusedChanges;
-  if (paths.length > 0)
-    return [
-      `untildone resume ${id}`,
-      ...globsFor(paths).map((glob) => `--allow-edit ${shellWord(glob)}`),
-    ].join(" ");
+function unblocking(state: RunState): Next {
+  const { goal, items, progress } = state;
+  const allowing = globsFor(progress.refusedChanges.paths).map((glob) => `--allow-edit ${shellWord(glob)}`);
+  if (allowing.length > 0) return resumingWith(state, allowing);
   return goal?.checks.length === 0 && items.length === 0 && state.blocker === null
-    ? `untildone resume ${id} --verify "COMMAND"`
-    : answer(state, "your answer");
+    ? resumingWith(state, ['--verify "COMMAND"'])
+    : { next: answer(state, "your answer") };
+}
+
+function resumingWith({ id }: RunState, flags: string[]): Next {
+  return {
+    next: [`untildone resume ${id}`, ...flags].join(" "),
+    ...(flags.length > 0 && { resume_flags: flags.join(" ") }),
+  };
 }
 
 function answer({ id }: RunState, what: string): string {

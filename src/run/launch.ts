@@ -147,7 +147,8 @@ export class Launched {
   }
 }
 
-async function discard({ folder, state }: JournalFile): Promise<void> {
+/** Removes all traces of a run that has done no work. */
+export async function discard({ folder, state }: Pick<JournalFile, "folder" | "state">): Promise<void> {
   if (state.worktree) await removeWorktree(state.worktree);
   rmSync(folder.path, { recursive: true, force: true });
 }

@@ -64,8 +64,8 @@ test("each job ends as a branch with its evidence, and a failure stops only thos
   );
   expect(w.server.requests).toHaveLength(asked);
 
-  await w.cli("say", "--run", jobs.stuck.run, "It is 7");
   rmSync(join(w.env.UNTILDONE_HOME, "worktrees", jobs.stuck.run), { recursive: true });
+  expect((await w.cli("say", "--run", jobs.stuck.run, "It is 7")).stderr).toContain("Your answer is kept");
   expect((await w.batch()).exitCode).toBe(0);
   expect(filesOn(w.dir, "untildone/after")).toEqual(["after-1.txt", "check.sh", "stuck-1.txt"]);
 

@@ -168,7 +168,7 @@ export const METHODS = {
   unsubscribe: "run",
   say: "run text",
   pause: "run",
-  approve: "run id always",
+  approve: "run id always reason",
   deny: "run id always reason",
   text: "run text",
   idle: `${STATUS} seq approvals.id approvals.subject approvals.detail`,

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { Launched, type Launching } from "../../run/launch.ts";
+import { discard, Launched, type Launching } from "../../run/launch.ts";
 import type { Job, Order } from "../../schema/batch/job.ts";
 import { spentLimits } from "../../schema/fold/budget.ts";
 import type { RunState } from "../../schema/fold/state.ts";
@@ -30,7 +30,7 @@ export interface JobOptions extends Launching {
 /** Starts the job's run, or resumes it if that could help. It is an ordinary run in a worktree. */
 export async function pursueJob(order: Order, options: JobOptions): Promise<RunState> {
   const { folder, repository, budget, pausing, moveIn, ...launching } = options;
-  const state = storedState(folder);
+  const state = order.remoteState ? storedState(folder) : await stateIfStarted(folder);
   if (state && isSettled(folder, state, budget)) return state;
   if (state) await moveIn(state);
   if (state?.ending?.outcome === "done") {
@@ -53,6 +53,8 @@ export async function pursueJob(order: Order, options: JobOptions): Promise<RunS
       }
     : { kind: "resume", settings, overrides: { budget } };
   const run = new Launched(folder, request, launching);
+  // The batch has printed the run's id. In a fleet, that id is of no use on the user's machine anyway.
+  if (!order.remoteState) run.keep();
   const pause = (): void => run.pause(pausing.reason);
   if (pausing.aborted) pause();
   pausing.addEventListener("abort", pause);
@@ -71,6 +73,14 @@ async function startOf(order: Order, repository: JobRepository, folder: RunFolde
 
 export function storedState(folder: RunFolder): RunState | undefined {
   return firstLine(folder.journal) ? loadRun(folder).state : undefined;
+}
+
+/** A run that could not start is begun anew, since what fixes it may be a new commit. */
+async function stateIfStarted(folder: RunFolder): Promise<RunState | undefined> {
+  const state = storedState(folder);
+  if (state?.ending?.outcome !== "failed" || state.latest !== null || state.spent.steps > 0) return state;
+  await discard({ folder, state });
+  return undefined;
 }
 
 /** Whether it would only end as it did. One that needs a person waits until that person has said or done something. */

@@ -2,8 +2,9 @@ import { createHash } from "node:crypto";
 import { type Answering, findQuestion } from "../../schema/answering.ts";
 import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import type { Answer } from "../../schema/events/tool-use.ts";
-import type { Question } from "../../schema/fold/approvals.ts";
+import { type Question, withdrawable } from "../../schema/fold/approvals.ts";
 import type { Recorder } from "../../schema/fold/state.ts";
+import { UsageError } from "../../util/errors.ts";
 import type { RunContext } from "../context.ts";
 
 /** A terminal that is open does not show that somebody sits at it. */
@@ -59,7 +60,14 @@ export async function askApproval(run: Asker, asking: Asking): Promise<Answer | 
 /** Records the user's answer, whether or not the run still waits for it, or has a process at all. */
 export function answerApproval(recorder: Recorder, { id, answer, scope, note }: Answering): void {
   const question = findQuestion(recorder.state, id);
-  recorder.record({ type: "approval.answered", id: question.id, answer, scope, note });
+  recorder.record({
+    type: "approval.answered",
+    id: question.id,
+    answer,
+    scope,
+    note,
+    subject: question.subject,
+  });
   const isLate = question.status === "open" && answer === "approved";
   const news = isLate
     ? `The user now lets you ${question.subject}\nMake that same call again if it is still needed.`
@@ -67,6 +75,14 @@ export function answerApproval(recorder: Recorder, { id, answer, scope, note }: 
   if (news && !question.frees)
     recorder.record({ type: "message.added", thread: MAIN_THREAD, from: "untildone", text: news });
   if (note) recorder.record({ type: "message.added", thread: MAIN_THREAD, from: "user", text: note });
+}
+
+/** Takes back an answer for the whole run, so that the next such call is asked about again. */
+export function withdrawAnswer(recorder: Recorder, id: string): void {
+  const question = withdrawable(recorder.state).find((question) => question.id === id);
+  if (!question) throw new UsageError(`Run ${recorder.state.id} has no answer "${id}" to take back.`);
+  const answer = question.status === "approved" ? "approved" : "denied";
+  recorder.record({ type: "approval.withdrawn", id, answer, subject: question.subject });
 }
 
 export function questionId({ subject, detail, exact = detail }: Asking): string {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { answerApproval } from "../../phases/approvals/approvals.ts";
+import { answerApproval, withdrawAnswer } from "../../phases/approvals/approvals.ts";
 import { Answering, isPlainYes } from "../../schema/answering.ts";
 import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import { openTestQuestion } from "../../schema/fold/test-changes.ts";
@@ -18,6 +18,7 @@ export interface Steered {
 export const REQUESTS = {
   say: request(z.object({ text: z.string() }), say),
   answer: request(Answering, ({ journal }, answering) => answerApproval(journal, answering)),
+  withdraw: request(z.object({ id: z.string() }), ({ journal }, { id }) => withdrawAnswer(journal, id)),
   compact: request(z.object({}), ({ journal }) => journal.record({ type: "compaction.requested" })),
   pause: request(
     z.object({ reason: z.string(), handover: z.boolean().default(false) }),

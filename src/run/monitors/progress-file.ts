@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { paragraphs } from "../../agent/template.ts";
+import { attemptTable } from "../../schema/attempt-wording.ts";
 import type { Item } from "../../schema/fold/goal.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Settings } from "../../schema/settings/schema.ts";
@@ -81,7 +82,9 @@ function writeProgressFile(state: RunState): string | undefined {
 function progressText(state: RunState): string {
   const { id, goal, latest, ending, waiting, rounds } = state;
   const part = (title: string, body: string): string => body && `## ${title}\n\n${body}`;
-  const detail = ending?.reason ?? (waiting ? `${waiting.reason} (until ${waiting.until})` : state.phase);
+  const detail =
+    ending?.reason ??
+    (waiting ? `${waiting.reason} (until ${waiting.until})` : state.race ? "attempts" : state.phase);
   const checks = (goal?.checks ?? []).map(({ name }) => {
     const result = latest?.results.find((result) => result.name === name);
     return `- [${result?.passed ? "x" : " "}] ${oneLine(name, 500)}: ${oneLine(result?.summary ?? "not run yet", 500)}`;
@@ -92,7 +95,8 @@ function progressText(state: RunState): string {
     `Written by untildone at ${state.time}. Editing it changes nothing.`,
     part("Goal", goal?.objective ?? ""),
     part("Status", `**${statusOf(state)}**: ${quoteAfterFirstLine(detail)}`),
-    part("Checks", checks.join("\n")),
+    part("Attempts", markdownTable(attemptTable(state))),
+    part(state.race ? "Checks before the attempts" : "Checks", checks.join("\n")),
     part("Items", state.items.map(itemRow).join("\n")),
     part(
       "Plan",
@@ -114,6 +118,13 @@ function progressText(state: RunState): string {
     part("Spent", `${spentText(state.spent)}. Budget: ${budgetText(state.budget)}.`),
     part("Next", ending ? `\`${ending.next}\`` : `If it stops, resume with \`untildone resume ${id}\`.`),
   )}\n`;
+}
+
+function markdownTable([head, ...rows]: string[][]): string {
+  if (!head) return "";
+  return [head, head.map(() => "---"), ...rows]
+    .map((row) => `| ${row.map((cell) => cell.replace(/[\\|]/g, "\\$&")).join(" | ")} |`)
+    .join("\n");
 }
 
 function itemRow({ text, status, question }: Item): string {

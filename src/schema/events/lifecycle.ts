@@ -55,6 +55,8 @@ export const lifecycleEvents = [
     checks_by: z.array(z.string()),
     /** The one command to type next. */
     next: z.string(),
+    /** The flags of `next`, if it is a resume that needs some. */
+    resume_flags: z.string().optional(),
     /** What a hidden check that cannot start printed. It is kept out of `reason`, which others get to see. */
     hidden_output: z.string().optional(),
     /** The process did not get to take its last snapshot, so a resume treats this as a crash. */

@@ -22,8 +22,11 @@ const ADDED_IN_2: Record<string, (event: Stored) => Stored | false> = {
     dead_end: attempt,
     judgement: { ...(judgement as Stored), stall: (judgement as Stored | undefined)?.doubt },
   }),
-  "run.ended": ({ outcome, reason }) =>
-    outcome === "paused" && begins(reason, "Paused for a moment, to go on") && { handover: true },
+  "run.ended": ({ outcome, reason, next }) => {
+    const flags = /^untildone resume \w+ (--.*)/.exec(String(next))?.[1];
+    if (flags) return { resume_flags: flags };
+    return outcome === "paused" && begins(reason, "Paused for a moment, to go on") && { handover: true };
+  },
 };
 
 /** A journal's line in today's format. One journal may hold both, since a resume appends to what is there. */

@@ -62,7 +62,16 @@ export const toolEvents = [
     /** `detail` is the lines that the call would remove and add. */
     diff: z.literal(true).optional(),
   }),
-  event("approval.answered", { id: z.string(), answer: Answer, scope: Scope, note: z.string().optional() }),
+  event("approval.answered", {
+    id: z.string(),
+    answer: Answer,
+    scope: Scope,
+    note: z.string().optional(),
+    /** The question's. */
+    subject: z.string().optional(),
+  }),
+  /** The user has taken back an answer for the whole run. */
+  event("approval.withdrawn", { id: z.string(), answer: Answer, subject: z.string() }),
   /** No answer came. `waited` is false if nobody was attached. The question can still be answered. */
   event("approval.lapsed", { id: z.string(), waited: z.boolean() }),
   /** An answer that was given while the run was not waiting for it has now been acted on. */

@@ -14,19 +14,29 @@ export interface Question
 export interface Refusal
   extends Pick<EventOf<"tool.refused">, "name" | "summary" | "reason" | "remedy" | "question"> {
   times: number;
+  /** What the user has answered since. */
+  answer?: Answer;
 }
 
 export interface ApprovalsState {
   questions: Question[];
   /** Answers for the whole run, by what they cover. */
   standing: Record<string, Answer>;
+  /** The questions that got those answers, oldest first. */
+  settled: Question[];
   /** The newest distinct calls that were refused. */
   refusals: Refusal[];
   /** The newest question that was waited for got no answer. */
   isAway: boolean;
 }
 
-export const NO_APPROVALS: ApprovalsState = { questions: [], standing: {}, refusals: [], isAway: false };
+export const NO_APPROVALS: ApprovalsState = {
+  questions: [],
+  standing: {},
+  settled: [],
+  refusals: [],
+  isAway: false,
+};
 
 const MAX_KEPT = 20;
 
@@ -39,15 +49,22 @@ export function unanswered({ questions }: ApprovalsState): Question[] {
   return questions.filter(({ status }) => status === "waiting" || status === "open");
 }
 
-/** The refusals, with no remedy that would answer a run which is done, since it takes no more answers. */
+/** The answers for the whole run that can be taken back. A yes to changing tests cannot: work is built on it. */
+export function withdrawable({ settled }: ApprovalsState): Question[] {
+  return settled.filter(({ frees, status }) => !frees || status === "denied");
+}
+
+/** The refusals, with no remedy for a question that has its answer, or whose run is done and takes none. */
 export function refusalsOf({ refusals }: ApprovalsState, isDone: boolean): Refusal[] {
   return refusals.map(({ question, ...refusal }) =>
-    isDone && question ? { ...refusal, remedy: undefined } : refusal,
+    (isDone || refusal.answer) && question ? { ...refusal, remedy: undefined } : refusal,
   );
 }
 
 export function foldApprovals(state: ApprovalsState, event: RunEvent): Partial<ApprovalsState> | undefined {
   const except = (id: string): Question[] => state.questions.filter((question) => question.id !== id);
+  const answering = (id: string, answer: Answer | undefined): Refusal[] =>
+    state.refusals.map((refusal) => (refusal.question === id ? { ...refusal, answer } : refusal));
 
   switch (event.type) {
     case "approval.requested": {
@@ -61,14 +78,28 @@ export function foldApprovals(state: ApprovalsState, event: RunEvent): Partial<A
       const { id, answer, scope } = event;
       const question = state.questions.find((question) => question.id === id);
       if (!question) return undefined;
-      if (scope === "run") {
-        // A yes is a yes to every part of a command line. A no may have been about any one of them.
-        const keys = answer === "approved" ? question.covers : [id];
-        const covered = Object.fromEntries(keys.map((key) => [key, answer]));
-        return { isAway: false, questions: except(id), standing: { ...state.standing, ...covered } };
-      }
-      const kept = question.status === "waiting" ? [] : [{ ...question, status: answer }];
-      return { isAway: false, questions: [...except(id), ...kept] };
+      const answered = { ...question, status: answer };
+      const kept = scope === "run" || question.status === "waiting" ? [] : [answered];
+      return {
+        isAway: false,
+        questions: [...except(id), ...kept],
+        refusals: answering(id, answer),
+        ...(scope === "run" && standingOn([...state.settled, answered])),
+      };
+    }
+    case "approval.withdrawn": {
+      const { id } = event;
+      // What was denied is still wanted, so the question is open again.
+      const reopened = state.settled
+        .filter((question) => question.id === id && question.status === "denied")
+        .map((question): Question => ({ ...question, status: "open" }));
+      return {
+        ...standingOn(state.settled.filter((question) => question.id !== id)),
+        ...(reopened.length > 0 && {
+          questions: [...except(id), ...reopened].slice(-MAX_KEPT),
+          refusals: answering(id, undefined),
+        }),
+      };
     }
     case "approval.used":
       return { questions: except(event.id) };
@@ -86,6 +117,14 @@ export function foldApprovals(state: ApprovalsState, event: RunEvent): Partial<A
     default:
       return undefined;
   }
+}
+
+/** A yes is a yes to every part of a command line. A no may have been about any one of them. */
+function standingOn(settled: Question[]): Pick<ApprovalsState, "settled" | "standing"> {
+  const entries = settled.flatMap(({ id, covers, status }): [string, Answer][] =>
+    status === "approved" ? covers.map((key) => [key, status]) : [[id, "denied"]],
+  );
+  return { settled, standing: Object.fromEntries(entries) };
 }
 
 function leftOpen({ questions }: ApprovalsState, id?: string): Question[] {

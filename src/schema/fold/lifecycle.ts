@@ -19,7 +19,7 @@ export interface LifecycleState {
   /** How the process before this one ended. An abrupt ending counts as a crash. */
   after: Outcome | "crashed" | null;
   waiting: { until: string; reason: string } | null;
-  ending: { outcome: Outcome; reason: string; next: string; abrupt?: boolean } | null;
+  ending: { outcome: Outcome; reason: string; next: string; resumeFlags?: string; abrupt?: boolean } | null;
 }
 
 export const NO_LIFECYCLE: LifecycleState = {
@@ -55,8 +55,11 @@ export function foldLifecycle(state: LifecycleState, event: RunEvent): Partial<L
     case "run.moved":
       return { workspace: event.workspace };
     case "run.ended": {
-      const { outcome, reason, next, abrupt } = event;
-      return { ending: { outcome, reason, next, ...(abrupt && { abrupt }) }, waiting: null };
+      const { outcome, reason, next, resume_flags: resumeFlags, abrupt } = event;
+      return {
+        ending: { outcome, reason, next, ...(resumeFlags && { resumeFlags }), ...(abrupt && { abrupt }) },
+        waiting: null,
+      };
     }
     case "phase.started":
       return { phase: event.phase };

@@ -17,7 +17,7 @@ export function nextLines(next: string | undefined): Line[] {
 /** What to type after an ending, in a chat's own commands. Undefined if the prompt is answer enough. */
 export function nextInChat({ ending, goal, isCleared }: RunState): string | undefined {
   if (!ending || isCleared) return undefined;
-  const flags = /^untildone resume \w+ (--.*)/.exec(ending.next)?.[1];
+  const flags = ending.resumeFlags;
   if (ending.outcome === "exhausted") return `/goal budget ${flags ?? ""}`.trim();
   if (!goal) return undefined;
   if (ending.outcome === "done") return "/report, /diff, /commit, or type what else you want done";

@@ -1,6 +1,7 @@
 // What the page and its server say to each other. These are types apart from the methods, so that checking the
 // page's script against the browser's library does not draw in the whole runtime.
 
+import type { Membership } from "../../fleet/by-hand.ts";
 import type { BatchView } from "../../fleet/view.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { Patch } from "../report/patch.ts";
@@ -10,7 +11,7 @@ import type { TranscriptEntry } from "../view/transcript.ts";
 import type { View } from "../view/view.ts";
 
 type OnRun<More = object> = { run: string } & More;
-type Answering = { id?: string; always?: boolean };
+type Answering = { id?: string; always?: boolean; reason?: string };
 
 export interface Calls {
   list: [params: Record<string, never>, result: { runs: RunStatus[]; unreadable: string[] }];
@@ -20,11 +21,14 @@ export interface Calls {
   resume: [OnRun<{ budget: Record<string, string | undefined> }>, RunStatus];
   say: [OnRun<{ text: string }>, RunStatus];
   approve: [OnRun<Answering>, RunStatus];
-  deny: [OnRun<Answering & { reason?: string }>, RunStatus];
+  deny: [OnRun<Answering>, RunStatus];
+  withdraw: [OnRun<{ id: string }>, RunStatus];
+  extend: [OnRun<{ text: string }>, RunStatus];
+  job: [OnRun, Membership | null];
   view: [OnRun, View];
   earlier: [OnRun<{ before: number }>, TranscriptEntry[]];
   stored: [OnRun, Stored];
-  patch: [OnRun<{ round?: number }>, Patch];
+  patch: [OnRun<{ round?: number; attempt?: number }>, Patch];
   batches: [Record<string, never>, BatchView[]];
 }
 

@@ -6,7 +6,7 @@ import { type WebSocket, WebSocketServer } from "ws";
 import { codeOf, UsageError } from "../../util/errors.ts";
 import { Session } from "../rpc/session.ts";
 import { refusalOf } from "./access.ts";
-import { pageDocument } from "./document.ts";
+import { pageDocument, refusalDocument } from "./document.ts";
 import { PAGE_METHODS } from "./methods.ts";
 
 const HOST = "127.0.0.1";
@@ -21,9 +21,10 @@ export async function servePage(here: string, port: number): Promise<string> {
 
   const server = createServer((request, response) => {
     const refusal = refusalOf(request, "/", token);
-    if (refusal)
-      response.writeHead(refusal.status, { "content-type": "text/plain" }).end(`${refusal.reason}\n`);
-    else response.writeHead(200, headers).end(html);
+    if (!refusal) response.writeHead(200, headers).end(html);
+    else if (request.headers.accept?.includes("text/html"))
+      response.writeHead(refusal.status, headers).end(refusalDocument(refusal.reason));
+    else response.writeHead(refusal.status, { "content-type": "text/plain" }).end(`${refusal.reason}\n`);
   });
   server.on("upgrade", (request, socket, head) => {
     const refusal = refusalOf(request, "/rpc", token);

@@ -11,13 +11,16 @@ nav a { color: var(--ink); font-weight: 700; letter-spacing: -0.02em; text-decor
 .run nav a::after { content: "all runs"; margin-left: 10px; color: var(--quiet); font-size: 13px; font-weight: 400; letter-spacing: 0; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
 .rows :focus-visible, .entries:focus-visible, .file :focus-visible { outline-offset: -2px; }
+#header:focus, #approvals:focus { outline: none; }
 .card { border: 1px solid var(--rule); border-radius: 10px; background: var(--card); }
 .status { display: inline-block; padding: 1px 10px; font-size: 12px; text-align: center; }
 .note.warning { color: var(--warning); }
 .place { margin: 0; overflow-wrap: anywhere; }
-.reason { font-size: 15px; }
+.place a { color: var(--accent); }
+.reason { font-size: 15px; overflow-wrap: anywhere; }
 .problem { padding: 8px 12px; border-radius: 8px; background: var(--removed); font-size: 14px; white-space: pre-wrap; }
-.offline { position: fixed; z-index: 2; inset: 0 0 auto; margin: 0; padding: 8px 16px; border-bottom: 2px solid var(--warning); background: var(--card); font-size: 14px; text-align: center; }
+#connection { position: sticky; z-index: 2; top: 0; }
+.offline { margin: 0; padding: 8px 16px; border-bottom: 2px solid var(--warning); background: var(--card); font-size: 14px; text-align: center; }
 .skip { margin: -12px 0; font-weight: 400; }
 @media (min-width: 901px) { .skip:not(:focus) { opacity: 0; pointer-events: none; } }
 
@@ -51,6 +54,10 @@ dd b { font-size: clamp(18px, 2vw, 22px); }
 .approval { margin-top: 20px; padding: 6px 16px 14px; border-color: var(--warning); }
 .subject { margin-top: -4px; font: 14px/1.5 var(--mono); white-space: pre-wrap; overflow-wrap: anywhere; }
 .approval pre { max-height: 40vh; margin-bottom: 10px; padding: 8px 0; font: 12.5px/1.6 var(--mono); white-space: pre-wrap; overflow-wrap: anywhere; }
+#standing-answers { margin-top: 16px; }
+#standing-answers form { display: flex; justify-content: space-between; align-items: center; gap: 12px; padding: 8px 16px; overflow-wrap: anywhere; }
+#standing-answers .note { display: block; }
+#standing-answers button { flex: none; }
 .answers { font-size: 13px; }
 .answers label { display: flex; align-items: center; gap: 4px; }
 .answers > input { flex: 1 1 160px; min-width: 0; }
@@ -66,17 +73,18 @@ dd b { font-size: clamp(18px, 2vw, 22px); }
 
 .rows { overflow: hidden; }
 .rows details:not(.file) { margin: 0; }
-.rows > * + *, #older-rounds > details { border-top: 1px solid var(--rule); }
-#rounds details:not(.file) > summary { display: flex; flex-wrap: wrap; gap: 0 14px; align-items: baseline; padding: 8px 16px; }
-#rounds details:not(.file) > summary::before, summary.row b::before { content: "›" / ""; color: var(--quiet); }
+.rows > * + *, [id$="older-rounds"] > details { border-top: 1px solid var(--rule); }
+.rounds details:not(.file) > summary { display: flex; flex-wrap: wrap; gap: 0 14px; align-items: baseline; padding: 8px 16px; }
+.rounds details:not(.file) > summary::before, summary.row b::before { content: "›" / ""; color: var(--quiet); }
 summary.row b::before { display: inline-block; margin-right: 8px; }
-#rounds details:not(.file)[open] > summary::before, [open] > summary.row b::before { rotate: 90deg; }
+.rounds details:not(.file)[open] > summary::before, [open] > summary.row b::before { rotate: 90deg; }
 summary b { font-weight: 600; }
 .result { flex: 1 1 180px; min-width: 0; }
-#rounds .diff { padding: 0 16px 8px; }
+.rounds .diff { padding: 0 16px 8px; }
 .row { display: grid; grid-template-columns: 96px minmax(0, 1fr) 130px 120px; gap: 4px 18px; align-items: center; padding: 11px 16px; color: inherit; text-decoration: none; }
 a.row:hover, .rows summary:hover { background: var(--wash); }
 .what > *, .spent > * { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.what > .why { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3; white-space: normal; overflow-wrap: anywhere; }
 .what b { font-size: 14.5px; font-weight: 600; }
 .bar { --mark: var(--good); line-height: 1.9; }
 .spent { text-align: right; }
@@ -96,6 +104,7 @@ a.row:hover, .rows summary:hover { background: var(--wash); }
 .reply, .user { margin: 10px 0; }
 .reply p { white-space: pre-line; }
 .user { width: fit-content; max-width: 88%; margin-left: auto; padding: 6px 12px; border-radius: 12px 12px 3px; background: color-mix(in srgb, var(--accent) 14%, var(--card)); white-space: pre-wrap; }
+.attempt { float: left; margin-right: 6px; color: var(--quiet); font-size: 13px; line-height: 1.75; }
 .delegated { padding-left: 12px; border-left: 2px solid var(--rule); }
 .call details { margin: 0; }
 .call summary { display: flex; gap: 8px; padding: 2px 0; color: var(--quiet); font: 12.5px/1.6 var(--mono); }

@@ -87,8 +87,8 @@ function skim(journal: JournalReader, until: number, tail = TAIL): View {
   return isRecent(1) || view.transcript.length >= MOST_ENTRIES ? view : skim(journal, until, tail * 10);
 }
 
-/** Of a step, the history needs only what it cost. */
+/** Of a step, the history needs only what it cost. An attempt's step is charged to the attempt too. */
 function roughly(run: RunState, event: RunEvent): RunState {
   const isStep = event.type === "request.started" || event.type === "reply.received";
-  return isStep ? { ...run, ...foldSpend(run, event) } : fold(run, event);
+  return isStep && event.attempt === undefined ? { ...run, ...foldSpend(run, event) } : fold(run, event);
 }

@@ -12,6 +12,8 @@ export type Block =
   | { kind: "folded"; summary: string; isOpen: boolean; blocks: Block[] };
 
 export interface Section {
+  /** By which a renderer knows it. A section that is only listed needs none. */
+  id?: string;
   title: string;
   blocks: Block[];
 }

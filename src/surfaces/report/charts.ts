@@ -20,7 +20,8 @@ interface Plot {
   target?: number;
   /** Whether the values are whole numbers. */
   counts: boolean;
-  format(value: number): string;
+  /** `step` is the distance between two ticks. */
+  format(value: number, step: number): string;
 }
 
 /** A measure of progress over the run's time, with its target. */
@@ -51,8 +52,7 @@ export function spendChart({ spend, spent }: Pick<Report, "spend" | "spent">): s
     points: [{ seconds: 0, value: 0 }, ...totals],
     seconds: spent.seconds,
     counts: !inDollars,
-    format: (value) =>
-      inDollars ? `$${value > 0.01 && value < 1 ? value.toFixed(2) : value}` : short(value),
+    format: inDollars ? dollars : short,
   });
 }
 
@@ -106,7 +106,7 @@ function plot({ name, label, points, seconds, target, counts, format }: Plot): s
     (point) =>
       markup`<circle class="dot" cx="${x(point.seconds)}%" cy="${y(point.value)}" r="3.5"><title>${point.value} at ${formatDuration(point.seconds)}</title></circle>`,
   );
-  const body = markup`${ticks.map((tick) => markup`${level("grid", tick)}<text x="-8" y="${y(tick) + 4}" text-anchor="end">${format(tick)}</text>`)}
+  const body = markup`${ticks.map((tick) => markup`${level("grid", tick)}<text x="-8" y="${y(tick) + 4}" text-anchor="end">${format(tick, (ticks[1] ?? high) - low)}</text>`)}
 ${target !== undefined && level("target", target)}
 <svg height="${HEIGHT}" viewBox="0 0 100 ${HEIGHT}" preserveAspectRatio="none" overflow="visible"><path class="area" d="${path}V${y(0)}H${x(first.seconds)}Z"/><path class="line" d="${path}" vector-effect="non-scaling-stroke"/></svg>${dots}`;
   const described = `${label}: from ${first.value} to ${rounded(points.at(-1)?.value ?? 0)}`;
@@ -136,6 +136,11 @@ function valueTicks(low: number, high: number, counts: boolean): number[] {
   const first = Math.floor(low / step);
   const length = Math.max(Math.ceil(high / step) - first, 1) + 1;
   return Array.from({ length }, (_, index) => Number(((first + index) * step).toPrecision(12)));
+}
+
+/** With as many decimals as it takes to tell two ticks apart. */
+function dollars(value: number, step: number): string {
+  return `$${value.toFixed(step >= 1 || value === 0 ? 0 : Math.max(2, Math.ceil(-Math.log10(step) - 1e-9)))}`;
 }
 
 function short(value: number): string {

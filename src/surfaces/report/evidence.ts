@@ -56,9 +56,10 @@ export function checks({ checks, tests, flaky, stale, drafts, edits, objection, 
   ];
 }
 
-export function proof({ kind, proof, run }: Report): Block[] {
+export function proof({ kind, proof, run, undone }: Report): Block[] {
   if (kind === "conversation") return [paragraph("None. A conversation has no checks.")];
   if (!proof) return [paragraph("The goal has not been proven.")];
+  if (undone) return [paragraph("The goal was proven, but for files that have been undone since.")];
   const where = proof.where === "in place" ? "in place" : "in a fresh copy of the files";
   return [
     paragraph(

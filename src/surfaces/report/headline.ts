@@ -1,3 +1,4 @@
+import type { Status } from "../../schema/status.ts";
 import { formatCount, formatDollars, formatDuration, oneLine, plural } from "../../util/format.ts";
 import type { Report } from "./report.ts";
 import type { Series } from "./series.ts";
@@ -14,6 +15,11 @@ export function titleOf({ objective }: Pick<Report, "objective">): string {
   return oneLine(first.replace(/^(#+|[-*+] \[.?\]) /, ""), 120) || "A conversation";
 }
 
+/** The one word with which a report opens. */
+export function verdictOf({ status, undone }: { status: Status; undone?: boolean }): Status | "undone" {
+  return undone ? "undone" : status;
+}
+
 export function bylineOf({ run, models, workers, started, resumes }: Report): string {
   const parts = [
     `Run ${run}`,
@@ -27,7 +33,7 @@ export function bylineOf({ run, models, workers, started, resumes }: Report): st
 export function figuresOf(report: Report): Figure[] {
   const { spent, files, items } = report;
   const sum = (side: "added" | "removed"): number => files?.reduce((all, file) => all + file[side], 0) ?? 0;
-  const proven = items.filter(({ status }) => status === "proven").length;
+  const proven = report.undone ? 0 : items.filter(({ status }) => status === "proven").length;
   const [lead] = leadingSeries(report);
   const figures = [
     items.length > 0
@@ -36,7 +42,7 @@ export function figuresOf(report: Report): Figure[] {
           value: `${proven} of ${items.length}`,
           detail: `${items.length - proven} open`,
         }
-      : lead && progressFigure(lead),
+      : lead && progressFigure(lead, report),
     files && {
       label: "Changed",
       value: plural(files.length, "file"),
@@ -89,14 +95,14 @@ export function costText(
   return `${estimated ? "about " : ""}${formatDollars(cost)}`;
 }
 
-function progressFigure(series: Series): Figure {
+function progressFigure(series: Series, { undone, attempts }: Report): Figure {
   const { measure, points, target } = series;
   const outOf = measure === "tests" || measure === "checks" ? ` of ${target}` : "";
-  return {
-    label: labelOf(series),
-    value: `${points.at(-1)?.value}${outOf}`,
-    detail: `${points[0]?.value} at the start`,
-  };
+  const [label, first] = [labelOf(series), points[0]?.value];
+  if (undone) return { label, value: `${first}${outOf}`, detail: "as at the start" };
+  const isRacing = attempts.length > 0 && !attempts.some(({ kept }) => kept);
+  const detail = isRacing ? "before the attempts" : `${first} at the start`;
+  return { label, value: `${points.at(-1)?.value}${outOf}`, detail };
 }
 
 function shiftText({ name, from, to }: Report["workers"][number]): string {

@@ -1,10 +1,17 @@
+import type { Status } from "../../schema/status.ts";
 import { plural } from "../../util/format.ts";
+import { TONES } from "../text/summary.ts";
 import { type Block, code, note, spansOf, type Text } from "./blocks.ts";
 import { type Markup, markup } from "./markup.ts";
 import type { Patch } from "./patch.ts";
 
-const OPEN = { files: 6, lines: 120 };
+const OPEN = { files: 6, linesOfFile: 120, lines: 200 };
+const PILL_TONES = { ...TONES, skipped: "quiet", undone: "warning" };
 const LINE_KINDS: Record<string, string> = { "+": "added", "-": "removed", " ": "kept" };
+
+export function pill(status: Status | "skipped" | "undone"): Markup {
+  return markup`<span class="status ${PILL_TONES[status]}">${status}</span>`;
+}
 
 export function block(one: Block): Markup {
   switch (one.kind) {
@@ -29,12 +36,15 @@ export function block(one: Block): Markup {
   }
 }
 
-/** A fold for each file, and a note of whatever was cut. */
+/** A fold for each file, of which the first few are open, and a note of whatever was cut. */
 export function patchFiles(run: string, { files, leftOut }: Patch): Markup[] {
   const rest = (what: string): Markup =>
     block(note(`${what} not shown. For all of it: `, code(`untildone diff ${run}`)));
-  const shown = files.map(({ path, lines, cut }) => {
-    const isOpen = files.length <= OPEN.files && lines.length <= OPEN.lines;
+  let room = OPEN.lines;
+  const shown = files.map(({ path, lines, cut }, at) => {
+    const isOpen =
+      at < (files.length > OPEN.files ? 2 : OPEN.files) && lines.length <= Math.min(room, OPEN.linesOfFile);
+    if (isOpen) room -= lines.length;
     const body = lines.map(
       (line) => markup`<span class="${LINE_KINDS[line.charAt(0)] ?? "hunk"}">${line}</span>`,
     );

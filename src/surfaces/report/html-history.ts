@@ -49,6 +49,16 @@ export function charts(report: Report): Markup[] {
   ];
 }
 
+/** The attempts whose history is not the run's own, each as a report to draw charts and rounds from. */
+export function attemptsApart(report: Report): { attempt: number; own: Report }[] {
+  return report.attempts
+    .filter(({ kept }) => !kept)
+    .map(({ attempt, rounds, series, rollbacks }) => ({
+      attempt,
+      own: { ...report, rounds, series, rollbacks, spend: [] },
+    }));
+}
+
 export function roundsTable({ rounds }: Report): Block[] {
   const rows = rounds.map((round) => [
     `${round.round}`,

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
-import { TONES } from "../text/summary.ts";
-import { bylineOf, figuresOf, titleOf } from "./headline.ts";
-import { block, patchFiles } from "./html-blocks.ts";
-import { charts, roundsTable } from "./html-history.ts";
+import { bylineOf, figuresOf, titleOf, verdictOf } from "./headline.ts";
+import { block, patchFiles, pill } from "./html-blocks.ts";
+import { attemptsApart, charts, roundsTable } from "./html-history.ts";
 import { Markup, markup } from "./markup.ts";
 import type { Patch } from "./patch.ts";
 import type { Report } from "./report.ts";
@@ -11,15 +10,23 @@ import { STYLE } from "./style.ts";
 
 /** One page that loads nothing and runs nothing. */
 export function htmlOf(report: Report, patch: Patch): string {
-  const { status, reason, next } = report;
+  const { reason, next } = report;
+  const status = verdictOf(report);
   const hash = createHash("sha256").update(STYLE).digest("base64");
   const figures = figuresOf(report).map(
     ({ label, value, detail }) => markup`<div><dt>${label}</dt><dd><b>${value}</b>${detail}</dd></div>`,
   );
   const sections = sectionsOf(report).map(({ title, blocks }) => section(title, blocks.map(block)));
-  const history = section("Over time", [...charts(report), ...roundsTable(report).map(block)]);
-  // Only questions and requirements come before the charts, since they say whether the work is finished.
-  const leading = [report.questions, report.review.requirements].filter(({ length }) => length > 0).length;
+  const history = [
+    section("Over time", [...charts(report), ...roundsTable(report).map(block)]),
+    ...attemptsApart(report).map(({ attempt, own }) =>
+      section(`Attempt ${attempt}`, [...charts(own), ...roundsTable(own).map(block)]),
+    ),
+  ];
+  // Only questions, attempts and requirements come before the charts, since they say whether the work is finished.
+  const leading = [report.questions, report.attempts, report.review.requirements].filter(
+    ({ length }) => length > 0,
+  ).length;
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -31,7 +38,7 @@ export function htmlOf(report: Report, patch: Patch): string {
 </head>
 <body>
 <header>
-<p class="byline"><span class="status ${TONES[status]}">${status}</span><span>${bylineOf(report)}</span></p>
+<p class="byline">${pill(status)}<span>${bylineOf(report)}</span></p>
 <h1>${titleOf(report)}</h1>
 <p class="reason">${reason}</p>
 <p class="note">Next: <code>${next}</code></p>

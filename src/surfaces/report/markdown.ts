@@ -1,5 +1,5 @@
 import { type Block, code, paragraph, type Section, type Span, spansOf, type Text, toned } from "./blocks.ts";
-import { bylineOf, figuresOf, titleOf } from "./headline.ts";
+import { bylineOf, figuresOf, titleOf, verdictOf } from "./headline.ts";
 import { escaped } from "./markup.ts";
 import type { Report } from "./report.ts";
 import { sectionsOf } from "./sections.ts";
@@ -10,7 +10,8 @@ const SYNTAX = /[\\`*[\]<>|~#]|&(?=#?\w+;)|\$(?!\d)|(?<![a-z\d])_|_(?![a-z\d])/g
 
 /** GitHub's flavour, for the description of a pull request. A fold is HTML, which a chat would show as it is. */
 export function markdownOf(report: Report, { folds = true } = {}): string {
-  const { status, reason, next } = report;
+  const { reason, next } = report;
+  const status = verdictOf(report);
   const figures = figuresOf(report).map(({ label, value, detail }) => [
     `${label}: `,
     toned(value, "strong"),

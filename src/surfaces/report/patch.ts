@@ -22,6 +22,17 @@ export function worthShowing(files: readonly ChangedFile[]): string[] {
     .map(({ path }) => path);
 }
 
+/** Git lists files by name, which would spend a page's room on whichever come first in the alphabet. */
+export function inOrderOf(paths: readonly string[], diff: string): string {
+  const placeOf = (part: string): number => paths.indexOf(pathIn(part.slice(0, part.indexOf("\n"))));
+  return diff
+    .split(/(?<=\n)(?=diff --git )/)
+    .map((part) => ({ part, place: placeOf(part) }))
+    .sort((a, b) => a.place - b.place)
+    .map(({ part }) => part)
+    .join("");
+}
+
 /** Git's patch by file, cut to what a page can hold. Lines are cleaned first, so that no cut splits a secret. */
 export function boundedPatch(diff: string, leftOut: number, clean: (text: string) => string): Patch {
   const files: Patch["files"] = [];

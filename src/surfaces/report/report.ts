@@ -6,7 +6,8 @@ import type { Item } from "../../schema/fold/goal.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Check } from "../../schema/goal/goal.ts";
 import { type ReviewRecord, reviewRecordOf } from "../../schema/review-record.ts";
-import type { Status } from "../../schema/status.ts";
+import { type AttemptReport, attemptReport, isUndone, type Status, UNDONE } from "../../schema/status.ts";
+import { plural } from "../../util/format.ts";
 import type { Round, Tally } from "./tally.ts";
 
 export type Result = Pick<CheckResult, "passed" | "summary" | "hidden" | "tests" | "metric" | "diagnostics">;
@@ -39,6 +40,10 @@ export interface Report
   next: string;
   objective: string;
   updated: string;
+  /** The files have been restored to the start. */
+  undone: boolean;
+  /** Empty for a run with one. The run's own rounds, series and rollbacks are the kept one's. */
+  attempts: (AttemptReport & Pick<Report, "rounds" | "series" | "rollbacks">)[];
   rounds: Omit<Round, "trees">[];
   checks: {
     name: string;
@@ -61,6 +66,7 @@ export interface Report
   /** The changes to protected files that stay, and the tests that went with their source. */
   test_changes: KeptChange[];
   removed_tests: string[];
+  tests_put_back: Pick<RunState["putBack"][number], "path" | "reason" | "saved">[];
   protected: Tally["protectedEdits"];
   /** All of them. `refusals` holds the newest distinct ones. */
   refused_calls: number;
@@ -79,7 +85,8 @@ export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
     run: id,
     kind,
     status,
-    ...standing(run, status),
+    ...standing(tally, status),
+    undone: isUndone(run),
     objective: goal?.objective ?? run.said[0] ?? "",
     ...{
       started,
@@ -114,10 +121,15 @@ export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
     })),
     questions: status === "done" ? [] : questionsOf(tally),
     ...stored,
-    rounds: rounds.map(({ trees, ...round }) => round),
+    attempts: run.attempts.map((attempt) => {
+      const { rounds = [], series = [], rollbacks = [] } = tally.histories[attempt.number - 1] ?? {};
+      return { ...attemptReport(run, attempt), rounds: rounds.map(withoutTrees), series, rollbacks };
+    }),
+    rounds: rounds.map(withoutTrees),
     ...{ flaky, series, rollbacks, commits, warnings },
     test_changes: run.keptChanges?.changes ?? [],
     removed_tests: run.keptChanges?.removed_tests ?? [],
+    tests_put_back: run.putBack.map(({ path, reason, saved }) => ({ path, reason, saved })),
     protected: tally.protectedEdits,
     refusals: refusalsOf(run, status === "done"),
     refused_calls: tally.refusedCalls,
@@ -127,19 +139,29 @@ export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
   };
 }
 
-function standing(
-  { id, ending, phase, waiting, worktree, commits }: RunState,
-  status: Status,
-): Pick<Report, "reason" | "next"> {
+function withoutTrees({ trees, ...round }: Round): Omit<Round, "trees"> {
+  return round;
+}
+
+function standing({ run, isRestored }: Tally, status: Status): Pick<Report, "reason" | "next"> {
+  const { id, ending, race, waiting, worktree, commits } = run;
+  const phase = race ? plural(race.states.length, "attempt") : run.phase;
+  if (ending && isUndone(run)) {
+    return {
+      reason: `${UNDONE} The run had ended ${ending.outcome}: ${ending.reason}`,
+      next: `untildone restore ${id} --to last`,
+    };
+  }
   if (ending) {
+    const since = isRestored ? "Other files have been restored since it ended. Before that: " : "";
     // A run that is done points to its report, unless it has a branch to merge.
     const isSeen = status === "done" && !(worktree && commits.count > 0);
-    return { reason: ending.reason, next: isSeen ? `untildone diff ${id}` : ending.next };
+    return { reason: since + ending.reason, next: isSeen ? `untildone diff ${id}` : ending.next };
   }
   if (status === "crashed")
     return { reason: `Its process died during ${phase}.`, next: `untildone resume ${id}` };
   const wait = waiting
-    ? `It is waiting until ${waiting.until}: ${waiting.reason}`
+    ? `It is waiting until ${new Date(waiting.until).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" })}: ${waiting.reason}`
     : "It is waiting for approval.";
   return {
     reason: status === "waiting" ? wait : `It is still at work, in ${phase}. This is how it stands so far.`,

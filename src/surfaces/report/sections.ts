@@ -1,3 +1,4 @@
+import { attemptWords } from "../../schema/attempt-wording.ts";
 import { Phase } from "../../schema/events/lifecycle.ts";
 import type { ItemStatus } from "../../schema/events/pursuit.ts";
 import { groundsOf, whatHappenedTo } from "../../schema/test-change-wording.ts";
@@ -21,25 +22,46 @@ const ITEM_TONES: Record<ItemStatus, Tone> = {
 };
 
 /** What a report says below its headline, most urgent first. A section with nothing to say is left out. */
-export function sectionsOf(report: Report): Section[] {
-  const sections: [string, Block[]][] = [
-    ["Open questions", questions(report)],
-    ["Requirements", requirements(report)],
-    ["Checklist", checklist(report)],
-    ["Checks", checks(report)],
-    ["Proof", proof(report)],
-    ["Review", reviews(report)],
-    ["What changed", changes(report)],
-    ["Changes to tests", testChanges(report)],
-    ["Rolled back", rollbacks(report)],
-    ["Attempts on protected files", protectedEdits(report)],
-    ["Refused calls", refusals(report)],
-    ["Warnings", list(report.warnings.map((warning) => oneLine(warning, 400)))],
-    ["Time and cost", spending(report)],
-    ["The model's own words", lastWords(report)],
-    [report.kind === "goal" ? "The goal in full" : "The task in full", objective(report)],
+export function sectionsOf(report: Report): Required<Section>[] {
+  const sections: [id: string, title: string, Block[]][] = [
+    ["open-questions", "Open questions", questions(report)],
+    ["attempts", "Attempts", attempts(report)],
+    ["requirements", "Requirements", requirements(report)],
+    ["checklist", "Checklist", checklist(report)],
+    ["checks", "Checks", checks(report)],
+    ["proof", "Proof", proof(report)],
+    ["review", "Review", reviews(report)],
+    ["changes-to-tests", "Changes to tests", [...testChanges(report), ...testsPutBack(report)]],
+    ["what-changed", "What changed", changes(report)],
+    ["rolled-back", "Rolled back", rollbacks(report)],
+    ["protected-files", "Attempts on protected files", protectedEdits(report)],
+    ["refused-calls", "Refused calls", refusals(report)],
+    ["warnings", "Warnings", list(report.warnings.map((warning) => oneLine(warning, 400)))],
+    ["time-and-cost", "Time and cost", spending(report)],
+    ["last-words", "The model's own words", lastWords(report)],
+    ["objective", report.kind === "goal" ? "The goal in full" : "The task in full", objective(report)],
   ];
-  return sections.flatMap(([title, blocks]) => (blocks.length > 0 ? { title, blocks } : []));
+  return sections.flatMap(([id, title, blocks]) => (blocks.length > 0 ? { id, title, blocks } : []));
+}
+
+function attempts({ attempts, run }: Report): Block[] {
+  const rows = attempts.map((one) => {
+    const { worker, outcome, spent, score } = attemptWords(one);
+    const tone = one.status === "proven" ? "good" : one.kept ? "strong" : "plain";
+    return [`${one.attempt}`, worker, toned(outcome, tone), score, spent];
+  });
+  const kept = attempts.find(({ kept }) => kept);
+  return [
+    ...table(["No.", "Worker", "Outcome", "Checks", "Spent"], rows),
+    ...(kept
+      ? [
+          note(
+            `The changes, checks and rounds below are attempt ${kept.attempt}'s, and the cost is that of all. For another's files: `,
+            code(`untildone restore ${run} --to attempt-N`),
+          ),
+        ]
+      : []),
+  ];
 }
 
 function questions({ questions }: Report): Block[] {
@@ -104,6 +126,16 @@ export function testChanges({ test_changes, removed_tests }: Report): Block[] {
   ];
 }
 
+function testsPutBack({ tests_put_back, run }: Report): Block[] {
+  return list(
+      tests_put_back.map(({ path, reason, saved }) => [
+        code(path),
+        ` was put back. ${reason && `${oneLine(reason, 400)} `}To get the change: `,
+        code(`untildone restore ${run} --to ${saved.slice(0, 10)}`),
+      ]),
+  );
+}
+
 function rollbacks({ rollbacks }: Report): Block[] {
   const rows = rollbacks
     .toReversed()
@@ -126,10 +158,12 @@ function protectedEdits(report: Report): Block[] {
 
 function refusals({ refusals, refused_calls, run }: Report): Block[] {
   const earlier = refused_calls - refusals.reduce((sum, { times }) => sum + times, 0);
-  const items = refusals.map(({ name, summary, reason, remedy, times }) => [
-    ...(reason.startsWith(`\`${summary}\``) ? [] : [code(`${name} ${oneLine(summary, 200)}`), " – "]),
+  const items = refusals.map(({ name, summary, reason, remedy, times, answer }) => [
+    code(`${name} ${oneLine(summary, 200)}`),
+    " – ",
     ...sentence(oneLine(reason, 400)),
     times > 1 ? ` It was tried ${times} times.` : "",
+    answer ? ` You have ${answer} it since.` : "",
     ...(remedy ? [" To allow it: ", code(remedy)] : []),
   ]);
   return [

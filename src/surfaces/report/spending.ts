@@ -1,6 +1,7 @@
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { Phase, Spent } from "../../schema/events/lifecycle.ts";
 import { awaited } from "../../schema/fold/approvals.ts";
+import { stateOfAttempt } from "../../schema/fold/attempts.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 
 export type Share = Pick<Spent, "seconds" | "tokens" | "input_tokens" | "cached_tokens" | "cost">;
@@ -19,7 +20,7 @@ const MOST_POINTS = 400;
 /** Books what an event added to the run's own totals, so that the phases always sum to those. */
 export function tallySpending(known: Spending, before: RunState, after: RunState, event: RunEvent): Spending {
   const [was, is] = [before.spent, after.spent];
-  const phase = phaseOf(before, event);
+  const phase = phaseOf(stateOfAttempt(before, event.attempt), event);
   const share = known.phases[phase] ?? NOTHING;
   const grown = (key: Exclude<keyof Share, "cost">): number => share[key] + is[key] - was[key];
   const isPriced = is.cost !== was.cost || ("cost" in event && event.cost === 0 && is.tokens > was.tokens);

@@ -2,6 +2,7 @@ import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import type { EventOf, RunEvent } from "../../schema/events/event.ts";
 import type { Judgement } from "../../schema/events/pursuit.ts";
 import type { CheckResult } from "../../schema/events/verification.ts";
+import { stateOfAttempt } from "../../schema/fold/attempts.ts";
 import { EMPTY_STATE, fold, type RunState } from "../../schema/fold/state.ts";
 import { type Series, withReadings } from "./series.ts";
 import { NO_SPENDING, type Spending, tallySpending } from "./spending.ts";
@@ -65,7 +66,22 @@ export interface Tally extends Spending {
   lastWords: string;
   /** The user has put other files in place since the checks ran. */
   isRestored: boolean;
+  /** Of each attempt, in order. The kept one's becomes the run's own, and goes on there. */
+  histories: History[];
 }
+
+/** What an attempt has for itself. The rest of a tally is of the whole run. */
+const OWN = [
+  "firsts",
+  "rounds",
+  "series",
+  "rollbacks",
+  "workers",
+  "revisions",
+  "itemWords",
+  "lastWords",
+] as const;
+export type History = Pick<Tally, (typeof OWN)[number]>;
 
 export const EMPTY_TALLY: Tally = {
   ...NO_SPENDING,
@@ -87,6 +103,7 @@ export const EMPTY_TALLY: Tally = {
   edits: 0,
   lastWords: "",
   isRestored: false,
+  histories: [],
 };
 
 /** The pure reducer behind every report. */
@@ -97,8 +114,20 @@ export function tally(before: Tally, event: RunEvent): Tally {
 /** The same, given the run's state after the event. */
 export function tallyWith<Known extends Tally>(before: Known, event: RunEvent, run: RunState): Known {
   const now = { ...before, ...tallySpending(before, before.run, run, event), run };
-  const history = historyAfter(now, event);
+  const history = event.attempt ? attemptsHistoryAfter(now, event.attempt, event) : historyAfter(now, event);
   return history ? { ...now, ...history } : now;
+}
+
+function attemptsHistoryAfter(now: Tally, attempt: number, event: RunEvent): Partial<Tally> | undefined {
+  const before = now.histories[attempt - 1];
+  const changes = before && historyAfter({ ...now, ...before, run: stateOfAttempt(now.run, attempt) }, event);
+  if (!changes) return undefined;
+  const histories = now.histories.with(attempt - 1, historyOf({ ...before, ...changes }));
+  return { ...changes, ...historyOf(now), histories };
+}
+
+function historyOf(known: History): History {
+  return Object.fromEntries(OWN.map((key) => [key, known[key]])) as History;
 }
 
 function historyAfter(now: Tally, event: RunEvent): Partial<Tally> | undefined {
@@ -121,6 +150,10 @@ function historyAfter(now: Tally, event: RunEvent): Partial<Tally> | undefined {
         edits: now.edits + Number(event.type === "goal.edited"),
       };
     }
+    case "attempts.started":
+      return { histories: event.attempts.map(() => historyOf(now)) };
+    case "attempts.finished":
+      return now.histories[event.kept - 1];
     case "run.warned": {
       // One warning may come with every request, each time with new numbers.
       const gist = (warning: string): string => warning.replace(/\b\d[\d.]*[kM]?\b/g, "");

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import * as client from "../../client/index.ts";
+import { sayTo } from "../../fleet/by-hand.ts";
 import { findQuestion } from "../../schema/answering.ts";
 import { RunEvent } from "../../schema/events/event.ts";
 import type { Answer } from "../../schema/events/tool-use.ts";
@@ -99,7 +100,7 @@ export const METHODS = {
     params: OnRun.extend({ text: z.string() }),
     result: RunStatus,
     inOrder: true,
-    serve: async ({ run, text }, caller) => statusFor(await client.say(client.find(caller.here, run), text)),
+    serve: async ({ run, text }, caller) => statusFor(await sayTo(client.find(caller.here, run), text)),
   }),
   pause: method({
     description: "Stop a run, so that it can be resumed. Answers once it has stopped.",
@@ -110,7 +111,7 @@ export const METHODS = {
   }),
   approve: method({
     description: "Let a run do what it has asked.",
-    params: Answering.omit({ reason: true }),
+    params: Answering,
     result: RunStatus,
     inOrder: true,
     serve: (params, caller) => answer("approved", params, caller),

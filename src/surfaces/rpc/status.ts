@@ -21,6 +21,7 @@ export const RunStatus = z.looseObject({
   waiting: z.object({ until: z.string(), reason: z.string() }).nullish(),
   reason: z.string().optional(),
   next: z.string().optional(),
+  undone: z.literal(true).optional().describe("the files have been restored to the start"),
   checks: z.array(CheckResult.omit({ digest: true })),
   plan: z.array(PlanStep),
   approvals: z.array(z.object({ id: z.string(), subject: z.string(), detail: z.string() })),

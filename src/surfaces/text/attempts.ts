@@ -1,7 +1,7 @@
+import { attemptTable } from "../../schema/attempt-wording.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { RunState } from "../../schema/fold/state.ts";
-import { attemptReport } from "../../schema/status.ts";
-import { formatCount, formatDollars, oneLine, plural } from "../../util/format.ts";
+import { oneLine } from "../../util/format.ts";
 import { type Line, line } from "./line.ts";
 
 export function narrateAttempts(event: RunEvent, { attempts }: RunState): Line[] {
@@ -20,25 +20,6 @@ export function narrateAttempts(event: RunEvent, { attempts }: RunState): Line[]
     default:
       return [];
   }
-}
-
-/** The attempts side by side, as rows under a heading. Empty for a run with one. */
-export function attemptTable(state: RunState): string[][] {
-  const rows = state.attempts.map((one) => {
-    const { attempt, worker, status, kept, checks, spent } = attemptReport(state, one);
-    const failing = checks.filter(({ passed, hidden }) => !passed && hidden !== "waiting");
-    const score = failing.map(({ name, summary }) => `${name}: ${summary}`).join("; ") || "all pass";
-    const money = spent.cost === null ? `${formatCount(spent.tokens)} tokens` : formatDollars(spent.cost);
-    const outcome = kept ? `${status}, kept` : status;
-    return [
-      String(attempt),
-      oneLine(worker, 40),
-      outcome,
-      `${plural(spent.steps, "step")}, ${money}`,
-      oneLine(score),
-    ];
-  });
-  return rows.length > 0 ? [["attempt", "worker", "outcome", "spent", "checks"], ...rows] : [];
 }
 
 export function attemptLines(state: RunState): Line[] {

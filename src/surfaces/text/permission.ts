@@ -12,8 +12,12 @@ export const TYPED_AHEAD_MS = 250;
 const MAX_LISTED = 5;
 
 export function narratePermission(event: RunEvent): Line[] {
-  if (event.type === "approval.answered")
-    return [line(`  you ${event.answer} it ${event.scope === "run" ? "for the run" : "once"}`)];
+  if (event.type === "approval.answered") {
+    const about = event.subject ? `: ${event.subject}` : "";
+    return [line(`  you ${event.answer} it ${event.scope === "run" ? "for the run" : "once"}${about}`)];
+  }
+  if (event.type === "approval.withdrawn")
+    return [line(`  you took back your ${event.answer === "approved" ? "yes" : "no"}: ${event.subject}`)];
   if (event.type === "tool.refused" && event.remedy)
     return [line(`    to allow it: ${event.remedy}`, "warning")];
   return [];
@@ -57,9 +61,12 @@ export function refusalLines(state: RunState): Line[] {
     refusals.length > MAX_LISTED ? [line(`  The earlier ones: untildone log ${id}`, "quiet")] : [];
   const listed = refusals
     .slice(-MAX_LISTED)
-    .flatMap(({ name, summary, reason, remedy, times }) => [
+    .flatMap(({ name, summary, reason, remedy, times, answer }) => [
       line(`  ${name} ${oneLine(summary)}${times > 1 ? ` (${times} times)` : ""}`),
-      line(`    ${reason}${remedy ? ` To allow it: ${remedy}` : ""}`, "quiet"),
+      line(
+        `    ${reason}${answer ? ` You have ${answer} it since.` : ""}${remedy ? ` To allow it: ${remedy}` : ""}`,
+        "quiet",
+      ),
     ]);
   return refusals.length > 0 ? [line("Refused", "warning"), ...listed, ...earlier] : [];
 }

@@ -3,7 +3,7 @@ import { awaited, type Question, unanswered } from "../../schema/fold/approvals.
 import { LIMITS, type Limit } from "../../schema/fold/budget.ts";
 import type { View } from "./view.ts";
 
-export type MachineState = Phase | "waiting" | Outcome;
+export type MachineState = Phase | "attempts" | "waiting" | Outcome;
 
 export interface Passing {
   /** Checks are counted where none names its tests. */
@@ -26,7 +26,7 @@ export interface Gauge {
 
 /** Where the machine is, as far as the journal tells. Only the runtime's `status` knows of a crash. */
 export function stateOf({ run }: View): MachineState {
-  return run.ending?.outcome ?? (run.waiting || awaited(run) ? "waiting" : run.phase);
+  return run.ending?.outcome ?? (run.waiting || awaited(run) ? "waiting" : run.race ? "attempts" : run.phase);
 }
 
 /** Undefined before the baseline, and in a conversation. */

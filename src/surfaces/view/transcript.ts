@@ -3,6 +3,7 @@ import type { EventOf, RunEvent } from "../../schema/events/event.ts";
 import type { Outcome } from "../../schema/events/lifecycle.ts";
 import type { Judgement } from "../../schema/events/pursuit.ts";
 import type { CheckResult } from "../../schema/events/verification.ts";
+import { stateOfAttempt } from "../../schema/fold/attempts.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { taskThread, threadOf } from "../../schema/fold/threads.ts";
 import { plural } from "../../util/format.ts";
@@ -15,6 +16,7 @@ interface Placed {
   seq: number;
   /** `main`, or a subagent's. */
   thread: string;
+  attempt?: number;
 }
 
 export interface CallEntry extends Placed {
@@ -58,13 +60,18 @@ export function transcribe(entries: TranscriptEntry[], event: RunEvent, run: Run
   if (event.type === "tool.finished") return finish(entries, event);
   if (event.type === "file.writing" && event.creates) return markCreation(entries, event);
   const isBreak = event.type === "run.ended" || event.type === "run.resumed";
-  const known = isBreak ? entries.map(interrupt) : entries;
+  const isCutShort = ({ attempt }: TranscriptEntry): boolean => isBreak || attempt === event.attempt;
+  const known =
+    isBreak || event.type === "attempt.ended"
+      ? entries.map((entry) => (isCutShort(entry) ? interrupt(entry) : entry))
+      : entries;
   const entry = entryOf(event, run);
   return entry ? add(known, entry) : known;
 }
 
 function entryOf(event: RunEvent, run: RunState): TranscriptEntry | undefined {
-  const placed = { seq: event.seq, thread: ("thread" in event && event.thread) || MAIN_THREAD };
+  const placed = placeOf(event);
+  const own = stateOfAttempt(run, event.attempt);
   switch (event.type) {
     case "message.added":
       return event.from === "user"
@@ -74,15 +81,20 @@ function entryOf(event: RunEvent, run: RunState): TranscriptEntry | undefined {
       return event.text.trim() ? { ...placed, kind: "reply", text: cut(event.text, MOST.text) } : undefined;
     case "tool.started": {
       const { call, name, summary } = event;
-      const edit = editIn(threadOf(run, event.thread).open.find(({ id }) => id === call));
+      const edit = editIn(threadOf(own, event.thread).open.find(({ id }) => id === call));
       const opens = name === "task" ? taskThread(event.output) : undefined;
       return { ...placed, kind: "call", call, name, summary, status: "running", result: "", edit, opens };
     }
     default: {
-      const told = toldOf(event, run, narrate(event, run));
+      const told = toldOf(event, own, narrate(event, run));
       return told && { ...placed, ...told };
     }
   }
+}
+
+function placeOf(event: RunEvent): Placed {
+  const { seq, attempt } = event;
+  return { seq, thread: ("thread" in event && event.thread) || MAIN_THREAD, ...(attempt && { attempt }) };
 }
 
 function toldOf(event: RunEvent, { spent }: RunState, lines: Line[]): Told | undefined {
@@ -105,7 +117,7 @@ function toldOf(event: RunEvent, { spent }: RunState, lines: Line[]): Told | und
 }
 
 function finish(entries: TranscriptEntry[], event: EventOf<"tool.finished">): TranscriptEntry[] {
-  const { seq, thread, call, name, ok, text } = event;
+  const { call, name, ok, text } = event;
   const done = { status: ok ? "ok" : "failed", result: cut(text, MOST.result) } as const;
   const at = indexOfCall(entries, event);
   const begun = entries[at];
@@ -113,7 +125,7 @@ function finish(entries: TranscriptEntry[], event: EventOf<"tool.finished">): Tr
     return entries.with(at, { ...begun, ...done, edit: ok ? begun.edit : undefined });
   // A call that a kill or a pause cut short is settled by the next process.
   const summary = begun?.kind === "call" && begun.status === "interrupted" ? begun.summary : "";
-  return add(entries, { seq, thread, kind: "call", call, name, summary, ...done });
+  return add(entries, { ...placeOf(event), kind: "call", call, name, summary, ...done });
 }
 
 function markCreation(entries: TranscriptEntry[], event: EventOf<"file.writing">): TranscriptEntry[] {
@@ -122,9 +134,13 @@ function markCreation(entries: TranscriptEntry[], event: EventOf<"file.writing">
   return begun?.kind === "call" ? entries.with(at, { ...begun, creates: true }) : entries;
 }
 
-function indexOfCall(entries: TranscriptEntry[], { thread, call }: { thread: string; call: string }): number {
+function indexOfCall(
+  entries: TranscriptEntry[],
+  { thread, call, attempt }: EventOf<"tool.finished" | "file.writing">,
+): number {
   return entries.findLastIndex(
-    (entry) => entry.kind === "call" && entry.call === call && entry.thread === thread,
+    (entry) =>
+      entry.kind === "call" && entry.call === call && entry.thread === thread && entry.attempt === attempt,
   );
 }
 

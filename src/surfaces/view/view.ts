@@ -3,7 +3,7 @@
 import { MAIN_THREAD } from "../../schema/events/conversation.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import { fold, type RunState } from "../../schema/fold/state.ts";
-import { EMPTY_TALLY, type Tally, tallyWith } from "../report/tally.ts";
+import { EMPTY_TALLY, type History, type Tally, tallyWith } from "../report/tally.ts";
 import { type TranscriptEntry, transcribe } from "./transcript.ts";
 
 /** Plain JSON, and no larger for a longer run. `run` is the journal's own fold. */
@@ -43,11 +43,16 @@ export function remember(view: View, event: RunEvent, run: RunState): View {
 function bounded(all: View): View {
   const long = LISTS.find((list) => all[list].length > MOST.listed);
   if (long) return bounded({ ...all, [long]: all[long].slice(-MOST.listed) });
-  if (all.rounds.length > MOST.rounds) return bounded({ ...all, rounds: all.rounds.slice(-MOST.rounds) });
-  if (all.series.every(({ points }) => points.length <= MOST.points)) return all;
-  const series = all.series.map(({ points, ...rest }) => ({
+  const isLong = ({ rounds, series }: History): boolean =>
+    rounds.length > MOST.rounds || series.some(({ points }) => points.length > MOST.points);
+  if (!isLong(all) && !all.histories.some(isLong)) return all;
+  return { ...shortened(all), histories: all.histories.map(shortened) };
+}
+
+function shortened<Known extends History>(history: Known): Known {
+  const series = history.series.map(({ points, ...rest }) => ({
     ...rest,
     points: points.filter((_, at) => points.length <= MOST.points || at % 2 === 0),
   }));
-  return { ...all, series };
+  return { ...history, series, rounds: history.rounds.slice(-MOST.rounds) };
 }

@@ -1,4 +1,5 @@
 import * as client from "../../../client/index.ts";
+import { sayTo } from "../../../fleet/by-hand.ts";
 import { statusReport } from "../../../schema/status.ts";
 import { line } from "../../text/line.ts";
 import { field } from "../../text/summary.ts";
@@ -8,7 +9,7 @@ import { print, printJson } from "../print.ts";
 export async function say({ here, args, flags }: Invocation<{ run?: string }>): Promise<void> {
   const id = client.find(here, flags.run);
   const before = client.status(id);
-  const observed = await client.say(id, args.join(" "));
+  const observed = await sayTo(id, args.join(" "));
   const { state, status } = observed;
   if (flags.json) printJson(statusReport(observed));
   else if (state.pid !== before.state.pid && before.state.ending)

@@ -9,7 +9,7 @@ export interface Listener {
   notified(notification: Notification): void;
 }
 
-const RETRY_MS = { first: 250, most: 5000 };
+const RETRY_MS = { first: 250, most: 2000 };
 
 /** What was asked may or may not have been done. */
 export class Disconnected extends Error {

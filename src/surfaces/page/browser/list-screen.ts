@@ -14,11 +14,41 @@ export class ListScreen implements Screen {
   #problem = "";
   #timer: ReturnType<typeof setTimeout> | undefined;
   #isClosed = false;
+  /** By id: the folds that the reader has opened or closed. */
+  readonly #folds = new Map<string, boolean>();
+  /** Where to put the reader once the list is drawn: at a batch that a link names, or where they left it. */
+  #place: { batch: string } | { top: number; focused: string } | undefined;
 
   constructor(private readonly host: Host) {}
 
+  open(batch: string | undefined): void {
+    this.#isClosed = false;
+    if (!batch) return;
+    this.#folds.set(`batch-${batch}`, true);
+    this.#place = { batch };
+  }
+
   draw(): { title: string; body: Markup } {
-    return { title: "Runs", body: drawList(this.#listing, this.#problem) };
+    return { title: "Runs", body: drawList(this.#listing, this.#problem, this.#folds) };
+  }
+
+  drawn(): void {
+    const place = this.#place;
+    if (!place || !this.#listing) return;
+    if ("batch" in place) {
+      const summary = document.querySelector<HTMLElement>(`#batch-${place.batch} > summary`);
+      // A list from before the batch began lacks it, and the next look brings it.
+      if (!summary) return;
+      summary.focus();
+    } else {
+      scrollTo(0, place.top);
+      document.getElementById(place.focused)?.focus({ preventScroll: true });
+    }
+    this.#place = undefined;
+  }
+
+  toggle(id: string, isOpen: boolean): void {
+    this.#folds.set(id, isOpen);
   }
 
   async connect(): Promise<void> {
@@ -31,6 +61,7 @@ export class ListScreen implements Screen {
 
   close(): void {
     this.#isClosed = true;
+    this.#place = { top: scrollY, focused: document.activeElement?.id ?? "" };
     clearTimeout(this.#timer);
   }
 

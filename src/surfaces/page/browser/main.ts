@@ -1,6 +1,7 @@
 import "./no-eval.ts";
 import { markup } from "../../report/markup.ts";
 import { Connection } from "./connection.ts";
+import { holdDrafts, saveDraft } from "./drafts.ts";
 import { ListScreen } from "./list-screen.ts";
 import { paint } from "./paint.ts";
 import { RunScreen } from "./run-screen.ts";
@@ -18,17 +19,23 @@ const link = new Connection({
   notified: (notification) => screen.notify?.(notification),
 });
 const host: Host = { link, changed };
+/** One for the life of the page, so that Back finds it as it was left. */
+const list = new ListScreen(host);
 let screen = screenAt(location.hash);
 let drawing: ReturnType<typeof setTimeout> | undefined;
 let drawnAt = -DRAW_MS;
+
+history.scrollRestoration = "manual";
 
 addEventListener("hashchange", () => {
   screen.close();
   screen = screenAt(location.hash);
   if (link.state === "open") screen.connect();
-  draw();
+  paint(markup``);
   scrollTo(0, 0);
-  document.getElementById("home")?.focus({ preventScroll: true });
+  draw();
+  if (document.activeElement === document.body)
+    document.getElementById("home")?.focus({ preventScroll: true });
 });
 
 addEventListener("submit", async (event) => {
@@ -37,17 +44,23 @@ addEventListener("submit", async (event) => {
   if (!(button instanceof HTMLButtonElement && button.form) || button.ariaDisabled === "true") return;
   const { form, value } = button;
   const fields = Object.fromEntries([...new FormData(form)].map(([name, text]) => [name, String(text)]));
-  const box = form.querySelector("textarea");
-  // What was typed stays until the run has it, and what was typed meanwhile stays after that.
-  if ((await screen.act?.(value, fields)) && box?.value.startsWith(fields.text ?? ""))
-    box.value = box.value.slice(fields.text?.length);
+  const dropDrafts = holdDrafts(form);
+  if (await screen.act?.(value, fields)) dropDrafts();
+});
+
+addEventListener("input", ({ target }) => {
+  if (target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement) saveDraft(target);
 });
 
 addEventListener("keydown", (event) => {
   const { target, key, shiftKey, isComposing } = event;
-  if (target instanceof HTMLTextAreaElement && key === "Enter" && !shiftKey && !isComposing) {
+  if (key !== "Enter" || isComposing) return;
+  if (target instanceof HTMLTextAreaElement && !shiftKey) {
     event.preventDefault();
     target.form?.querySelector("button")?.click();
+  } else if (target instanceof HTMLInputElement && target.type === "checkbox") {
+    event.preventDefault();
+    target.click();
   }
 });
 
@@ -69,7 +82,9 @@ addEventListener(
 
 function screenAt(hash: string): Screen {
   const run = /^#\/run\/(\w+)$/.exec(hash)?.[1];
-  return run ? new RunScreen(host, run) : new ListScreen(host);
+  if (run) return new RunScreen(host, run);
+  list.open(/^#\/batch\/(\w+)$/.exec(hash)?.[1]);
+  return list;
 }
 
 function changed(): void {
@@ -83,5 +98,6 @@ function draw(): void {
   const lost = markup`<p class="offline">Not connected, and trying again. If <code>untildone serve</code> was started anew, open the address that it printed.</p>`;
   document.title = `${title} · untildone`;
   paint(markup`<div id="connection" role="status">${link.state === "lost" && lost}</div>${body}`);
+  screen.drawn?.();
   drawnAt = performance.now();
 }

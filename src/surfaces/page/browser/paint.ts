@@ -1,6 +1,7 @@
 import morphdom from "morphdom";
 import type { Markup } from "../../report/markup.ts";
 import { spelledOut } from "../../text/plain.ts";
+import { restoreDrafts } from "./drafts.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: commands colour their output with these.
 const COLOURS = /\x1b\[[\d;?]*[A-Za-z]/g;
@@ -11,7 +12,9 @@ export function paint(body: Markup): void {
   const app = document.getElementById("app");
   if (!app) return;
   const focused = document.activeElement;
-  const before = app.querySelector("[data-follows]");
+  const havens = havensOf(focused);
+  const before = app.querySelector<HTMLElement>("[data-follows]");
+  const followed = before?.dataset.follows;
   const wasAtEnd = !before || before.scrollHeight - before.scrollTop - before.clientHeight < NEAR_THE_END_PX;
 
   const wanted = document.createElement("template");
@@ -22,13 +25,22 @@ export function paint(body: Markup): void {
     if (!wanted.content.getElementById(shown.id)) shown.remove();
   morphdom(app, wanted.content, { onBeforeElUpdated: needsUpdate });
 
-  if (focused instanceof HTMLElement && focused !== document.activeElement)
-    focused.focus({ preventScroll: true });
-  const after = app.querySelector("[data-follows]");
-  if (after && (wasAtEnd || after !== before)) after.scrollTop = after.scrollHeight;
+  restoreDrafts();
+  if (focused !== document.activeElement)
+    havens.find(({ isConnected }) => isConnected)?.focus({ preventScroll: true });
+  const after = app.querySelector<HTMLElement>("[data-follows]");
+  if (after && (wasAtEnd || after.dataset.follows !== followed)) after.scrollTop = after.scrollHeight;
+}
+
+/** Where the focus may go, best first: it stays, or moves to a part around it. Never to another button, which Enter would press. */
+function havensOf(focused: Element | null | undefined): HTMLElement[] {
+  if (!(focused instanceof HTMLElement)) return [];
+  return [focused, ...havensOf(focused.parentElement?.closest("[tabindex]"))];
 }
 
 function needsUpdate(shown: HTMLElement, wanted: HTMLElement): boolean {
-  if (shown instanceof HTMLDetailsElement && wanted instanceof HTMLDetailsElement) wanted.open = shown.open;
+  // A fold stays as the reader left it. One that they have not touched may open by itself.
+  if (shown instanceof HTMLDetailsElement && wanted instanceof HTMLDetailsElement)
+    wanted.open = shown.open || (wanted.open && wanted.hasAttribute("data-untouched"));
   return !(shown.matches("input:not([type=hidden]), textarea") || shown.isEqualNode(wanted));
 }

@@ -1,4 +1,5 @@
 import { testChanges } from "../../../client/stored/test-changes.ts";
+import type { Membership } from "../../../fleet/by-hand.ts";
 import type { Status } from "../../../schema/status.ts";
 import { messageOf } from "../../../util/errors.ts";
 import type { Markup } from "../../report/markup.ts";
@@ -22,10 +23,11 @@ export class RunScreen implements Screen {
   #hasCrashed = false;
   #isClosed = false;
   #earlier: TranscriptEntry[] | undefined;
-  #problem: Scene["problem"];
+  #membership: Membership | undefined;
+  #problem: (NonNullable<Scene["problem"]> & { isOutage?: boolean }) | undefined;
   readonly #busy = new Set<string>();
-  readonly #opened = new Set<string>();
-  readonly #patches = new Map<number | undefined, Asked<Patch>>();
+  readonly #folds = new Map<string, boolean>();
+  readonly #patches = new Map<string, Asked<Patch>>();
   readonly #stored: Asked<Stored>;
 
   /** `run` may be a prefix, until the view has come. */
@@ -38,7 +40,7 @@ export class RunScreen implements Screen {
 
   draw(): { title: string; body: Markup } {
     const view = this.#view;
-    if (!view) return { title: this.run, body: drawAbsence(this.#problem?.text) };
+    if (!view) return { title: this.run, body: drawAbsence(this.#problem?.text, this.#membership) };
     const stored = this.#stored.at(`${view.run.tree} ${view.run.latest?.ledger}`);
     return drawRun({
       view,
@@ -47,15 +49,16 @@ export class RunScreen implements Screen {
       earlier: this.#earlier,
       problem: this.#problem,
       busy: this.#busy,
-      opened: this.#opened,
-      patch: (round) => this.#patch(view, round),
+      folds: this.#folds,
+      membership: this.#membership,
+      patch: (round, attempt) => this.#patch(view, round, attempt),
     });
   }
 
   async connect(): Promise<void> {
     const { link, changed } = this.host;
     try {
-      if (this.#problem?.action === "connect") this.#problem = undefined;
+      if (this.#problem?.action === "connect" || this.#problem?.isOutage) this.#problem = undefined;
       const view = this.#view ?? (await link.call("view", { run: this.run }));
       if (this.#isClosed) return;
       // Streamed text has no seq, so what was missed of it cannot be had again.
@@ -65,8 +68,10 @@ export class RunScreen implements Screen {
       await link.call("subscribe", { run: this.run, after: view.run.seq, answers: true });
     } catch (error) {
       if (!(error instanceof Disconnected)) this.#problem = { action: "connect", text: messageOf(error) };
-      changed();
     }
+    // Also for a run that cannot be read: a job that never started has only its batch's word.
+    this.#membership = (await link.call("job", { run: this.run }).catch(() => this.#membership)) ?? undefined;
+    changed();
   }
 
   close(): void {
@@ -93,7 +98,7 @@ export class RunScreen implements Screen {
       await this.#request(action, fields);
       return true;
     } catch (error) {
-      this.#problem = { action, text: messageOf(error) };
+      this.#problem = { action, text: messageOf(error), isOutage: error instanceof Disconnected };
       return false;
     } finally {
       this.#busy.delete(action);
@@ -102,14 +107,13 @@ export class RunScreen implements Screen {
   }
 
   toggle(id: string, isOpen: boolean): void {
-    if (isOpen) this.#opened.add(id);
-    else this.#opened.delete(id);
+    this.#folds.set(id, isOpen);
     this.host.changed();
   }
 
   async #request(action: string, fields: Fields): Promise<unknown> {
     const { run, host } = this;
-    const { id, text = "", reason, before } = fields;
+    const { id = "", text = "", reason, before } = fields;
     const always = "always" in fields;
     switch (action) {
       case "pause":
@@ -117,11 +121,13 @@ export class RunScreen implements Screen {
       case "resume":
         return host.link.call("resume", { run, budget: fields });
       case "say":
-        return host.link.call("say", { run, text });
+      case "extend":
+        return host.link.call(action, { run, text });
       case "approve":
-        return host.link.call("approve", { run, id, always });
       case "deny":
-        return host.link.call("deny", { run, id, always, reason: reason || undefined });
+        return host.link.call(action, { run, id, always, reason: reason?.trim() || undefined });
+      case "withdraw":
+        return host.link.call("withdraw", { run, id });
       default:
         this.#earlier = before ? await host.link.call("earlier", { run, before: Number(before) }) : undefined;
     }
@@ -134,12 +140,15 @@ export class RunScreen implements Screen {
   }
 
   /** A round that has been judged never changes. Any other diff may, with each step. */
-  #patch({ run, rounds }: View, round: number | undefined): Asked<Patch> {
+  #patch(view: View, round: number | undefined, attempt: number | undefined): Asked<Patch> {
     const { link, changed } = this.host;
+    const { run } = view;
+    const key = `${attempt} ${round}`;
     const asked =
-      this.#patches.get(round) ?? new Asked(() => link.call("patch", { run: run.id, round }), changed);
-    this.#patches.set(round, asked);
-    const judged = rounds.findLast((one) => one.round === round)?.trees[1];
+      this.#patches.get(key) ?? new Asked(() => link.call("patch", { run: run.id, round, attempt }), changed);
+    this.#patches.set(key, asked);
+    const history = attempt ? view.histories[attempt - 1] : view;
+    const judged = history?.rounds.findLast((one) => one.round === round)?.trees[1];
     return asked.at(judged ?? `${run.tree} ${run.spent.steps} ${Object.keys(run.inFlight).length}`);
   }
 }

@@ -14,6 +14,8 @@ export type Fields = Record<string, string | undefined>;
 /** What one address of the page shows. */
 export interface Screen {
   draw(): { title: string; body: Markup };
+  /** Called after each time that it has been painted. */
+  drawn?(): void;
   /** Called whenever there is a new connection. */
   connect(): void;
   close(): void;

@@ -17,10 +17,12 @@ const MARKS: Record<CallEntry["status"], string> = {
   interrupted: colors.yellow("■"),
 };
 
-/** A subagent's entries are indented. */
+/** A subagent's entries are indented, and an attempt's have its number. */
 export function entryRows(entry: TranscriptEntry, width: number): string[] {
   const indent = entry.thread === MAIN_THREAD ? "" : colors.dim("  ↳ ");
-  return hang(indent, (room) => ownRows(entry, room), width);
+  // The lines of a notice or a verdict name their attempt already.
+  const mark = entry.attempt === undefined || "lines" in entry ? "" : colors.dim(`[${entry.attempt}] `);
+  return hang(mark + indent, (room) => ownRows(entry, room), width);
 }
 
 export function userRows(text: string, width: number): string[] {

@@ -1,5 +1,6 @@
 import stringWidth from "string-width";
 import type { PlanStep } from "../../../schema/events/pursuit.ts";
+import { attemptLines } from "../../text/attempts.ts";
 import { fit } from "../../text/fit.ts";
 import { toned } from "../../text/line.ts";
 import { TONES } from "../../text/summary.ts";
@@ -23,11 +24,16 @@ const STEPS: Record<PlanStep["status"], (text: string) => string> = {
 export function panelRows(view: View, isLive: boolean, width: number, planRows: number): string[] {
   const passing = passingOf(view);
   const { plan } = view.run;
-  const rows = [
+  const progress = [
     passing
       ? labelled(passing.measure === "tests" ? "Tests" : "Checks", passingText(passing, width))
       : labelled("Checks", colors.dim("not run yet")),
     ...stepsInSight(plan, planRows).map((text, index) => labelled(index === 0 ? "Plan" : "", text)),
+  ];
+  const attempts = attemptLines(view.run).map(({ text }, at) => (at === 0 ? colors.dim(text) : safe(text)));
+  const rows = [
+    // While attempts work, the run has no tests or plan of its own.
+    ...(view.run.race ? attempts : progress),
     labelled(
       "Budget",
       gaugesOf(isLive ? untilNow(view) : view)
@@ -39,12 +45,12 @@ export function panelRows(view: View, isLive: boolean, width: number, planRows: 
 }
 
 function heading(view: View, isLive: boolean, width: number): string {
-  const { ending, spent, goal } = view.run;
+  const { ending, spent, goal, race } = view.run;
   const state = isLive || ending ? stateOf(view) : "crashed";
   const tone = Object.hasOwn(TONES, state) ? TONES[state as keyof typeof TONES] : "plain";
   const parts = [
     colors.bold(toned(state, tone, colors)),
-    ...(spent.rounds > 0 ? [`round ${spent.rounds}`] : []),
+    ...(spent.rounds > 0 && !race ? [`round ${spent.rounds}`] : []),
     safe(goal?.objective ?? ""),
   ];
   const title = fit(`${colors.dim("──")} ${parts.join(colors.dim(" · "))}`, width - 3);

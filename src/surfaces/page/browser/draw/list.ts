@@ -2,18 +2,20 @@ import type { BatchView, JobView } from "../../../../fleet/view.ts";
 import { budgetText } from "../../../../schema/wording.ts";
 import { formatDollars, formatDuration, plural } from "../../../../util/format.ts";
 import { code, note } from "../../../report/blocks.ts";
-import { titleOf } from "../../../report/headline.ts";
-import { block } from "../../../report/html-blocks.ts";
+import { titleOf, verdictOf } from "../../../report/headline.ts";
+import { block, pill } from "../../../report/html-blocks.ts";
 import { type Markup, markup } from "../../../report/markup.ts";
 import { testsIn } from "../../../report/series.ts";
 import type { RunStatus } from "../../../rpc/status.ts";
-import { alert, HOME, pill, section } from "./parts.ts";
+import { alert, HOME, section } from "./parts.ts";
 
 export interface Listing {
   runs: RunStatus[];
   unreadable: string[];
   batches: BatchView[];
 }
+
+type Folds = ReadonlyMap<string, boolean>;
 
 const AGO = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
 const UNITS = [
@@ -22,12 +24,12 @@ const UNITS = [
   ["minute", 60],
 ] as const;
 
-export function drawList(listing: Listing | undefined, problem: string): Markup {
-  return markup`<main class="list" id="list"><nav>${HOME}</nav><h1>Runs on this machine</h1>${alert(problem)}${listing && groups(listing)}</main>`;
+export function drawList(listing: Listing | undefined, problem: string, folds: Folds): Markup {
+  return markup`<main class="list" id="list"><nav>${HOME}</nav><h1>Runs on this machine</h1>${alert(problem)}${listing && groups(listing, folds)}</main>`;
 }
 
-function groups({ runs, batches, unreadable }: Listing): Markup {
-  const here = new Set(runs.map(({ run }) => run));
+function groups({ runs, batches, unreadable }: Listing, folds: Folds): Markup {
+  const undone = new Set(runs.flatMap(({ run, undone }) => (undone ? run : [])));
   const batched = new Set(batches.flatMap(({ jobs }) => jobs.map(({ run }) => run)));
   const atWork = runs.filter(({ status }) => status === "running" || status === "waiting");
   const others = runs.filter((run) => !atWork.includes(run) && !batched.has(run.run));
@@ -39,7 +41,7 @@ ${section("at-work", "At work", rows(atWork))}
 ${section(
   "batches",
   "Batches",
-  batches.map((batch) => drawBatch(batch, here)),
+  batches.map((batch) => drawBatch(batch, folds, undone)),
 )}
 ${section("ended", "Ended", rows(others))}
 ${section(
@@ -52,7 +54,7 @@ ${section(
 function drawRun(status: RunStatus): Markup {
   const { run, objective = "", workspace, phase, approvals, updated, spent } = status;
   const doing = status.status === "running" && phase;
-  return markup`<a class="row" id="row-${run}" href="#/run/${run}">${pill(status.status)}
+  return markup`<a class="row" id="row-${run}" href="#/run/${run}">${pill(verdictOf(status))}
 <span class="what"><b>${titleOf({ objective })}</b><span class="note">${dotted(run, doing, workspace)}</span>
 ${approvals.length > 0 && markup`<span class="note warning">${plural(approvals.length, "approval")} to answer</span>`}</span>
 ${passing(status)}<span class="note spent"><span>${spentText(spent)}</span><span>${ago(updated)}</span></span></a>`;
@@ -60,29 +62,28 @@ ${passing(status)}<span class="note spent"><span>${spentText(spent)}</span><span
 
 function drawBatch(
   { batch, file, status, started, budget, spent, jobs }: BatchView,
-  here: ReadonlySet<string>,
+  folds: Folds,
+  undone: ReadonlySet<string>,
 ): Markup {
   const done = jobs.filter((job) => job.status === "done").length;
-  return markup`<details class="rows card" id="batch-${batch}"${status === "running" && " open"}>
+  return markup`<details class="rows card" id="batch-${batch}"${(folds.get(`batch-${batch}`) ?? status === "running") && " open"}>
 <summary class="row">${pill(status)}
 <span class="what"><b>${file.split("/").at(-1)}</b><span class="note">${dotted(batch, budgetText(budget) && `budget ${budgetText(budget)}`, file)}</span></span>
 ${bar(done, jobs.length, "jobs")}<span class="note spent"><span>${spentText(spent)}</span><span>${ago(started)}</span></span></summary>
-${jobs.map((job) => drawJob(job, here.has(job.run)))}</details>`;
+${jobs.map((job) => drawJob(job, undone.has(job.run)))}</details>`;
 }
 
-/** A job has a run to open once it has started, unless another machine took it. */
+/** A job opens as its run. Without one on this machine, it opens to all that its batch knows. */
 function drawJob(
   { name, repo, needs, run, status, branch, reason, spent }: JobView,
-  isHere: boolean,
+  isUndone: boolean,
 ): Markup {
   const about = dotted(branch ?? reason ?? (needs.length > 0 && `needs ${needs.join(", ")}`), repo);
-  const cells = markup`${pill(status)}<span class="what wide"><b>${name}</b><span class="note" title="${about}">${about}</span></span><span class="note spent">${spent.seconds > 0 && spentText(spent)}</span>`;
-  return isHere
-    ? markup`<a class="row" href="#/run/${run}">${cells}</a>`
-    : markup`<div class="row">${cells}</div>`;
+  return markup`<a class="row" id="job-${run}" href="#/run/${run}">${pill(isUndone ? "undone" : status)}<span class="what wide"><b>${name}</b><span class="note why">${about}</span></span><span class="note spent">${spent.seconds > 0 && spentText(spent)}</span></a>`;
 }
 
-function passing({ checks }: RunStatus): Markup {
+function passing({ checks, undone }: RunStatus): Markup {
+  if (undone) return markup`<span></span>`;
   const tests = testsIn(checks);
   if (tests?.total) return bar(tests.passed, tests.total, "tests");
   return checks.length > 0

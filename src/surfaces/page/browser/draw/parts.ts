@@ -1,12 +1,11 @@
-import type { Status } from "../../../../schema/status.ts";
+import type { Membership } from "../../../../fleet/by-hand.ts";
 import { type Markup, markup } from "../../../report/markup.ts";
-import { TONES } from "../../../text/summary.ts";
 import type { Scene } from "./scene.ts";
 
 export const HOME = markup`<a id="home" href="#/">untildone</a>`;
 
-export function pill(status: Status | "skipped"): Markup {
-  return markup`<span class="status ${status === "skipped" ? "quiet" : TONES[status]}">${status}</span>`;
+export function jobLink({ batch, job }: Membership): Markup {
+  return markup`<p id="job" class="note place">Job <b>${job.name}</b> of <a href="#/batch/${batch.batch}">${batch.file.split("/").at(-1)}</a></p>`;
 }
 
 export function section(id: string, title: string, body: Markup[]): Markup | false {
@@ -22,7 +21,13 @@ export function button({ busy }: Scene, action: string, label: string, kind = ""
   return markup`<button class="${kind}" value="${action}" aria-disabled="${String(busy.has(action))}">${label}</button>`;
 }
 
-export function fold({ opened }: Scene, id: string, summary: Markup, body: () => Markup | Markup[]): Markup {
-  const isOpen = opened.has(id);
-  return markup`<details id="${id}"${isOpen && " open"}><summary>${summary}</summary>${isOpen && body()}</details>`;
+export function fold(
+  { folds }: Scene,
+  id: string,
+  summary: Markup,
+  body: () => Markup | Markup[],
+  startsOpen = false,
+): Markup {
+  const isOpen = folds.get(id) ?? startsOpen;
+  return markup`<details id="${id}"${isOpen && " open"}${!folds.has(id) && " data-untouched"}><summary>${summary}</summary>${isOpen && body()}</details>`;
 }

@@ -1,3 +1,4 @@
+import type { Membership } from "../../../../fleet/by-hand.ts";
 import type { Patch } from "../../../report/patch.ts";
 import type { Report, Stored } from "../../../report/report.ts";
 import type { TranscriptEntry } from "../../../view/transcript.ts";
@@ -20,8 +21,9 @@ export interface Scene {
   problem: { action: string; text: string } | undefined;
   /** The actions that have yet to be answered. */
   busy: ReadonlySet<string>;
-  /** The ids of the folds that are open. A closed one is drawn empty. */
-  opened: ReadonlySet<string>;
+  /** By id: the folds that have been opened or closed. A closed one is drawn empty. */
+  folds: ReadonlyMap<string, boolean>;
+  membership: Membership | undefined;
   /** Of a round, or of the whole run. It is fetched when it is first wanted. */
-  patch(round?: number): Answer<Patch>;
+  patch(round?: number, attempt?: number): Answer<Patch>;
 }

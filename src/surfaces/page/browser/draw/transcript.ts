@@ -33,24 +33,40 @@ export function drawTalk(scene: Scene): Markup {
   const told = entries.filter((entry) => entry.kind !== "notice" || entry.about !== "plan.finished");
   const drawn = told.map(
     (entry) =>
-      markup`<div id="entry-${entry.seq}" class="${entry.kind}${entry.thread !== MAIN_THREAD && " delegated"}">${drawEntry(entry, scene)}</div>`,
+      markup`<div id="entry-${entry.seq}" class="${entry.kind}${entry.thread !== MAIN_THREAD && " delegated"}">${attemptMark(entry)}${drawEntry(entry, scene)}</div>`,
   );
   return markup`<aside id="talk" aria-labelledby="talk-title" tabindex="-1">
 <h2 id="talk-title">Transcript</h2>
-<div id="transcript"><div id="entries-${earlier ? first : "newest"}" class="entries" tabindex="0" role="group" aria-label="Entries" data-follows>${back}${drawn}${end}${asking}</div></div>
+<div id="transcript"><div id="entries" class="entries" tabindex="0" role="group" aria-label="Entries" data-follows="${earlier ? first : "newest"}">${back}${drawn}${end}${asking}</div></div>
 ${drawBox(scene)}
 </aside>`;
 }
 
+/** Whether a problem belongs under the message box. */
+export function isAboutText(problem: Scene["problem"]): boolean {
+  return problem?.action === "say" || problem?.action === "extend";
+}
+
+/** The lines of a notice or a verdict name their attempt already. */
+function attemptMark(entry: TranscriptEntry): Markup | false {
+  return (
+    entry.attempt !== undefined &&
+    !("lines" in entry) &&
+    markup`<span class="attempt" title="Attempt ${entry.attempt}">[${entry.attempt}]</span>`
+  );
+}
+
 function drawBox(scene: Scene): Markup | false {
   const { report, problem } = scene;
-  if (report.status === "done") return false;
+  const isDone = report.status === "done";
+  // A job that is done has handed over its branch, and has no folder left to work in.
+  if (isDone && scene.membership?.job.branch) return false;
   const isLive = report.status === "running" || report.status === "waiting";
   return markup`<form id="say">
-<textarea id="text" name="text" rows="2" aria-label="Message to the model" placeholder="Tell the model something" required></textarea>
-${button(scene, "say", "Say")}
-<p class="note">It reads this ${isLive ? "at its next step" : "when it goes on"}. Shift+Enter for a new line.</p>
-${alert(problem?.action === "say" && problem.text)}
+<textarea id="text" name="text" data-draft="${report.run}" rows="2" aria-label="Message to the model" placeholder="${isDone ? "What else should it do?" : "Tell the model something"}" required></textarea>
+${isDone ? button(scene, "extend", "Go on") : button(scene, "say", "Say")}
+<p class="note">${isDone ? "This is added to the goal, and the run goes on" : `It reads this ${isLive ? "at its next step" : "when it goes on"}`}. Shift+Enter for a new line.</p>
+${alert(isAboutText(problem) && problem?.text)}
 </form>`;
 }
 
