@@ -1,9 +1,6 @@
-import { once } from "node:events";
-import { connect, createServer } from "node:net";
-import { expect, onTestFinished, test } from "vitest";
-import { batchWorld, job } from "../../support/batch.ts";
+import { expect, test } from "vitest";
 import { parseEvents } from "../../support/command.ts";
-import { openPage, serve } from "../../support/page.ts";
+import { BROWSERS, gone, openPage, overflowOf, picture, read, resize, PHONE, sees, serve, tabTo, tunnelTo } from "../../support/page.ts";
 import { needs } from "../../support/programs.ts";
 import { acting, bash, call, say, write } from "../../support/script.ts";
 import { RUN_SQUARES, reach, squares } from "../../support/squares.ts";
@@ -11,47 +8,8 @@ import { FIX, RUN_TINY, until, world } from "../../support/world.ts";
 
 const MARKUP = '<img src="/x" onerror="document.title=1"></pre></div><script>document.title=1</script>';
 
-const sees = (page, where, hasText) => page.locator(where, { hasText }).first().waitFor();
-const overflowOf = (page) => page.evaluate("document.documentElement.scrollWidth - innerWidth");
-
-/** Presses Tab until the focus is on something with this text, and then Enter. */
-async function tabTo(page, text) {
-  const focused = 'document.querySelector(":focus")?.textContent ?? ""';
-  for (let presses = 0; !(await page.evaluate(focused)).startsWith(text); presses++) {
-    if (presses > 100) throw new Error(`The keyboard does not reach "${text}".`);
-    await page.keyboard.press("Tab");
-  }
-  await page.keyboard.press("Enter");
-}
-
-/** Stands between the browser and the server, as a tunnel does, and can be cut. */
-async function tunnelTo(address) {
-  const url = new URL(address);
-  const [port, sockets] = [url.port, new Set()];
-  let isCut = false;
-  const server = createServer((near) => {
-    if (isCut) return near.destroy();
-    const far = connect(port, "127.0.0.1");
-    for (const socket of [near, far]) sockets.add(socket.on("error", () => {}));
-    near.pipe(far).pipe(near);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  url.port = server.address().port;
-  return {
-    url: url.href,
-    cut() {
-      isCut = true;
-      for (const socket of sockets) socket.destroy();
-    },
-    mend() {
-      isCut = false;
-    },
-  };
-}
-
-test("a run is found, watched and steered to done with the keyboard alone", async (context) => {
-  needs(context, "chromium");
+test.for(BROWSERS)("a run is found, watched and steered to done with the keyboard alone, in %s", async (browser, context) => {
+  needs(context, browser);
   const plan = call("update_plan", { steps: [{ text: "Mend the squares", status: "doing" }] });
   const here = await world({
     files: squares({ count: 4 }),
@@ -66,7 +24,7 @@ test("a run is found, watched and steered to done with the keyboard alone", asyn
       reach(4),
     ]),
   });
-  const page = await openPage(here);
+  const page = await openPage(here, { browser });
   await sees(page, "#list", "None yet");
   await here.cli(...RUN_SQUARES, "--mode", "auto-edit", "--sandbox", "off", "--detach");
   await sees(page, "#at-work .row", "make all tests pass");
@@ -77,41 +35,46 @@ test("a run is found, watched and steered to done with the keyboard alone", asyn
   await sees(page, "#plan .doing", "Mend the squares");
   await sees(page, "#transcript strong", "right");
   await sees(page, "#checks", "squares 3");
-  expect(await page.locator("svg.progress").getAttribute("aria-label")).toBe("Tests passing: from 0 to 2");
+  expect(await read(page, "svg.progress", "ariaLabel")).toEqual(["Tests passing: from 0 to 2"]);
   await tabTo(page, "Round 1");
   await sees(page, "#round-1 .added", "n <= 2");
   await until(() => here.server.requests.filter(({ phase }) => phase === "act").length === 4);
 
+  await page.focus("#home");
   await tabTo(page, "Pause");
   await sees(page, "#status", "paused");
   await sees(page, "button:focus", "Resume");
   await page.keyboard.press("Enter");
   await sees(page, "#status", "running");
+  await page.focus("#home");
   await tabTo(page, "To the transcript");
   await page.keyboard.type("use");
-  await page.keyboard.press("Shift+Enter");
-  await page.keyboard.type("tabs\n");
+  await page.keyboard.down("Shift");
+  await page.keyboard.press("Enter");
+  await page.keyboard.up("Shift");
+  await page.keyboard.type("tabs");
+  await page.keyboard.press("Enter");
   await sees(page, ".user", "use tabs");
-  await until(async () => (await page.inputValue("#text")) === "");
+  await until(async () => (await read(page, "#text", "value"))[0] === "");
   await page.keyboard.type("half a thought");
 
   await sees(page, ".approval", "touch no.txt");
   expect(await page.title()).toMatch(/^needs approval/);
-  await page.getByLabel("Why not").fill("Not that one.");
-  await page.keyboard.press("Enter");
+  await page.type(".approval [name=reason]", "Not that one.");
+  await tabTo(page, "Deny");
   await sees(page, ".approval", "touch yes.txt");
-  expect(await page.inputValue("#text")).toBe("half a thought");
+  expect(await read(page, ":focus", "id")).toEqual(["approvals"]);
   await tabTo(page, "Approve");
 
   await sees(page, "#status", "done");
   await sees(page, "#machine [aria-current]", "done");
   await sees(page, "#checks", "4 tests fixed");
   await sees(page, "#round-1 .added", "n <= 2");
-  await page.locator("#round-2 > summary").click();
+  await page.click("#round-2 > summary");
   await sees(page, "#round-2 .removed", "n <= 2");
   await sees(page, "#what-changed", "yes.txt");
-  await page.getByText("The whole diff").click();
   await sees(page, "#whole-diff .removed", "n <= 0");
+  expect(await read(page, "#text", "value")).toEqual(["half a thought"]);
   expect([here.has("no.txt"), here.has("yes.txt")]).toEqual([false, true]);
   expect(here.server.requests.at(-1).text).toMatch(/use\ntabs.*Not that one\./s);
 });
@@ -135,13 +98,18 @@ test("after a lost connection it catches up, misses and repeats nothing, and sho
 
   tunnel.cut();
   await sees(page, ".offline", "Not connected");
+  await resize(page, PHONE);
+  const [notice, status] = await read(page, ".offline, #status", "getBoundingClientRect().toJSON()");
+  expect(notice.bottom).toBeLessThanOrEqual(status.top);
+  await picture(page, "offline");
   await page.fill("#text", "kept");
   await page.keyboard.press("Enter");
   await sees(page, "#say .problem", "connection was lost");
   stage = 1;
   await until(() => here.server.requests.some(({ text }) => text.includes("While you were away.")));
-  tunnel.mend();
+  tunnel.restore();
   await sees(page, "#transcript", "While you were away.");
+  await gone(page, ".problem");
   expect([await page.innerText("#connection"), await page.inputValue("#text")]).toEqual(["", "kept"]);
   stage = 2;
   await sees(page, "#streamed", "Streamed");
@@ -204,12 +172,17 @@ test("on a phone a long run fits, pages back, keeps markup as text, and takes a 
   expect(await page.innerText("#transcript")).not.toContain("The very first reply.");
   await page.getByRole("button", { name: "Earlier" }).click();
   await sees(page, "#transcript", "The very first reply.");
+  expect(await read(page, ":focus", "id")).toEqual(["entries"]);
   expect(await page.textContent("#app")).not.toMatch(/private-words|sk-live/);
   await page.getByRole("button", { name: "Back to the newest" }).click();
 
   await page.getByLabel("Max rounds").fill("lots");
   await page.keyboard.press("Enter");
-  await sees(page, "#header .problem", "expected a whole number");
+  await sees(page, "#header .problem", /^Max rounds: expected a whole number/);
+  await page.getByLabel("Max rounds").fill("1");
+  await page.keyboard.press("Enter");
+  await sees(page, "#header .problem", "which has used 1. Give more than that.");
+  expect(await page.innerText("#header .byline")).not.toContain("resumed");
   await page.getByLabel("Max rounds").fill("5");
   await page.keyboard.press("Enter");
   await sees(page, "#status", "done");
@@ -219,20 +192,18 @@ test("on a phone a long run fits, pages back, keeps markup as text, and takes a 
   await sees(page, ".problem", 'There is no run "nothing"');
 });
 
-test("a batch is shown live, job by job, and a job opens as a run", async (context) => {
+test("a wrong token gets a page that a phone can read, and a wait is told in local time", async (context) => {
   needs(context, "chromium");
-  const here = await batchWorld({
-    jobs: [job("core"), job("types", { needs: ["core"] })],
-    budget: { steps: 100 },
-    interfere: ({ name }) =>
-      name === "core"
-        ? sees(page, "#batches .row", /waiting\s*types\s*needs core/)
-        : call("report_blocked", { reason: "Which compiler?" }),
-  });
-  const page = await openPage(here);
-  await here.batch();
-  await sees(page, "#batches summary", /blocked.*budget 100 steps.*1 of 2 jobs/s);
-  await sees(page, "#batches .row", "untildone/core");
-  await page.locator("#batches a", { hasText: "Which compiler?" }).click();
-  await sees(page, "#open-questions", "Which compiler?");
+  const here = await world({ script: () => ({ status: 429, headers: { "retry-after": "3000" } }) });
+  void here.cli(...RUN_TINY);
+  const [{ url }] = await Promise.all([serve(here), until(() => here.server.requests.length > 0)]);
+  const phone = { viewport: PHONE, isMobile: true, locale: "en-GB", timezoneId: "Asia/Tokyo" };
+
+  const refused = await openPage(here, { url: url.slice(0, -1), ...phone });
+  await sees(refused, "p", "Open the whole address");
+  expect([await refused.evaluate("innerWidth"), await read(refused, "script")]).toEqual([PHONE.width, []]);
+  await picture(refused, "wrong-token");
+
+  const page = await openPage(here, { url, run: (await here.status()).run, ...phone });
+  await sees(page, ".reason", /waiting until \d+ \w+ \d{4}, [\d:]+ GMT\+9/);
 });
