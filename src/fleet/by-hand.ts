@@ -7,12 +7,7 @@ import type { Observed } from "../schema/status.ts";
 import { UsageError } from "../util/errors.ts";
 import { shellWord } from "../util/format.ts";
 import { BatchFolder } from "./folder.ts";
-import { type BatchView, type JobView, listBatches, outcomeOf } from "./view.ts";
-
-export interface Membership {
-  batch: Pick<BatchView, "batch" | "file" | "temporal">;
-  job: JobView;
-}
+import { type BatchView, type JobView, listBatches, type Membership, outcomeOf } from "./view.ts";
 
 /** The batches of this machine, with what their jobs have done since the batch last saw them. */
 export function currentBatches(): BatchView[] {

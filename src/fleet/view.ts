@@ -31,6 +31,12 @@ export interface BatchView {
   jobs: JobView[];
 }
 
+/** A job, and the batch that it belongs to. */
+export interface Membership {
+  batch: Pick<BatchView, "batch" | "file" | "temporal">;
+  job: JobView;
+}
+
 /** The batches that were started on this machine and can be read, newest first. */
 export function listBatches(): BatchView[] {
   const readable = BatchFolder.all().flatMap(({ id }) => {

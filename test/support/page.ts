@@ -36,10 +36,16 @@ export async function serve({ dir, env }, ...flags) {
  * A tab that shows the list, or else `run`. Call `needs(context, browser)` first. The test fails if the page
  * throws, breaks its Content Security Policy, or asks for anything but its own address.
  */
-export async function openPage(world, { run, url, browser = "chromium", viewport = DESKTOP, ...options } = {}) {
+export async function openPage(
+  world,
+  { run, url, browser = "chromium", viewport = DESKTOP, ...options } = {},
+) {
   const isChromium = browser === "chromium";
   if (!launched.has(browser)) launched.set(browser, isChromium ? launchChromium() : launchFirefox());
-  const [address, program] = await Promise.all([url ?? serve(world).then(({ url }) => url), launched.get(browser)]);
+  const [address, program] = await Promise.all([
+    url ?? serve(world).then(({ url }) => url),
+    launched.get(browser),
+  ]);
   const page = await program.newPage(isChromium ? options : undefined);
   const faults = [];
   onTestFinished(async () => {
@@ -49,7 +55,10 @@ export async function openPage(world, { run, url, browser = "chromium", viewport
   await resize(page, viewport);
   page.setDefaultTimeout(60_000);
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+  page.on(
+    "console",
+    (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()),
+  );
   page.on("request", (request) => {
     const [asked] = request.url().split("#");
     if (asked !== address && !asked.startsWith("data:")) faults.push(asked);
@@ -64,14 +73,19 @@ export function resize(page, viewport) {
 
 /** A property of each element that matches. */
 export function read(page, selector, property = "textContent") {
-  return page.evaluate(`[...document.querySelectorAll(${JSON.stringify(selector)})].map((one) => one.${property})`);
+  return page.evaluate(
+    `[...document.querySelectorAll(${JSON.stringify(selector)})].map((one) => one.${property})`,
+  );
 }
 
 /** Waits until an element that matches is displayed, and has this text or pattern. */
 export async function sees(page, selector, text = "") {
   const shown = `checkVisibility() ? one.textContent : null`;
   await expect
-    .poll(async () => (await read(page, selector, shown)).filter((one) => one !== null), { timeout: 60_000, interval: 100 })
+    .poll(async () => (await read(page, selector, shown)).filter((one) => one !== null), {
+      timeout: 60_000,
+      interval: 100,
+    })
     .toContainEqual(typeof text === "string" ? expect.stringContaining(text) : expect.stringMatching(text));
 }
 
@@ -82,7 +96,8 @@ export async function gone(page, selector) {
 /** Presses Tab until the focus is on something with this text or label, and then `key`. */
 export async function tabTo(page, text, key = "Enter") {
   const words = `(({ ariaLabel, labels, textContent }) => ariaLabel ?? labels?.[0]?.textContent ?? textContent)(document.activeElement).trim()`;
-  const isThere = () => page.evaluate(`document.activeElement !== document.body && ${words}.startsWith(${JSON.stringify(text)})`);
+  const isThere = () =>
+    page.evaluate(`document.activeElement !== document.body && ${words}.startsWith(${JSON.stringify(text)})`);
   for (let presses = 0; !(await isThere()); presses++) {
     if (presses > 100) throw new Error(`The keyboard does not reach "${text}".`);
     await page.keyboard.press("Tab");
@@ -124,4 +139,3 @@ export async function tunnelTo(address) {
     },
   };
 }
-

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import * as client from "../../client/index.ts";
-import { currentBatches, jobOfRun, type Membership } from "../../fleet/by-hand.ts";
-import type { BatchView } from "../../fleet/view.ts";
+import { currentBatches, jobOfRun } from "../../fleet/by-hand.ts";
+import type { BatchView, Membership } from "../../fleet/view.ts";
 import { LIMITS, spentLimits } from "../../schema/fold/budget.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Budget } from "../../schema/goal/goal.ts";

@@ -1,8 +1,7 @@
 // What the page and its server say to each other. These are types apart from the methods, so that checking the
 // page's script against the browser's library does not draw in the whole runtime.
 
-import type { Membership } from "../../fleet/by-hand.ts";
-import type { BatchView } from "../../fleet/view.ts";
+import type { BatchView, Membership } from "../../fleet/view.ts";
 import type { RunEvent } from "../../schema/events/event.ts";
 import type { Patch } from "../report/patch.ts";
 import type { Stored } from "../report/report.ts";

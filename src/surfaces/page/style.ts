@@ -136,7 +136,8 @@ a.row:hover, .rows summary:hover { background: var(--wash); }
   .row .what { grid-column: 1 / -1; order: 1; }
   .row .bar { grid-column: 1 / -1; order: 2; }
   .answers > input { flex-basis: 100%; }
-  .answers label { margin-right: auto; }
+  .answers label { flex-basis: 100%; min-height: 32px; }
+  .answers button { flex: 1; }
   #machine li:first-child:not([aria-current]) { display: none; }
   .row > span:empty { display: none; }
   .spent > * { display: inline; margin-left: 8px; white-space: normal; }

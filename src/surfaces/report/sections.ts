@@ -128,11 +128,11 @@ export function testChanges({ test_changes, removed_tests }: Report): Block[] {
 
 function testsPutBack({ tests_put_back, run }: Report): Block[] {
   return list(
-      tests_put_back.map(({ path, reason, saved }) => [
-        code(path),
-        ` was put back. ${reason && `${oneLine(reason, 400)} `}To get the change: `,
-        code(`untildone restore ${run} --to ${saved.slice(0, 10)}`),
-      ]),
+    tests_put_back.map(({ path, reason, saved }) => [
+      code(path),
+      ` was put back. ${reason && `${oneLine(reason, 400)} `}To get the change: `,
+      code(`untildone restore ${run} --to ${saved.slice(0, 10)}`),
+    ]),
   );
 }
 

@@ -14,7 +14,9 @@ export function standingLines(observed: Observed): Line[] {
     field("Run", `${id} in ${state.workspace}`),
     field(goal ? "Goal" : "Task", oneLine(goal?.objective ?? said[0] ?? "", 200)),
     field("Status", `${status}: ${detailOf(observed)}`, TONES[status]),
-    ...(isUndone(state) ? [field("Files", `${UNDONE} To bring it back: untildone restore ${id} --to last`, "warning")] : []),
+    ...(isUndone(state)
+      ? [field("Files", `${UNDONE} To bring it back: untildone restore ${id} --to last`, "warning")]
+      : []),
     ...resultLines(state.latest?.results ?? []),
     ...attemptLines(state),
     ...(plan.length > 0 ? [field("Plan", planText(plan))] : []),

@@ -18,7 +18,8 @@ test("a batch is shown live, and its jobs can be opened, answered and resumed", 
     budget: { steps: 200 },
     interfere: async ({ name, request }) => {
       if (name === "core") await sees(page, "#batches .row", /waiting\s*types\s*needs core/);
-      if (name === "types" && !request.text.includes("Use tsc.")) return call("report_blocked", { reason: "Which compiler?" });
+      if (name === "types" && !request.text.includes("Use tsc."))
+        return call("report_blocked", { reason: "Which compiler?" });
     },
   });
   here.write({ "setup.sh": "seq 30; echo the last line; exit 1\n" });

@@ -1,6 +1,19 @@
 import { expect, test } from "vitest";
 import { parseEvents } from "../../support/command.ts";
-import { BROWSERS, gone, openPage, overflowOf, picture, read, resize, PHONE, sees, serve, tabTo, tunnelTo } from "../../support/page.ts";
+import {
+  BROWSERS,
+  gone,
+  openPage,
+  overflowOf,
+  PHONE,
+  picture,
+  read,
+  resize,
+  sees,
+  serve,
+  tabTo,
+  tunnelTo,
+} from "../../support/page.ts";
 import { needs } from "../../support/programs.ts";
 import { acting, bash, call, say, write } from "../../support/script.ts";
 import { RUN_SQUARES, reach, squares } from "../../support/squares.ts";
@@ -8,76 +21,79 @@ import { FIX, RUN_TINY, until, world } from "../../support/world.ts";
 
 const MARKUP = '<img src="/x" onerror="document.title=1"></pre></div><script>document.title=1</script>';
 
-test.for(BROWSERS)("a run is found, watched and steered to done with the keyboard alone, in %s", async (browser, context) => {
-  needs(context, browser);
-  const plan = call("update_plan", { steps: [{ text: "Mend the squares", status: "doing" }] });
-  const here = await world({
-    files: squares({ count: 4 }),
-    script: acting([
-      plan,
-      reach(2),
-      say("Two are **right**."),
-      { hang: true },
-      // Only a page that is already listening is asked.
-      () => sees(page, ".user", "use tabs").then(() => bash("touch no.txt")),
-      bash("touch yes.txt"),
-      reach(4),
-    ]),
-  });
-  const page = await openPage(here, { browser });
-  await sees(page, "#list", "None yet");
-  await here.cli(...RUN_SQUARES, "--mode", "auto-edit", "--sandbox", "off", "--detach");
-  await sees(page, "#at-work .row", "make all tests pass");
-  await tabTo(page, "running");
+test.for(BROWSERS)(
+  "a run is found, watched and steered to done with the keyboard alone, in %s",
+  async (browser, context) => {
+    needs(context, browser);
+    const plan = call("update_plan", { steps: [{ text: "Mend the squares", status: "doing" }] });
+    const here = await world({
+      files: squares({ count: 4 }),
+      script: acting([
+        plan,
+        reach(2),
+        say("Two are **right**."),
+        { hang: true },
+        // Only a page that is already listening is asked.
+        () => sees(page, ".user", "use tabs").then(() => bash("touch no.txt")),
+        bash("touch yes.txt"),
+        reach(4),
+      ]),
+    });
+    const page = await openPage(here, { browser });
+    await sees(page, "#list", "None yet");
+    await here.cli(...RUN_SQUARES, "--mode", "auto-edit", "--sandbox", "off", "--detach");
+    await sees(page, "#at-work .row", "make all tests pass");
+    await tabTo(page, "running");
 
-  await sees(page, "#figures", "2 of 4");
-  await sees(page, "#machine [aria-current]", "act");
-  await sees(page, "#plan .doing", "Mend the squares");
-  await sees(page, "#transcript strong", "right");
-  await sees(page, "#checks", "squares 3");
-  expect(await read(page, "svg.progress", "ariaLabel")).toEqual(["Tests passing: from 0 to 2"]);
-  await tabTo(page, "Round 1");
-  await sees(page, "#round-1 .added", "n <= 2");
-  await until(() => here.server.requests.filter(({ phase }) => phase === "act").length === 4);
+    await sees(page, "#figures", "2 of 4");
+    await sees(page, "#machine [aria-current]", "act");
+    await sees(page, "#plan .doing", "Mend the squares");
+    await sees(page, "#transcript strong", "right");
+    await sees(page, "#checks", "squares 3");
+    expect(await read(page, "svg.progress", "ariaLabel")).toEqual(["Tests passing: from 0 to 2"]);
+    await tabTo(page, "Round 1");
+    await sees(page, "#round-1 .added", "n <= 2");
+    await until(() => here.server.requests.filter(({ phase }) => phase === "act").length === 4);
 
-  await page.focus("#home");
-  await tabTo(page, "Pause");
-  await sees(page, "#status", "paused");
-  await sees(page, "button:focus", "Resume");
-  await page.keyboard.press("Enter");
-  await sees(page, "#status", "running");
-  await page.focus("#home");
-  await tabTo(page, "To the transcript");
-  await page.keyboard.type("use");
-  await page.keyboard.down("Shift");
-  await page.keyboard.press("Enter");
-  await page.keyboard.up("Shift");
-  await page.keyboard.type("tabs");
-  await page.keyboard.press("Enter");
-  await sees(page, ".user", "use tabs");
-  await until(async () => (await read(page, "#text", "value"))[0] === "");
-  await page.keyboard.type("half a thought");
+    await page.focus("#home");
+    await tabTo(page, "Pause");
+    await sees(page, "#status", "paused");
+    await sees(page, "button:focus", "Resume");
+    await page.keyboard.press("Enter");
+    await sees(page, "#status", "running");
+    await page.focus("#home");
+    await tabTo(page, "To the transcript");
+    await page.keyboard.type("use");
+    await page.keyboard.down("Shift");
+    await page.keyboard.press("Enter");
+    await page.keyboard.up("Shift");
+    await page.keyboard.type("tabs");
+    await page.keyboard.press("Enter");
+    await sees(page, ".user", "use tabs");
+    await until(async () => (await read(page, "#text", "value"))[0] === "");
+    await page.keyboard.type("half a thought");
 
-  await sees(page, ".approval", "touch no.txt");
-  expect(await page.title()).toMatch(/^needs approval/);
-  await page.type(".approval [name=reason]", "Not that one.");
-  await tabTo(page, "Deny");
-  await sees(page, ".approval", "touch yes.txt");
-  expect(await read(page, ":focus", "id")).toEqual(["approvals"]);
-  await tabTo(page, "Approve");
+    await sees(page, ".approval", "touch no.txt");
+    expect(await page.title()).toMatch(/^needs approval/);
+    await page.type(".approval [name=reason]", "Not that one.");
+    await tabTo(page, "Deny");
+    await sees(page, ".approval", "touch yes.txt");
+    expect(await read(page, ":focus", "id")).toEqual(["approvals"]);
+    await tabTo(page, "Approve");
 
-  await sees(page, "#status", "done");
-  await sees(page, "#machine [aria-current]", "done");
-  await sees(page, "#checks", "4 tests fixed");
-  await sees(page, "#round-1 .added", "n <= 2");
-  await page.click("#round-2 > summary");
-  await sees(page, "#round-2 .removed", "n <= 2");
-  await sees(page, "#what-changed", "yes.txt");
-  await sees(page, "#whole-diff .removed", "n <= 0");
-  expect(await read(page, "#text", "value")).toEqual(["half a thought"]);
-  expect([here.has("no.txt"), here.has("yes.txt")]).toEqual([false, true]);
-  expect(here.server.requests.at(-1).text).toMatch(/use\ntabs.*Not that one\./s);
-});
+    await sees(page, "#status", "done");
+    await sees(page, "#machine [aria-current]", "done");
+    await sees(page, "#checks", "4 tests fixed");
+    await sees(page, "#round-1 .added", "n <= 2");
+    await page.click("#round-2 > summary");
+    await sees(page, "#round-2 .removed", "n <= 2");
+    await sees(page, "#what-changed", "yes.txt");
+    await sees(page, "#whole-diff .removed", "n <= 0");
+    expect(await read(page, "#text", "value")).toEqual(["half a thought"]);
+    expect([here.has("no.txt"), here.has("yes.txt")]).toEqual([false, true]);
+    expect(here.server.requests.at(-1).text).toMatch(/use\ntabs.*Not that one\./s);
+  },
+);
 
 test("after a lost connection it catches up, misses and repeats nothing, and shows a crash", async (context) => {
   needs(context, "chromium");

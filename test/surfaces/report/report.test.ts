@@ -77,7 +77,11 @@ describe("time and cost", () => {
 });
 
 test("files that were put back, flaky tests, commits and repeated warnings are each told once", () => {
-  const enforced = { type: "protection.enforced", breaches: [{ path: "a.test.js", why: "a test" }] };
+  const enforced = {
+    type: "protection.enforced",
+    saved: "c".repeat(40),
+    breaches: [{ path: "a.test.js", why: "a test" }],
+  };
   const markdown = markdownOf(
     reportAfter([
       ...[started(), enforced, enforced, { type: "flaky.found", tests: ["uploads"] }],

@@ -1,5 +1,5 @@
 import { testChanges } from "../../../client/stored/test-changes.ts";
-import type { Membership } from "../../../fleet/by-hand.ts";
+import type { Membership } from "../../../fleet/view.ts";
 import type { Status } from "../../../schema/status.ts";
 import { messageOf } from "../../../util/errors.ts";
 import type { Markup } from "../../report/markup.ts";

@@ -1,4 +1,4 @@
-import type { Membership } from "../../../../fleet/by-hand.ts";
+import type { Membership } from "../../../../fleet/view.ts";
 import { type Markup, markup } from "../../../report/markup.ts";
 import type { Scene } from "./scene.ts";
 

@@ -1,4 +1,4 @@
-import type { Membership } from "../../../../fleet/by-hand.ts";
+import type { Membership } from "../../../../fleet/view.ts";
 import { awaited } from "../../../../schema/fold/approvals.ts";
 import { plural } from "../../../../util/format.ts";
 import { type Block, note, type Section } from "../../../report/blocks.ts";

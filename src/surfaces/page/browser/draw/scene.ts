@@ -1,4 +1,4 @@
-import type { Membership } from "../../../../fleet/by-hand.ts";
+import type { Membership } from "../../../../fleet/view.ts";
 import type { Patch } from "../../../report/patch.ts";
 import type { Report, Stored } from "../../../report/report.ts";
 import type { TranscriptEntry } from "../../../view/transcript.ts";
