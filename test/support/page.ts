@@ -61,7 +61,8 @@ export async function openPage(
   );
   page.on("request", (request) => {
     const [asked] = request.url().split("#");
-    if (asked !== address && !asked.startsWith("data:")) faults.push(asked);
+    // Firefox counts the WebSocket's handshake as a request.
+    if (asked.replace("/rpc?", "/?") !== address && !asked.startsWith("data:")) faults.push(asked);
   });
   await page.goto(run ? `${address}#/run/${run}` : address);
   return page;
@@ -80,9 +81,10 @@ export function read(page, selector, property = "textContent") {
 
 /** Waits until an element that matches is displayed, and has this text or pattern. */
 export async function sees(page, selector, text = "") {
-  const shown = `checkVisibility() ? one.textContent : null`;
+  const texts = `[...document.querySelectorAll(${JSON.stringify(selector)})]
+    .filter((one) => one.checkVisibility()).map((one) => one.textContent)`;
   await expect
-    .poll(async () => (await read(page, selector, shown)).filter((one) => one !== null), {
+    .poll(() => page.evaluate(texts), {
       timeout: 60_000,
       interval: 100,
     })

@@ -34,7 +34,7 @@ test.for(BROWSERS)(
         say("Two are **right**."),
         { hang: true },
         // Only a page that is already listening is asked.
-        () => sees(page, ".user", "use tabs").then(() => bash("touch no.txt")),
+        () => sees(page, ".user", "use\ntabs").then(() => bash("touch no.txt")),
         bash("touch yes.txt"),
         reach(4),
       ]),
@@ -69,7 +69,7 @@ test.for(BROWSERS)(
     await page.keyboard.up("Shift");
     await page.keyboard.type("tabs");
     await page.keyboard.press("Enter");
-    await sees(page, ".user", "use tabs");
+    await sees(page, ".user", "use\ntabs");
     await until(async () => (await read(page, "#text", "value"))[0] === "");
     await page.keyboard.type("half a thought");
 

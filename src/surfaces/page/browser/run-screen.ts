@@ -15,6 +15,8 @@ import { drawAbsence, drawRun } from "./draw/run.ts";
 import type { Scene } from "./draw/scene.ts";
 import type { Fields, Host, Screen } from "./screen.ts";
 
+/** A job that has no run yet may get one at any moment. */
+const AWAIT_START_MS = 2000;
 const UNREAD: Stored = { tests: testChanges([]), files: null };
 
 /** One run: its view, kept current by its events, and what the reader has opened or asked of it. */
@@ -72,6 +74,7 @@ export class RunScreen implements Screen {
     // Also for a run that cannot be read: a job that never started has only its batch's word.
     this.#membership = (await link.call("job", { run: this.run }).catch(() => this.#membership)) ?? undefined;
     changed();
+    if (this.#membership && !this.#view) setTimeout(() => this.#isClosed || this.connect(), AWAIT_START_MS);
   }
 
   close(): void {
