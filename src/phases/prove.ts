@@ -140,8 +140,12 @@ class Proof {
     const { tree, passed } = this.#try;
     this.#tree = await takeSnapshot(run, "verify");
     const changes = await run.snapshots.changes(tree, this.#tree);
-    this.#moved = changes.filter((change) => !run.checkOutput.includes(change)).map(({ path }) => path);
-    if (run.journal.state.inPlace !== null) run.checkOutput.learn(changes);
+    // Checks that ran in a copy explain no change to the workspace.
+    const isInPlace = run.journal.state.inPlace !== null;
+    this.#moved = changes
+      .filter((change) => !(isInPlace && run.checkOutput.includes(change)))
+      .map(({ path }) => path);
+    if (isInPlace) run.checkOutput.learn(changes);
     return passed && this.#moved.length > 0 && !isOutOfTime(run) ? "moved" : "stands";
   }
 

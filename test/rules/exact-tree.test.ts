@@ -28,6 +28,18 @@ describe("the files that are left are those that were proven", () => {
     },
   );
 
+  test("when the user breaks a file that the check stamps at each run, during the proof", async () => {
+    const check = `echo "# checked by $$" >> answer.txt; grep -qx 42 answer.txt || exit 1
+    case $PWD in */copy-*) touch $GATE/proving; until [ -e $GATE/saved ]; do sleep 0.02; done; esac\n`;
+    const w = await world({ files: { ...TINY, "check.sh": check }, script: acting([FIX]) });
+    const verify = `export GATE=${w.home}; sh check.sh`;
+    const running = w.cli("run", "make the answer right", "--verify", verify, "--max-rounds", "1");
+    await until(() => existsSync(join(w.home, "proving")));
+    w.write({ "answer.txt": "0\n" });
+    writeFileSync(join(w.home, "saved"), "");
+    expect((await running).exitCode).toBe(3);
+  });
+
   test("when the model's job writes a file as it is ended, and the model is told", async () => {
     const command = "trap 'echo 0 > answer.txt; exit' TERM; touch ready; sleep 600 & wait";
     const job = [call("bash", { command, background: true }), bash("until rm ready; do sleep 0.1; done")];
