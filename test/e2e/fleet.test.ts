@@ -120,6 +120,19 @@ test("six jobs on two workers end as six proven branches, though one machine die
   expect(JSON.stringify(events)).not.toContain(MODEL_KEY);
 });
 
+test("a job's attempts take turns to save the rounds that they end together", SLOW, async (context) => {
+  const temporal = await server(context);
+  const w = await batchWorld({ jobs: [job("race", { rounds: 2, attempts: 3 })] });
+  const state = w.bare("state.git", { isEmpty: true });
+  const fleet = ["--temporal", temporal.address, "--task-queue", "race"];
+  await startWorker(w, "only", fleet);
+
+  const { race } = endOf(await w.batch(...fleet, "--state-remote", state, "--json")).job;
+  expect(race.status).toBe("done");
+  const ends = journalOn(state, race.run).filter(({ type }) => type === "attempt.ended");
+  expect(ends.map(({ outcome }) => outcome).sort()).toEqual(["proven", "stopped", "stopped"]);
+});
+
 test("a worker behind TLS and a key that is cut off cannot overwrite its successor", {
   ...SLOW,
 }, async (context) => {

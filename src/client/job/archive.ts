@@ -24,10 +24,16 @@ export async function pack(folder: RunFolder): Promise<string> {
   const sizeOf = (path: string): number => statSync(folder.file(path), { throwIfNoEntry: false })?.size ?? 0;
   const inside = (path: string): string[] =>
     (unlessMissing(() => readdirSync(folder.file(path))) ?? []).map((name) => `${path}/${name}`);
-  const outputs = inside("outputs").filter((path) => sizeOf(path) <= LARGEST_OUTPUT);
-  const kept = sizeOf("snapshots.git/start.json") > 0 ? [...FILES, ...inside("evidence"), ...outputs] : [];
-  const paths = [MANIFEST, ...kept].map((path) => `${path}\0`).join("");
-  await git.text(["update-index", "--add", "--remove", "-z", "--stdin"], paths);
+  const add = (paths: string[]): Promise<string> =>
+    git.text(
+      ["update-index", "--add", "--remove", "-z", "--stdin"],
+      paths.map((path) => `${path}\0`).join(""),
+    );
+  const hasSnapshot = sizeOf("snapshots.git/start.json") > 0;
+  await add([MANIFEST, ...(hasSnapshot ? FILES : [])]);
+  // Other attempts go on meanwhile, so what the journal names is listed only once the journal is stored.
+  if (hasSnapshot)
+    await add([...inside("evidence"), ...inside("outputs").filter((path) => sizeOf(path) <= LARGEST_OUTPUT)]);
 
   const snapshots = (await treesNamed(folder, git)).map((tree) => [tree, tree] as const);
   return treeOf(git, [

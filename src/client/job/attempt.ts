@@ -75,7 +75,9 @@ export class Attempt {
       pausing: this.pausing,
       moveIn: (state) => (stateRemote ? stateRemote.moveIn() : moveBackIn(folder, repository, state)),
       onEvent: ({ type }, state) => CHARGING.test(type) && this.#count(state),
-      afterRound: () => (saving = this.#save(`Finish round ${this.#spent.rounds - this.#lost.rounds}`)),
+      // One at a time, since the rounds of several attempts can end together.
+      afterRound: () =>
+        (saving = saving.then(() => this.#save(`Finish round ${this.#spent.rounds - this.#lost.rounds}`))),
     });
     // The run takes a push that failed for its own failure. Here it is only this attempt's.
     await saving;
