@@ -21,14 +21,19 @@ export function winnerOf({ attempts }: RunState): Attempt | undefined {
   return attempts.find(({ end }) => end?.outcome === "proven");
 }
 
-/** The winner, or else the best by the checks that all of them have. Undefined if every one failed. */
+/**
+ * The winner, or else the best by the checks that all of them have. One that failed before its first round has no work
+ * to keep. Undefined if every one failed.
+ */
 export function attemptToKeep(state: RunState): Attempt | undefined {
   const shared = new Set(state.goal?.checks.map(({ name }) => name));
   const resultsOf = ({ latest }: Attempt) => latest?.results.filter(({ name }) => shared.has(name)) ?? [];
   const hasFailed = ({ end }: Attempt): boolean => end?.outcome === "failed";
   if (state.attempts.every(hasFailed)) return undefined;
-  const ranked = state.attempts.toSorted(
-    (a, b) => compareResults(resultsOf(b), resultsOf(a)) || Number(hasFailed(a)) - Number(hasFailed(b)),
-  );
+  const ranked = state.attempts
+    .filter((one) => !hasFailed(one) || one.spent.rounds > 0)
+    .toSorted(
+      (a, b) => compareResults(resultsOf(b), resultsOf(a)) || Number(hasFailed(a)) - Number(hasFailed(b)),
+    );
   return winnerOf(state) ?? ranked[0];
 }

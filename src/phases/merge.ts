@@ -1,9 +1,17 @@
 import { notices } from "../agent/notices.ts";
 import { tell } from "../agent/tell.ts";
 import { attemptToKeep } from "../machine/race.ts";
+import { compareResults } from "../machine/score.ts";
 import type { AttemptOutcome } from "../schema/events/attempts.ts";
+import { stateOfAttempt } from "../schema/fold/attempts.ts";
+import { isItemMet } from "../schema/fold/goal.ts";
+import type { RunState } from "../schema/fold/state.ts";
 import { warnOf } from "../store/warn.ts";
 import { someOf } from "../util/format.ts";
+import type { Snapshots } from "../workspace/snapshots.ts";
+import { withoutRunsChanges } from "../workspace/tracking/authorship.ts";
+import { commitMessage } from "../workspace/tracking/commit-message.ts";
+import { commitRound } from "../workspace/tracking/commits.ts";
 import { restoreTree } from "../workspace/tracking/files.ts";
 import type { RunContext } from "./context.ts";
 
@@ -12,11 +20,10 @@ export async function mergeAttempt(run: RunContext): Promise<AttemptOutcome> {
   const { journal, snapshots } = run;
   const { race, attempts } = journal.state;
   const kept = attemptToKeep(journal.state);
-  const own = kept && race?.states[kept.number - 1];
-  if (!race || !kept?.end || !own) throw new Error(`Every attempt failed. ${attempts[0]?.end?.reason}`);
+  if (!race || !kept?.end) throw new Error(`Every attempt failed. ${attempts[0]?.end?.reason}`);
 
-  // Its newest files may be half a round that nothing has checked.
-  const work = { before: race.tree, after: kept.latest?.tree ?? race.tree };
+  const own = stateOfAttempt(journal.state, kept.number);
+  const work = { before: race.tree, after: await workOf(own, snapshots, race.tree) };
   let conflicts: string[] = [];
   const merge = async (): Promise<string> => {
     const merged = await snapshots.merge({ ...work, onto: journal.state.tree ?? race.tree }, () => "onto");
@@ -34,6 +41,29 @@ export async function mergeAttempt(run: RunContext): Promise<AttemptOutcome> {
     warnOf(journal)(
       `You and attempt ${kept.number} changed the same lines, and yours stay: ${someOf(conflicts)}.`,
     );
+  if (kept.end.outcome !== "proven") await commitIfBetter(run);
   if (kept.end.outcome === "failed") throw new Error(kept.end.reason);
   return kept.end.outcome;
+}
+
+/**
+ * The attempt's files as they were last checked, since its newest may be half a round. What its checks made stays
+ * behind, or it would arrive as the run's own work, and be committed.
+ */
+async function workOf(own: RunState, snapshots: Snapshots, start: string): Promise<string> {
+  const checked = own.latest?.tree ?? start;
+  const { tree: others } = await withoutRunsChanges(own, snapshots, { tree: start }, checked);
+  const edited = new Set((await snapshots.changes(others, checked)).map(({ path }) => path));
+  const made = (await snapshots.changes(start, others))
+    .filter(({ path, status }) => status === "added" && !edited.has(path))
+    .map(({ path }) => path);
+  return snapshots.graft(checked, start, made);
+}
+
+/** With one attempt, each round that got further would have been committed by now. */
+async function commitIfBetter(run: RunContext): Promise<void> {
+  const { state } = run.journal;
+  const { latest, baseline, tree, items } = state;
+  const isBetter = latest && baseline && compareResults(latest.results, baseline.results) > 0;
+  if (tree && (isBetter || items.some(isItemMet))) await commitRound(run, { tree, ...commitMessage(state) });
 }

@@ -28,7 +28,8 @@ export async function prepare(run: GoalRun): Promise<void> {
   if (left !== null) await adoptIgnored(run, found, Date.parse(left.time));
   await adoptUsersChanges(run);
   const tree = await reapplyAllowed(run, await putBack(run, found));
-  if (journal.state.renewal === null) return;
+  // While attempts work in their copies, the workspace is checked only once it has the work of one.
+  if (journal.state.renewal === null || journal.state.race) return;
   // The user may have fixed the environment meanwhile, so a changed result is no sign of a flaky test.
   const verdict = await checkInPlace(run, tree, run.working, { comparable: false });
   journal.record({ type: "baseline.finished", ...verdict, renewed: true });

@@ -8,7 +8,6 @@ import { type GoalRun, goalRunOf, type LiveRun } from "../phases/context.ts";
 import { mergeAttempt } from "../phases/merge.ts";
 import { prepare } from "../phases/prepare.ts";
 import { warnOf } from "../store/warn.ts";
-import { OutOfTime } from "../util/interruptions.ts";
 import { race } from "./attempts/race.ts";
 import { attemptFor, itsOwn, phasesOf } from "./phases.ts";
 import { createWorker } from "./worker/create-worker.ts";
@@ -28,10 +27,7 @@ export function pursue(live: LiveRun): Promise<End> {
 }
 
 async function prepareRun(run: GoalRun): Promise<void> {
-  // Attempts that were at work must be closed, and the best one kept, even with no time left.
-  await prepare(run).catch((error) => {
-    if (!(error instanceof OutOfTime && run.journal.state.race)) throw error;
-  });
+  await prepare(run);
   if (attemptCount(run.journal.state.settings) === 1) return;
   await holdTrial(run);
   const { inPlace } = run.journal.state;

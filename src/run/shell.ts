@@ -104,12 +104,10 @@ export async function whyNoSandbox(terms: Terms): Promise<string | undefined> {
 
 /** `auto` goes without a sandbox only if the run never had one: its own commands must not be able to break it. */
 async function openForRun(journal: Journal, folders: TempFolders): Promise<Sandbox | undefined> {
-  const { id, workspace, settings, goal, attempt } = journal.state;
+  const { id, settings } = journal.state;
   const warn = warnOf(journal);
   const [had, lacked] = [journal.folder.file("sandboxed"), journal.folder.file("not-sandboxed")];
-  const opened = await open({ workspace, settings, goal, origin: attempt?.origin }, folders, warn).catch(
-    messageOf,
-  );
+  const opened = await open(journal.state, folders, warn).catch(messageOf);
   if (typeof opened !== "string") {
     await writeFile(had, "").catch(async (error) => {
       await opened.close();

@@ -6,6 +6,11 @@ import { acting, bash, byAttempt, call, edit, inOrder, phases, say, write } from
 import { TINY } from "../support/world.ts";
 
 const HANGS = acting([], { hang: true });
+const BLOCKED = call("report_blocked", { reason: "What now?" });
+const goal = (matter) => `---\n${matter}\n---\nDo it.\n`;
+const TWO_FILES = { "goal.md": goal("checks: [test -f a, test -f b]"), "notes.txt": "old\n" };
+/** A round that gets further, and then one that loses it and ends the work. */
+const upAndDown = () => [write("a", ""), say("Half."), bash("rm a"), BLOCKED];
 const outcomes = ({ attempts }) => attempts.map(({ status, kept }) => (kept ? `${status}!` : status));
 
 test("the first attempt to be proven wins, and only its changes reach the workspace", async () => {
@@ -57,15 +62,17 @@ test("the first attempt to be proven wins, and only its changes reach the worksp
       .trim()
       .split("\n"),
   ).toHaveLength(1);
+
+  await w.cli("restore", "--to", "attempt-1");
+  expect(w.read("stray.txt")).toBe("mine");
 });
 
 test("with no winner the best attempt's files are left, and restore brings out another's", async () => {
-  const stop = call("report_blocked", { reason: "What now?" });
   const w = await world({
     git: false,
     script: byAttempt({
-      1: acting([write("check.sh", "exit 0"), write("one.txt", ""), stop]),
-      2: acting([write("two.txt", ""), stop]),
+      1: acting([write("check.sh", "exit 0"), write("one.txt", ""), BLOCKED]),
+      2: acting([write("two.txt", ""), BLOCKED]),
     }),
   });
   const ran = await w.cli(...RUN_TINY, "--verify", "test -f two.txt", "--attempts", "2");
@@ -182,21 +189,99 @@ test("if every attempt fails, the run does, and a resume tries them all again", 
   expect(outcomes(await w.status())).toEqual(["stopped", "proven!"]);
 });
 
-test("in the sandbox an attempt has the project's dependencies, and cannot write to the user's folder", async () => {
+test("a rollback to the kept attempt's best round spares what the user wrote while the attempts were paused", async () => {
+  let isResumed = false;
+  const onResume = (script) => (request) => (isResumed ? script(request) : { hang: true });
+  const script = byAttempt({ 1: onResume(acting(upAndDown())), 2: onResume(acting([BLOCKED])) });
+  const w = await world({ files: TWO_FILES, script });
+  const first = w.cli("run", "goal.md", "--attempts", "2");
+  await until(() => w.server.requests.length === 2);
+  first.kill("SIGINT");
+  await first;
+  w.write({ "notes.txt": "the user's\n" });
+  isResumed = true;
+  await w.cli("resume");
+  expect(outcomes(await w.status())).toEqual(["blocked!", "blocked"]);
+
+  const ran = await w.cli("resume", "--max-rounds", "1");
+  expect([w.has("a"), w.read("notes.txt")], ran.all).toEqual([true, "the user's\n"]);
+});
+
+test("attempts share the last round, and their rollback to a round before the split spares the user's work", async () => {
+  const w = await world({ files: TWO_FILES, script: byAttempt({ 0: acting(upAndDown()) }) });
+  await w.cli("run", "goal.md");
+  w.write({ "notes.txt": "the user's\n" });
+  const ran = await w.cli("resume", "--attempts", "3", "--max-rounds", "3");
+
+  expect(await w.status(), ran.all).toMatchObject({ status: "exhausted", spent: { rounds: 3 } });
+  expect(outcomes(await w.status())).toHaveLength(3);
+  expect([w.has("a"), w.read("notes.txt")]).toEqual([true, "the user's\n"]);
+});
+
+test("with no winner --commit commits the best attempt's work, without what its checks made", async () => {
   const w = await world({
-    sandbox: true,
-    files: {
-      ...TINY,
-      ".gitignore": "node_modules\n",
-      "package.json": "{}",
-      "node_modules/dep/answer": "42\n",
-    },
+    files: { "goal.md": goal('checks: ["test -f a && touch report.$$", test -f b]') },
+    script: byAttempt({ 1: acting([BLOCKED]), 2: acting([write("a", ""), BLOCKED]) }),
+  });
+  const ran = await w.cli("run", "goal.md", "--attempts", "2", "--commit");
+  expect(git(w.dir, "ls-tree", "--name-only", "HEAD").trim(), ran.all).toBe("a\ngoal.md");
+});
+
+test("the user's yes to one attempt frees the file for all", async () => {
+  let isApproved = false;
+  const change = write("locked.txt", "new");
+  const w = await world({
+    files: { ...TINY, "locked.txt": "old", "goal.md": goal("checks: [sh check.sh]\nprotect: [locked.txt]") },
     script: byAttempt({
-      1: HANGS,
-      2: acting([() => bash(`touch ${w.dir}/escaped; cp node_modules/dep/answer answer.txt`)]),
+      1: acting([change], { hang: true }),
+      2: acting([() => until(() => isApproved).then(() => change), FIX]),
     }),
   });
-  const ran = await w.cli(...RUN_TINY, "--attempts", "2");
-  expect(ran.exitCode, ran.all).toBe(0);
-  expect([w.read("answer.txt"), w.has("escaped")]).toEqual(["42\n", false]);
+  const running = w.cli("run", "goal.md", "--attempts", "2");
+  await until(() => w.server.requests.some(({ text }) => /Failure: .*protected/s.test(text)));
+  await w.cli("approve");
+  isApproved = true;
+  const ran = await running;
+  expect([ran.exitCode, w.read("locked.txt")], ran.all).toEqual([0, "new"]);
 });
+
+test("the baseline's services are stopped before the attempts start theirs", async () => {
+  const w = await world({ script: byAttempt({ 1: acting([BLOCKED]), 2: acting([FIX]) }) });
+  // Like a port, the folder can be had by one server at a time.
+  const port = `${w.home}/port`;
+  w.write({
+    "server.sh": `mkdir ${port} || exit 1; trap 'rm -r ${port}; exit' TERM; cp answer.txt ${port}; sleep 600 & wait`,
+    "goal.md": goal(
+      `checks: [grep 42 ${port}/answer.txt]\nservices: [{ name: web, run: sh server.sh, ready: test -s ${port}/answer.txt }]`,
+    ),
+  });
+  const ran = await w.cli("run", "goal.md", "--attempts", "2", "--max-rounds", "3");
+  expect(ran.exitCode, ran.all).toBe(0);
+  expect(outcomes(await w.status())[1]).toBe("proven!");
+});
+
+test.for(["--no-worktree", "--worktree"])(
+  "in the sandbox, with %s, an attempt has the dependencies, but not the hidden checks or the user's folder",
+  async (flag) => {
+    const w = await world({
+      sandbox: true,
+      files: {
+        ...TINY,
+        ".gitignore": "node_modules\n",
+        "package.json": "{}",
+        "node_modules/dep/answer": "42\n",
+        "goal.md": goal("checks: [sh check.sh, { run: test -s answer.txt, hidden: true }] # SECRET"),
+      },
+      script: byAttempt({
+        1: acting([BLOCKED]),
+        2: acting([
+          call("read_file", { path: "goal.md" }),
+          () => bash(`cat goal.md; touch ${w.dir}/escaped; cp node_modules/dep/answer answer.txt`),
+        ]),
+      }),
+    });
+    const ran = await w.cli("run", "goal.md", "--attempts", "2", "--max-rounds", "2", flag);
+    expect([ran.exitCode, w.has("escaped")], ran.all).toEqual([0, false]);
+    expect(w.server.requests.filter(({ text }) => text.includes("SECRET"))).toEqual([]);
+  },
+);

@@ -49,14 +49,18 @@ function snapshotAt(folder: RunFolder, state: RunState, point: string): { tree: 
   if (state.startTree === null)
     throw new UsageError(`Run ${folder.id} changed no file, so there is nothing to restore.`);
   const named = new Map([["start", state.startTree]]);
+  for (const { number, latest } of state.attempts) if (latest) named.set(`attempt-${number}`, latest.tree);
   /** When each snapshot was first taken. */
   const times = new Map<string, string>();
   let rounds = 0;
   // The files that a restore leaves are none that the run worked on, until a model goes on from them.
   let isRestored = false;
   for (const { event } of readJournal(folder.journal)) {
-    if (event.attempt !== undefined) continue;
-    if (event.type === "tool.started") isRestored = false;
+    if (event.attempt !== undefined) {
+      // One that was stopped in mid-round has work that no check has seen.
+      if (event.type === "files.changed" || event.type === "restore.finished")
+        named.set(`attempt-${event.attempt}`, event.tree);
+    } else if (event.type === "tool.started") isRestored = false;
     else if (event.type === "restore.started") {
       if (event.by === "untildone" && !isRestored) named.set("last", event.from);
       isRestored = true;
@@ -72,8 +76,6 @@ function snapshotAt(folder: RunFolder, state: RunState, point: string): { tree: 
   }
   // Each item of a checklist has its own best, and starts from the items before it.
   named.set("best", (state.progress.best ?? state.progress.origin ?? state.latest)?.tree ?? state.startTree);
-
-  for (const { number, latest } of state.attempts) if (latest) named.set(`attempt-${number}`, latest.tree);
 
   const wanted = point.toLowerCase();
   const tree =

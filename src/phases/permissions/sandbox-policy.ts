@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
-import { skillFolders } from "../../extensions/place.ts";
+import { dirname, join, relative } from "node:path";
+import { originOf, type Place, skillFolders } from "../../extensions/place.ts";
 import { namedPaths, onlyHiddenUse } from "../../process/sandbox/named-paths.ts";
 import { expand, isWithin, type Policy, realPaths } from "../../process/sandbox/policy.ts";
 import { searchPath } from "../../process/sandbox/programs.ts";
@@ -13,16 +13,15 @@ import { PROJECT_FILES } from "../../store/settings/file.ts";
 import { configFolder, stateFolder } from "../../util/folders.ts";
 
 /** What a policy is made from. */
-export interface Terms {
-  workspace: string;
-  /** For an attempt's copy, the folder that its dependencies are linked from. */
-  origin?: string;
+export interface Terms extends Place {
+  /** An attempt's copy has links to the dependencies in `source`. */
+  attempt?: { origin: string; source: string } | null;
   settings: SandboxSettings;
   goal?: { checks: Check[]; setup?: string; services?: Service[]; file?: string } | null;
 }
 
 export function policyOf(terms: Terms): Policy {
-  const { workspace, settings, origin } = terms;
+  const { workspace, settings, attempt } = terms;
   const given = (paths: string[] = []): string[] => paths.map((path) => expand(path, workspace));
   const repository = repositoryOf(workspace);
   const network = settings.network !== "off";
@@ -33,20 +32,21 @@ export function policyOf(terms: Terms): Policy {
   ];
   // A command could have swapped one inside the workspace, such as `.venv`, for a link to anywhere.
   const caches = packageCaches().filter((path) => !isWithin(workspace, path));
+  const checkouts = new Set([workspace, originOf(terms), attempt?.source ?? workspace]);
   return {
     workspace,
+    source: attempt?.source,
     writable: realPaths([workspace, ...repository.writable, ...caches, ...given(settings.sandbox_write)]),
     readOnly,
     credentials: credentialPaths(),
     readable: [...skillFolders(), ...given(settings.sandbox_read)],
     sockets: given(settings.sandbox_socket),
     own: [stateFolder()],
-    hidden: [
-      ...hiddenPaths(terms, repository.root),
-      ...(origin ? hiddenPaths({ ...terms, workspace: origin }) : []),
-    ],
+    hidden: [...checkouts].flatMap((folder) =>
+      hiddenPaths({ ...terms, workspace: folder }, repositoryOf(folder).root),
+    ),
     borrowed: borrowed(
-      [repository.root, origin ?? workspace, ...repository.writable, ...named(terms, false)],
+      [repository.root, attempt?.origin ?? workspace, ...repository.writable, ...named(terms, false)],
       network,
     ),
     network,
@@ -57,8 +57,10 @@ export function policyOf(terms: Terms): Policy {
 export function hiddenPaths(terms: Terms, root = terms.workspace): string[] {
   const { workspace, goal } = terms;
   if (!goal?.checks.some(({ hidden }) => hidden)) return [];
-  const file = realPaths(goal.file ? [expand(goal.file, workspace)] : []);
-  return [...file, ...onlyHiddenUse(named(terms, true), named(terms, false), root)];
+  const file = goal.file && expand(goal.file, workspace);
+  // A worktree, or an attempt's copy, has the goal file too.
+  const files = file ? realPaths([file, join(workspace, relative(originOf(terms), file))]) : [];
+  return [...new Set(files), ...onlyHiddenUse(named(terms, true), named(terms, false), root)];
 }
 
 /** The model's own checks have no say in what it can read. */

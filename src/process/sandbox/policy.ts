@@ -6,6 +6,8 @@ import type { Grant } from "../command.ts";
 /** What a run's commands can touch. What it does not name, they can read and not change. Paths are absolute. */
 export interface Policy {
   workspace: string;
+  /** The folder that the workspace is a copy of. It can be read, even if it is inside `own`. */
+  source?: string;
   /** With links followed already, so that no command can redirect one later. */
   writable: string[];
   /** Exceptions inside what is writable. */

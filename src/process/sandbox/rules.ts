@@ -38,6 +38,7 @@ export function rulesOf(policy: Policy, temp: string, forHiddenCheck: boolean): 
     readable.filter((path) => !isOwn(path)),
     (now) => now !== "write",
   );
+  add("read", realPaths(policy.source ? [policy.source] : []).filter(isOwn));
   if (forHiddenCheck) add("read", realPaths(policy.hidden), (now) => now === "read");
   else add("none", realPaths(policy.hidden));
   return rules.sort((a, b) => a.path.length - b.path.length);

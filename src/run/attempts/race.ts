@@ -22,6 +22,8 @@ import { namedWorkers } from "./workers.ts";
 /** Runs an `attempt` machine for each attempt that has not ended, until one is proven or all have ended. */
 export async function race(run: GoalRun): Promise<"decided"> {
   const { journal } = run;
+  // The services of the baseline and the plan would hold the attempts' ports, and answer their checks.
+  await run.tracker.during("unknown", () => run.shell.endProcesses());
   if (!journal.state.race) await split(run);
   const queue = new CheckQueue(Boolean(journal.state.goal?.services?.length));
   const stop = new AbortController();

@@ -6,9 +6,9 @@ import { isInside, resolveInside } from "../../workspace/paths.ts";
 
 /** Keeps hidden checks from a tool: it cannot read what only they use, and no result of it quotes their commands. */
 export function hiding({ workspace, journal }: RunContext): (tool: Tool) => Tool {
-  const { goal, settings } = journal.state;
+  const { goal } = journal.state;
   if (!goal?.checks.some(({ hidden }) => hidden)) return (tool) => tool;
-  const paths = hiddenPaths({ workspace, settings, goal });
+  const paths = hiddenPaths(journal.state);
   const isHidden = (path: string): boolean =>
     !path.startsWith("output:") && paths.some((hidden) => isInside(hidden, resolveInside(workspace, path)));
   const commands = goal.checks.flatMap(({ hidden, run }) => (hidden && run ? run : []));

@@ -14,6 +14,7 @@ import { NO_SNAPSHOTS } from "./snapshots.ts";
 import { foldSpend, NO_SPEND } from "./spend.ts";
 import { NO_STEERING } from "./steering.ts";
 import { NO_THREADS } from "./threads.ts";
+import { joinRenewals } from "./verification.ts";
 
 /** How one attempt stands. It stays when the attempts are over. */
 export interface Attempt {
@@ -32,8 +33,8 @@ export type SharedFinding = Pick<EventOf<"findings.added">, "checks" | "files" |
 };
 
 export interface AttemptsState {
-  /** Set in an attempt's own state, with the folder that the user started the run in. */
-  attempt: { number: number; origin: string } | null;
+  /** Set in an attempt's own state. The user started the run in `origin`, and the copy is of `source`. */
+  attempt: { number: number; origin: string; source: string } | null;
   attempts: Attempt[];
   /** While they work: the snapshot and the reference that they began from, and their states, in order. */
   race: { tree: string; reference: string | null; states: State[] } | null;
@@ -81,7 +82,8 @@ export function foldAttempts(state: State, event: RunEvent): State {
   if (!run.race || !FOR_ALL.includes(event.type)) return run;
 
   const states = run.race.states.map((own, at) => {
-    const next = foldParts(own, withOwnChecks(own, event));
+    // An answer is for every attempt, whichever of them asked.
+    const next = foldParts({ ...own, ...pick(state, NO_APPROVALS) }, withOwnChecks(own, event));
     return { ...next, settings: settingsOf(run.attempts[at]?.worker, next.settings) };
   });
   // Whoever resumes may have fixed what made one fail.
@@ -96,7 +98,7 @@ export function foldAttempts(state: State, event: RunEvent): State {
  */
 export function stateOfAttempt(run: State, number: number | undefined): State {
   const own = number === undefined ? undefined : run.race?.states[number - 1];
-  if (!own) return run;
+  if (!own || number === undefined) return run;
   const left = (limit: "cost" | "tokens" | "steps" | "rounds"): number | undefined => {
     const total = run.budget[limit];
     return total === undefined ? undefined : total - ((run.spent[limit] ?? 0) - (own.spent[limit] ?? 0));
@@ -104,6 +106,7 @@ export function stateOfAttempt(run: State, number: number | undefined): State {
   return {
     ...own,
     ...pick(run, NO_APPROVALS),
+    attempt: { number, origin: run.worktree?.origin ?? run.workspace, source: run.workspace },
     seq: run.seq,
     time: run.time,
     inFlight: run.inFlight,
@@ -139,17 +142,19 @@ function withOwnChecks({ goal }: State, event: RunEvent): RunEvent {
 
 function started(run: State, { tree, attempts: given }: EventOf<"attempts.started">): State {
   const states = given.map(
-    ({ worker, brief }, at): State => ({
+    ({ worker, brief }): State => ({
       ...run,
       ...NO_SNAPSHOTS,
       ...NO_SPEND,
       ...NO_THREADS,
       ...NO_PURSUIT,
       ...NO_AGENT,
-      attempt: { number: at + 1, origin: run.worktree?.origin ?? run.workspace },
       settings: settingsOf(worker, run.settings),
       startTree: run.startTree,
       tree,
+      // What has changed since the checks last ran is no attempt's to take back.
+      latest: run.latest && { ...run.latest, tree },
+      touched: run.touched || run.latest?.tree !== tree,
       said: run.said,
       notices: [...run.notices, brief],
     }),
@@ -158,7 +163,7 @@ function started(run: State, { tree, attempts: given }: EventOf<"attempts.starte
     const name = settings.agent ?? settings.model ?? "";
     return { number: at + 1, name, worker: given[at]?.worker, latest, spent, end: null };
   });
-  return { ...run, attempts, race: { tree, reference: run.reference, states } };
+  return { ...run, renewal: null, attempts, race: { tree, reference: run.reference, states } };
 }
 
 function afterOnesEvent(run: State, number: number, event: RunEvent): State {
@@ -216,6 +221,9 @@ function finished(run: State, { kept, reference }: EventOf<"attempts.finished">)
     survey: run.survey,
     reference,
     session: null,
+    // The attempt knows nothing of the tests that the user has changed or removed meanwhile.
+    renewal: run.renewal ? joinRenewals(own.renewal, run.renewal) : own.renewal,
+    usersFiles: run.usersFiles,
     // Its proof was of its own copy. The workspace is verified and proven in its turn.
     proof: null,
     touched: true,

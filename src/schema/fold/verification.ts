@@ -7,6 +7,8 @@ import type { PursuitState } from "./pursuit.ts";
 import type { SnapshotState } from "./snapshots.ts";
 import type { TestChangesState } from "./test-changes.ts";
 
+type Renewal = { files: string[]; all: boolean };
+
 export interface VerificationState {
   /** The stored survey of how the workspace was at the start. */
   survey: string | null;
@@ -21,7 +23,7 @@ export interface VerificationState {
   /** Files that the user changed, and the event at which we learned it. */
   usersFiles: Record<string, number>;
   /** Set while a new baseline is due. Tests of these files, or of any if `all`, may be gone from it. */
-  renewal: { files: string[]; all: boolean } | null;
+  renewal: Renewal | null;
   baseline: Verdict | null;
   /** The goal has been edited since the baseline. */
   isEdited: boolean;
@@ -65,10 +67,7 @@ export function foldVerification(
   event: RunEvent,
 ): Partial<VerificationState> | undefined {
   const renew = (files: string[] = [], all = false): Partial<VerificationState> => ({
-    renewal: {
-      files: [...(state.renewal?.files ?? []), ...files],
-      all: all || (state.renewal?.all ?? false),
-    },
+    renewal: joinRenewals(state.renewal, { files, all }),
     proof: null,
   });
 
@@ -152,6 +151,10 @@ export function foldVerification(
     default:
       return undefined;
   }
+}
+
+export function joinRenewals(earlier: Renewal | null, { files, all }: Renewal): Renewal {
+  return { files: [...(earlier?.files ?? []), ...files], all: all || (earlier?.all ?? false) };
 }
 
 export function resultOf(verdict: Verdict | null, check: string): CheckResult | undefined {

@@ -74,12 +74,12 @@ export async function applyRunsChanges(
 /** The step's first snapshot, with those of its changes that are not known to be the run's. */
 async function othersPartOf(
   { seq, from, to, by, paths }: Step,
-  { worktree, attempt }: RunState,
+  { worktree }: RunState,
   snapshots: Snapshots,
   committed: ReadonlyMap<string, number>,
 ): Promise<string> {
-  // In its own worktree or copy, a run's background jobs are the only ones who could have done it.
-  if (by === "tool" || (by === "unknown" && (worktree || attempt))) return from;
+  // In its own worktree, a run's background jobs are the only ones who could have done it.
+  if (by === "tool" || (by === "unknown" && worktree)) return from;
   if (by !== "command") return paths ? snapshots.graft(from, to, paths) : to;
   // The user may have saved a file while the command ran. If they went on to commit it, it is theirs.
   const theirs = [...committed].flatMap(([path, at]) => (at > seq ? path : []));

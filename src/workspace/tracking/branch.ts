@@ -49,7 +49,7 @@ export async function holdBranch({ journal }: Pick<StoredRun, "journal">): Promi
   const { state } = journal;
   const isModels = isRunning(state, SWITCHES) ? ranGit.has(journal) : ranGit.delete(journal);
   if (now === undefined || now === state.branch) return;
-  if (state.branch !== null && !isModels) throw new BranchLeft(state, now);
+  if (state.branch !== null && !isModels && !state.attempt) throw new BranchLeft(state, now);
   journal.record({ type: "branch.adopted", branch: now });
 }
 

@@ -26,17 +26,21 @@ export async function capSnapshots({ journal }: StoredRun, capBytes = CAP_BYTES)
   const named = JSON.stringify({ ...state, threads: {}, progress: { ...progress, seen: [] } }).match(
     OBJECT_NAME,
   );
-  const kept = [
-    ...(named ?? []),
-    ...others.flatMap(({ from, to }) => [from, to]),
-    // We have told the user how to get each of these back.
-    ...[...glimpseJournal(folder.journal, state.seq)].flatMap(({ type, read }) => {
-      const event = type === "restore.started" ? read() : undefined;
-      return event?.type === "restore.started" ? event.from : [];
-    }),
-  ];
+  const kept = [...(named ?? []), ...others.flatMap(({ from, to }) => [from, to]), ...restorable(journal)];
   await prune(folder.snapshots, [...new Set(kept)]);
   warnOf(journal)(
     `The snapshots neared their cap of ${capBytes / 2 ** 30} GiB, so those of earlier rounds were dropped. The start, the best and your own changes stay.`,
   );
+}
+
+/** The snapshots that we tell the user how to get back: what each restore replaced, and each attempt's newest. */
+function restorable({ folder, state }: StoredRun["journal"]): string[] {
+  const trees = new Map<string, string>();
+  for (const { type = "", seq, read } of glimpseJournal(folder.journal, state.seq)) {
+    const event = /^(restore\.|files\.changed)/.test(type) ? read() : undefined;
+    if (event?.type === "restore.started") trees.set(`restore ${seq}`, event.from);
+    else if (event?.attempt && "tree" in event && event.tree)
+      trees.set(`attempt ${event.attempt}`, event.tree);
+  }
+  return [...trees.values()];
 }

@@ -26,11 +26,11 @@ export interface History {
 }
 
 const TELLING =
-  /^(files\.changed|head\.moved|snapshot\.taken|restore\.finished|changes\.adopted|checkout\.adopted)$/;
+  /^(files\.changed|head\.moved|snapshot\.taken|restore\.finished|(changes|checkout)\.adopted|attempts\.\w+)$/;
 
 /**
  * What has happened to the workspace since that moment: up to now, or up to when it last became `until`. It is read
- * from the journal, so that the state stays small.
+ * from the journal, so that the state stays small. An attempt's history is the run's up to the split, and then its own.
  */
 export function historySince(
   { id, seq: newest, attempt }: RunState,
@@ -43,6 +43,8 @@ export function historySince(
   let isHandedOver = false;
   /** The newest step, if the release recorded it, and so without an author. */
   let unsigned: Step | undefined;
+  /** The events between which several attempts were at work. */
+  const race = { from: Number.POSITIVE_INFINITY, to: Number.POSITIVE_INFINITY };
   const reach = (seq: number, to: string, by: Author): void => {
     if (to !== tree) steps.push({ seq, from: tree ?? to, to, by });
     tree = to;
@@ -50,11 +52,17 @@ export function historySince(
 
   for (const { type = "", seq, read } of glimpseJournal(new RunFolder(id).journal, newest)) {
     const event = TELLING.test(type) ? read() : undefined;
-    // Each attempt has files of its own.
-    if (event?.attempt !== attempt?.number) continue;
-    switch (event?.type) {
+    if (!event || (seq > race.from && event.attempt !== attempt?.number)) continue;
+    switch (event.type) {
+      case "attempts.started":
+        race.from = seq;
+        break;
+      case "attempts.finished":
+        race.to = seq;
+        break;
       case "files.changed":
-        reach(seq, event.tree, event.by);
+        // In an attempt's copy, its background jobs are the only ones who could have done it.
+        reach(seq, event.tree, event.attempt && event.by === "unknown" ? "tool" : event.by);
         break;
       case "restore.finished":
         reach(seq, event.tree, "tool");
@@ -81,7 +89,10 @@ export function historySince(
 
   const arrivals = steps.filter(({ to }) => to === moment.tree);
   const arrival = arrivals.findLast(({ seq }) => seq <= (moment.seq ?? 0)) ?? arrivals[0];
-  const since = arrival?.seq ?? moment.seq ?? 0;
+  const { seq: at = 0 } = moment;
+  // An attempt's snapshot has nothing of what happened to the workspace after the split.
+  const isOfCopy = !attempt && at > race.from && at < race.to;
+  const since = arrival?.seq ?? (isOfCopy ? race.from : at);
   const end = steps.findLast(({ to }) => to === until)?.seq ?? newest;
   return {
     steps: steps.filter(({ seq }) => seq > since && seq <= end),

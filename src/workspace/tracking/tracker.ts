@@ -146,10 +146,12 @@ export class ChangeTracker {
       record(tree, "unknown");
     };
 
-    const { restoring, isHandedOver, hasMoved } = journal.state;
+    const { restoring, isHandedOver, hasMoved, attempt } = journal.state;
     if (author === "tool" && this.#written.size > 0)
       return split("tool", ({ path }) => this.#written.has(path));
-    if (author !== undefined) return record(tree, author === "user" && this.isBusy() ? "unknown" : author);
+    // No user is at an attempt's copy.
+    if (author === "user" && (attempt || this.isBusy())) return record(tree, "unknown");
+    if (author !== undefined) return record(tree, author);
     // This is the first look since another process had the files.
     if (hasMoved) return record(tree, "check");
     if (restoring) {
