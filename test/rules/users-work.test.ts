@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execaSync } from "execa";
 import { describe, expect, test } from "vitest";
+import { appServer } from "../support/app-server.ts";
 import { git, writeFiles } from "../support/files.ts";
 import { FIX, RUN_TINY, TINY, until, world } from "../support/in-process.ts";
 import { acting, bash, call, edit, say } from "../support/script.ts";
@@ -93,6 +94,22 @@ describe("a rollback", () => {
     await gate.close();
     await running;
     expect([w.read("right.txt"), w.read("notes.txt")]).toEqual(["2\n", "mine\n"]);
+  });
+
+  test("leaves what the user saved while a write waited for their yes, even in that file", async () => {
+    const onceAttached = after(() => attached, edit("notes.txt", "old", "new"));
+    const script = acting([edit("right.txt", "0", "2"), say("One."), WRECK, onceAttached]);
+    const goal = "---\nchecks: [sh check.sh]\nprotect: [notes.txt]\nbudget: { rounds: 2 }\n---\nFix it.\n";
+    const w = await world({ files: { ...FILES, "goal.md": goal }, script });
+    const server = appServer(w);
+    const { run } = await server.call("start", { goal_file: "goal.md" });
+    const attached = server.call("subscribe", { run, answers: true });
+    const { id } = await server.event("approval.requested");
+    w.write({ "notes.txt": "mine\n", "own.txt": "mine\n" });
+    await server.call("approve", { run, id });
+    await server.event("run.ended");
+    expect([w.read("notes.txt"), w.read("own.txt")]).toEqual(["mine\n", "mine\n"]);
+    expect(w.server.requests.at(-1).text).toContain("changed by someone else");
   });
 
   test("leaves a file that the user made, and a line that they added, while the checks ran", async () => {

@@ -66,10 +66,10 @@ export function protectingGuard(run: RunContext): WriteGuard {
     const why = protection?.isLocked(path) && (await protection.refusal(write));
     if (!protection || !why) return undefined;
     const reason = "The model is about to write to it, and only you can allow that.";
-    if (
-      protection.guardOf(path) === "user" &&
-      (await askToChange(run, { paths: [path], reason, waits: true }))
-    ) {
+    // What changes while the tool waits for an answer is not its doing.
+    const ask = (): Promise<boolean> =>
+      run.tracker.during("user", () => askToChange(run, { paths: [path], reason, waits: true }));
+    if (protection.guardOf(path) === "user" && (await ask())) {
       await sealProtected(run);
       return undefined;
     }
