@@ -5,6 +5,7 @@ import { LOWEST_DENSITY, type Thread } from "../schema/events/thread.ts";
 import type { Recorder } from "../schema/fold/state.ts";
 import { formatCount } from "../util/format.ts";
 import type { Agent, Purpose } from "./agent.ts";
+import { nextModel } from "./fallback.ts";
 import { type Answer, request } from "./request.ts";
 import { nextPrompt } from "./retry.ts";
 
@@ -23,9 +24,21 @@ export async function ask(
   const { recorder } = agent.toolbox;
   const { thread, without, keep } = nextPrompt(agent);
   if (thread.setbacks >= MAX_SETBACKS) {
-    throw new Error(
-      `${model.name} has had no room for the prompt or its reply ${MAX_SETBACKS} times in a row. Give it a larger context window or a lower --effort, or resume with another --model.`,
-    );
+    const reason = `${model.name} has had no room for the prompt or its reply ${MAX_SETBACKS} times in a row.`;
+    recorder.record({
+      type: "request.failed",
+      thread: agent.thread,
+      kind: "refused",
+      reason,
+      charged: false,
+      gave_up: true,
+    });
+    if (!nextModel(recorder.state, agent.model, Date.now()))
+      throw new Error(
+        `${reason} Give it a larger context window or a lower --effort, or resume with another --model.`,
+      );
+    recorder.record({ type: "run.warned", message: `${reason} The run goes on without that model.` });
+    return [];
   }
   const answer = await request(
     agent,

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { plural, someOf } from "../util/format.ts";
 import { resolveInside } from "../workspace/paths.ts";
 import { refuseElision } from "./files/elision.ts";
-import { encodeLike } from "./files/encode.ts";
+import { encodeLike, halfPairNote } from "./files/encode.ts";
 import { howToChangeLineEnds, withLineEndsOf } from "./files/line-ends.ts";
 import { hardLinkNote, loadText } from "./files/load.ts";
 import { explainMiss, refuseLineNumbers } from "./files/near-miss.ts";
@@ -52,9 +52,11 @@ export const edit = tool({
     if (after.equals(bytes)) throw new Error(`Nothing would change: ${howToChangeLineEnds(text)}`);
     const linked = hardLinkNote(file);
     await saveFile(context, file, bytes, after);
-    return [`Edited ${path}: ${plural(spans.length, "replacement")}, at line ${lines}.`, ...linked].join(
-      "\n",
-    );
+    return [
+      `Edited ${path}: ${plural(spans.length, "replacement")}, at line ${lines}.`,
+      ...halfPairNote(replacement),
+      ...linked,
+    ].join("\n");
   },
 });
 

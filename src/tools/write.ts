@@ -3,7 +3,7 @@ import { plural } from "../util/format.ts";
 import { type DecodedText, decodeText } from "../util/text.ts";
 import { resolveInside } from "../workspace/paths.ts";
 import { refuseElision } from "./files/elision.ts";
-import { encodeLike } from "./files/encode.ts";
+import { encodeLike, halfPairNote } from "./files/encode.ts";
 import { howToChangeLineEnds, withLineEndsOf } from "./files/line-ends.ts";
 import { hardLinkNote, loadBytes } from "./files/load.ts";
 import { refuseLineNumbers } from "./files/near-miss.ts";
@@ -46,9 +46,12 @@ export const write = tool({
       return [`${path} already has this content, so nothing changed.`, ...notes].join("\n");
     const linked = hardLinkNote(file);
     await saveFile(context, file, before, after);
-    return [`${before ? "Replaced" : "Created"} ${path} (${after.length} bytes).`, ...notes, ...linked].join(
-      "\n",
-    );
+    return [
+      `${before ? "Replaced" : "Created"} ${path} (${after.length} bytes).`,
+      ...notes,
+      ...halfPairNote(content),
+      ...linked,
+    ].join("\n");
   },
 });
 

@@ -207,3 +207,10 @@ test("when the fallback refuses too, the run fails", async () => {
   );
   await expect(loop.converse()).rejects.toThrow("spare answered 400: Never.");
 });
+
+test("a model whose every reply is cut off hands over to the fallback", async () => {
+  const cutOff = ({ body }) => body.model === "scripted" && { text: "And so", finish: "length" };
+  const loop = await against(cutOff, [], { settings: { fallback_model: "spare" } });
+  await loop.converse();
+  expect(loop.all("model.chosen").map(({ name }) => name)).toEqual(["scripted", "spare"]);
+});

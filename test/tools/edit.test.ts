@@ -126,3 +126,9 @@ test("write refuses read_file's line numbers, but takes a table that starts with
   await w.use("write", { path: "b.tsv", content: "1\tone\n2\t2\n" });
   expect([w.read("a"), w.read("b.tsv")]).toEqual(["one\ntwo\n", "1\tone\n2\t2\n"]);
 });
+
+test("half of a surrogate pair is not written without a word", async () => {
+  const w = workbench();
+  expect(await w.use("write", { path: "a.txt", content: "one \ud83d" })).toContain("written as U+FFFD");
+  expect(await w.use("edit", { path: "a.txt", old_string: "one", new_string: "😀" })).not.toContain("U+FFFD");
+});

@@ -153,7 +153,9 @@ function afterReply(
   return cut_off ? receive(replied, CUT_OFF) : replied;
 }
 
-function afterFailure(thread: Thread, { kind }: EventOf<"request.failed">): Thread {
+function afterFailure(thread: Thread, { kind, gave_up }: EventOf<"request.failed">): Thread {
+  // The next model may have the room that this one lacked.
+  if (gave_up) return { ...thread, setbacks: 0 };
   if (kind === "overflow") return { ...thread, overflowed: true, setbacks: thread.setbacks + 1 };
   return kind === "stale-reasoning" ? rewrite(thread, withoutReasoning(thread.messages)) : thread;
 }

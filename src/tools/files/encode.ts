@@ -16,3 +16,10 @@ export function encodeLike(old: DecodedText, text: string): Buffer {
     `Nothing was changed: the file ${why} cannot write "${unsafe.slice(0, 20)}". Use an escape sequence, or convert the file with iconv in bash.`,
   );
 }
+
+/** Half of a surrogate pair is no character, so no encoding can hold it. */
+export function halfPairNote(text: string): string[] {
+  return /\p{Surrogate}/u.test(text)
+    ? ["The text held half of a surrogate pair, which was written as U+FFFD."]
+    : [];
+}
