@@ -21,7 +21,7 @@ export const PACKAGES: Package[] = (
   [
     ["npm", "minimist", "1.2.3 1.2.4 1.2.5 1.2.6 1.2.7 1.2.8", TAPE],
     ["npm", "shell-quote", "1.7.3 1.7.4 1.8.0 1.8.1", TAPE],
-    ["npm", "quick-format-unescaped", "4.0.1 4.0.2 4.0.3 4.0.4", "npm test"],
+    ["npm", "quick-format-unescaped", "4.0.1 4.0.2 4.0.3 4.0.4", "node test"],
     ["pypi", "inflection", "0.3.1 0.4.0 0.5.0 0.5.1", PYTEST],
     ["pypi", "cachetools", "5.3.2 5.3.3 5.4.0 5.5.0", PYTEST],
     ["pypi", "mergedeep", "1.3.1 1.3.2 1.3.3 1.3.4", PYTEST],
