@@ -24,8 +24,6 @@ export const PACKAGES: Package[] = (
     ["npm", "quick-format-unescaped", "4.0.1 4.0.2 4.0.3 4.0.4", "node test"],
     ["pypi", "inflection", "0.3.1 0.4.0 0.5.0 0.5.1", PYTEST],
     ["pypi", "cachetools", "5.3.2 5.3.3 5.4.0 5.5.0", PYTEST],
-    ["pypi", "mergedeep", "1.3.1 1.3.2 1.3.3 1.3.4", PYTEST],
-    ["pypi", "schema", "0.7.2 0.7.3 0.7.4 0.7.5", PYTEST],
     ["go", "github.com/google/uuid", "v1.3.0 v1.3.1 v1.4.0 v1.5.0 v1.6.0", GO],
     ["go", "github.com/mattn/go-shellwords", "v1.0.9 v1.0.10 v1.0.11 v1.0.12", GO],
     ["go", "github.com/joho/godotenv", "v1.4.0 v1.5.0 v1.5.1", GO],
