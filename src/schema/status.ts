@@ -26,13 +26,6 @@ export function waitOf(state: RunState): RunState["waiting"] {
     : state.waiting;
 }
 
-/** Whether the files are back as they were at the start, though the run had left them otherwise. */
-export function isUndone({ ending, latest, tree, startTree, progress }: RunState): boolean {
-  return (
-    Boolean(ending && latest) && tree === startTree && latest?.tree !== tree && progress.wentBackTo !== 0
-  );
-}
-
 export const UNDONE = "The work was undone: the files are as they were at the start.";
 
 /** What `status --json` prints. */
@@ -46,7 +39,7 @@ export function statusReport({ state, status, restarting }: Observed): Record<st
     ...(state.isCleared && { cleared: true }),
     ...(state.ending && { reason: state.ending.reason, next: state.ending.next }),
     ...(state.pullRequest && { pull_request: state.pullRequest.url }),
-    ...(isUndone(state) && { undone: true }),
+    ...(state.isUndone && { undone: true }),
     kind: state.kind,
     workspace: state.workspace,
     objective: state.goal?.objective ?? state.said[0],

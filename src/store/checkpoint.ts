@@ -43,6 +43,7 @@ const LISTED = [
     "spent",
     "attempts",
     "keptAttempt",
+    "isUndone",
   ],
 ] as (keyof RunState)[];
 

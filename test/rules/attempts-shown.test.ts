@@ -46,7 +46,7 @@ test("the panel, the progress file and the report show each attempt apart", asyn
   expect(report.attempts.map(results)).toEqual([["exit code 3", "exit code 2", ""], ["The checks pass"]]);
   expect(report.rounds).toEqual(report.attempts[1].rounds);
   expect(report.series[0].points.map(({ value }) => value).join("")).toMatch(/^01+$/);
-  expect(report.attempts[0].spent.steps + report.attempts[1].spent.steps).toBe(report.spent.steps);
+  expect(report.attempts.map(({ spent }) => spent.steps)).toEqual([5, 3]);
   expect((await w.cli("report")).stdout).toMatch(
     /## Attempts.*\| 2 \| scripted \| proven, kept \| all pass \|/s,
   );

@@ -1,6 +1,7 @@
 import type { EventOf, RunEvent } from "../events/event.ts";
 import type { Worktree } from "../events/snapshots.ts";
 import type { LifecycleState } from "./lifecycle.ts";
+import type { VerificationState } from "./verification.ts";
 
 export interface Commits {
   /** The snapshot whose changes the commits so far hold. */
@@ -36,6 +37,8 @@ export interface SnapshotState {
   checkout: string | null;
   /** A restore that has begun and not finished. */
   restoring: { tree: string; from: string } | null;
+  /** The user has restored the start, in place of other files that had been checked. */
+  isUndone: boolean;
   branch: string | null;
   worktree: Worktree | null;
   /** The worktree is a new one on another machine, and has not been set up yet. */
@@ -55,6 +58,7 @@ export const NO_SNAPSHOTS: SnapshotState = {
   seenAt: "",
   checkout: null,
   restoring: null,
+  isUndone: false,
   branch: null,
   worktree: null,
   hasMoved: false,
@@ -62,7 +66,7 @@ export const NO_SNAPSHOTS: SnapshotState = {
 };
 
 export function foldSnapshots(
-  state: SnapshotState & LifecycleState,
+  state: SnapshotState & LifecycleState & VerificationState,
   event: RunEvent,
 ): Partial<SnapshotState> | undefined {
   const { commits } = state;
@@ -123,8 +127,13 @@ export function foldSnapshots(
     }
     case "baseline.finished":
       return { left: null, ...(!event.renewed && { usersChanges: [] }) };
-    case "restore.started":
-      return { restoring: { tree: event.tree, from: event.from } };
+    case "restore.started": {
+      const { tree, from, by } = event;
+      const isUndone = by === "user" && tree === state.startTree && tree !== (state.latest?.tree ?? tree);
+      return { restoring: { tree, from }, isUndone };
+    }
+    case "run.resumed":
+      return { isUndone: false };
     case "restore.finished":
       return { restoring: null, tree: event.tree };
     case "branch.adopted":

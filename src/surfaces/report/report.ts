@@ -6,7 +6,7 @@ import type { Item } from "../../schema/fold/goal.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Check } from "../../schema/goal/goal.ts";
 import { type ReviewRecord, reviewRecordOf } from "../../schema/review-record.ts";
-import { type AttemptReport, attemptReport, isUndone, type Status, UNDONE } from "../../schema/status.ts";
+import { type AttemptReport, attemptReport, type Status, UNDONE } from "../../schema/status.ts";
 import { plural } from "../../util/format.ts";
 import type { Round, Tally } from "./tally.ts";
 
@@ -86,7 +86,7 @@ export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
     kind,
     status,
     ...standing(tally, status),
-    undone: isUndone(run),
+    undone: run.isUndone,
     objective: goal?.objective ?? run.said[0] ?? "",
     ...{
       started,
@@ -146,7 +146,7 @@ function withoutTrees({ trees, ...round }: Round): Omit<Round, "trees"> {
 function standing({ run, isRestored }: Tally, status: Status): Pick<Report, "reason" | "next"> {
   const { id, ending, race, waiting, worktree, commits } = run;
   const phase = race ? plural(race.states.length, "attempt") : run.phase;
-  if (ending && isUndone(run)) {
+  if (ending && run.isUndone) {
     return {
       reason: `${UNDONE} The run had ended ${ending.outcome}: ${ending.reason}`,
       next: `untildone restore ${id} --to last`,

@@ -1,4 +1,4 @@
-import { isUndone, type Observed, UNDONE, waitOf } from "../../schema/status.ts";
+import { type Observed, UNDONE, waitOf } from "../../schema/status.ts";
 import { budgetText, planText, spentText } from "../../schema/wording.ts";
 import { oneLine } from "../../util/format.ts";
 import { attemptLines } from "./attempts.ts";
@@ -14,7 +14,7 @@ export function standingLines(observed: Observed): Line[] {
     field("Run", `${id} in ${state.workspace}`),
     field(goal ? "Goal" : "Task", oneLine(goal?.objective ?? said[0] ?? "", 200)),
     field("Status", `${status}: ${detailOf(observed)}`, TONES[status]),
-    ...(isUndone(state)
+    ...(state.isUndone
       ? [field("Files", `${UNDONE} To bring it back: untildone restore ${id} --to last`, "warning")]
       : []),
     ...resultLines(state.latest?.results ?? []),

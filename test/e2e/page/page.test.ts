@@ -151,6 +151,7 @@ test("after a lost connection it catches up, misses and repeats nothing, and sho
 test("on a phone a long run fits, pages back, keeps markup as text, and takes a new budget", async (context) => {
   needs(context, "chromium");
   const secret = "sk-live-0123456789abcdefghij";
+  const name = `<b>${"long".repeat(40)}.txt`;
   const reads = Array.from({ length: 30 }, (_, at) => ({
     name: "read_file",
     args: { path: "answer.txt", limit: at + 1 },
@@ -160,7 +161,9 @@ test("on a phone a long run fits, pages back, keeps markup as text, and takes a 
     script: acting([
       { text: "The very first reply.", calls: reads },
       ...Array(10).fill({ calls: reads }),
-      write(`<b>${"long".repeat(40)}.txt`, `${MARKUP}\n${secret}\n`),
+      bash(`touch "${name}"`),
+      call("read_file", { path: name }),
+      write(name, `${MARKUP}\n${secret}\n`),
       say(`${MARKUP}\n\n![x](http://127.0.0.1:9/x.png) [y](javascript:alert(1)) \u202e ${"wide".repeat(99)}`),
       FIX,
     ]),

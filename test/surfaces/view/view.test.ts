@@ -18,7 +18,7 @@ const thread = "main";
 const started = {
   type: "run.started",
   ...{ kind: "goal", workspace: "/w", pid: 1, settings: {}, budget: { steps: 4, cost: 1 } },
-  goal: { objective: "pass", checks: [{ name: "t", run: "t", by: "user" }], items: [] },
+  goal: { objective: "pass", checks: [{ name: "t", run: "t", by: "user" }], items: [], protect: [] },
 };
 const reply = (text, calls = [], more = {}) => ({
   type: "reply.received",
