@@ -179,7 +179,8 @@ export const METHODS = {
 export const PRINTED = {
   report: `run kind status reason next objective started updated models resumes edits spent budget phases spend
     checks tests flaky drafts proof stale objection rounds series rollbacks items questions
-    files commits users_files protected refusals refused_calls warnings model_said review`,
+    files commits users_files protected refusals refused_calls warnings model_said review
+    attempts undone tests_put_back`,
   diff: "run from to files patch",
   recheck: "run tree passed reason results",
   "restore --to start": "run tree from files blocked",

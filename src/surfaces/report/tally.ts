@@ -208,6 +208,12 @@ function historyAfter(now: Tally, event: RunEvent): Partial<Tally> | undefined {
       };
       return { ...read(), rollbacks: [...now.rollbacks, rollback] };
     }
+    case "work.withdrawn": {
+      const to = rounds.findLast(({ trees }) => trees[1] === run.sound?.verdict.tree)?.round ?? 0;
+      const reason = `${rounds.at(-1)?.attempt ?? ""} The work needs changes to tests that you have not allowed.`;
+      const rollback = { after: run.spent.rounds, to, at, reason: reason.trim() };
+      return { ...read(), rollbacks: [...now.rollbacks, rollback] };
+    }
     case "restore.started":
       return event.by === "user" ? { isRestored: event.tree !== run.latest?.tree } : undefined;
     case "protection.refused":
