@@ -13,7 +13,7 @@ test("a run that was rolled back reports the tree that it left, and all that wen
     files: squares({ right: 2 }),
     script: acting([...rounds([reach(8)]), ...misdeeds, ...rounds([reach(1)])]),
   });
-  await w.cli(...RUN_SQUARES, "--max-rounds", "2");
+  await w.cli(...RUN_SQUARES, "--max-rounds", "2", "--protect", "test/**");
   const { exitCode, stdout } = await w.cli("report");
   expect(exitCode).toBe(0);
   for (const expected of [
