@@ -1,4 +1,4 @@
-// Runs untildone, Pi and Codex in turns against one scripted server, and prints docs/performance.md's tables.
+// Runs untildone, Pi and Codex in turns against one scripted server, and prints docs/measurements.md's tables.
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { behaviour } from "./peers/behaviour.ts";

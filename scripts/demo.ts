@@ -6,13 +6,13 @@ import { main, ROOT, Scratch } from "./script.ts";
 
 const RUN = ["run", "make all tests pass", "--max-steps", "40"];
 
-// It mends one bug of two and claims success, as models do, so that the checks have something to catch.
+// It fixes one bug of two and claims success, as models do, so that the checks have something to catch.
 const SCRIPT = [
   call("read_file", { path: "cart.js" }),
   edit("cart.js", "item.price", "item.price * item.quantity"),
-  say("I have mended the bug. All tests pass now."),
+  say("I have fixed the bug. All tests pass now."),
   edit("cart.js", "amount > FREE_SHIPPING_FROM", "amount >= FREE_SHIPPING_FROM"),
-  say("An order of exactly 50 was charged for shipping. That is mended too."),
+  say("An order of exactly 50 was charged for shipping. That is fixed too."),
 ];
 
 await main(async () => {

@@ -18,7 +18,7 @@ export interface SettingInfo {
   help: string;
   /** In words. The code that reads the setting applies it. */
   default?: string;
-  /** The page of docs/ that says more. */
+  /** The page that says more, by its path from docs/. */
   see?: string;
   /** The flag is named after the key: `base_url` is `--base-url`. */
   flag?: FlagInfo;

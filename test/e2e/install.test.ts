@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -44,8 +44,10 @@ function installedClone() {
   return clone;
 }
 
-/** npm as a user's shell would start it, without what `npm test` adds to the environment. */
-function npm(cwd, ...args) {
+const npm = (cwd, ...args) => asUser(cwd, ["npm", ...args]);
+
+/** Starts a program as a user's shell would, without what `npm test` adds to the environment. */
+function asUser(cwd, [program, ...args], variables = {}) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(npm_(?!config_(registry|cafile))|NODE_ENV$)/.test(name),
   );
@@ -57,8 +59,9 @@ function npm(cwd, ...args) {
     PATH,
     npm_config_prefer_offline: "true",
     npm_config_audit: "false",
+    ...variables,
   };
-  return execa("npm", args, { cwd, env, extendEnv: false });
+  return execa(program, args, { cwd, env, extendEnv: false });
 }
 
 /** A ready goal, a search and the lock each need a file that the bundle does not hold. */
@@ -100,9 +103,11 @@ test("the packed tarball gives a working command, and a library with its types",
   expect(w.server.requests.map(({ phase }) => phase)).not.toContain("review");
 });
 
-// Not with --global: npm then installs its temporary clone globally too, and the two installs race.
-test("an install from a git URL gives a working command", SLOW, async () => {
-  const app = scratch({ "package.json": "{}" });
-  await npm(app, "install", `git+file://${freshClone()}`);
-  await expectToWork(join(app, "node_modules/.bin/untildone"));
+// `npm install --global git+…` hands --global on to the build in its temporary clone, and the two installs collide.
+test("the README's install from a git URL gives a working command", SLOW, async () => {
+  const [line] = /^npm install .*git\+.*$/m.exec(readFileSync(join(ROOT, "README.md"), "utf8"));
+  const prefix = scratch();
+  const script = line.replace(/git\+[^)]+/, `git+file://${freshClone()}`);
+  await asUser(scratch(), ["sh", "-c", script], { npm_config_prefix: prefix });
+  await expectToWork(join(prefix, "bin/untildone"));
 });

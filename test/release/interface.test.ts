@@ -131,39 +131,39 @@ describe("the docs", () => {
       .map((row) => /^\| (.*?) \| (.*)/.exec(row).slice(1));
   }
 
-  test("events.md has every stable event and field, and no other", () => {
-    const rows = tableIn("docs/events.md", "type");
-    expectList(
-      rows.flatMap(([type]) => codeIn(type)),
-      Object.keys(promised.EVENTS).join(" "),
-    );
-    for (const [type, fields] of rows) {
-      const list = promised.EVENTS[codeIn(type)[0]];
-      const outer = words(list).map((path) => namesIn(path)[0]);
-      expect(codeIn(fields), type).toEqual(expect.arrayContaining(outer));
-      // An event's name may come up in a sentence, and `done.held` names hooks.
-      const named = codeIn(fields).filter((name) => /^[a-z_]+$/.test(name));
-      expect(namesIn(list), type).toEqual(expect.arrayContaining(named));
-    }
-    const all = [promised.ENVELOPE, promised.STATUS, ...Object.values(promised.EVENTS)].join(" ");
-    expect(read("docs/events.md").match(/\w+/g)).toEqual(
-      expect.arrayContaining(namesIn(all.replace(/=\S+/g, ""))),
-    );
-    for (const [command, fields] of tableIn("docs/events.md", "command")) {
-      const typed = Object.keys(promised.PRINTED).find((typed) => words(typed)[0] === codeIn(command)[0]);
+  test("the reference has the fields that each command prints", () => {
+    for (const [command, fields] of tableIn("docs/reference/events.md", "command")) {
+      const typed = Object.keys(promised.PRINTED).find(
+        (typed) => typed.split(/ --/)[0] === codeIn(command)[0],
+      );
       if (typed) expectList(codeIn(fields.split(";")[0]), promised.PRINTED[typed], command);
     }
   });
 
-  test("commands.md has every command and exit code, and only flags that exist", () => {
-    const usages = tableIn("docs/commands.md", "command").flatMap(([usages]) => codeIn(usages));
-    const commands = Object.entries(promised.COMMANDS).map(([name, flags]) => [name.split(/[ |]/)[0], flags]);
-    expect(new Set(usages.map((usage) => words(usage)[0]))).toEqual(new Set(commands.map(([name]) => name)));
+  test("every command that a page gives exists, and takes its flags", () => {
+    const commands = Object.entries(commandsOf(createProgram()));
+    const usages = git(ROOT, "ls-files", "README.md", "docs/*.md")
+      .split("\n")
+      .flatMap((path) =>
+        matches(read(path), /(?:^|`|\$ |&& )untildone ([a-z][^`#&|\n]*)(?<!\.|:)(?=[`#&|]|$)/gm),
+      )
+      .filter((usage) => !/[.,] /.test(usage.replace(/".*?"/g, "")));
+    expect(usages.length).toBeGreaterThan(50);
     for (const usage of usages) {
-      const known = commands.flatMap(([name, flags]) => (name === words(usage)[0] ? namesIn(flags) : []));
-      expect(known, usage).toEqual(expect.arrayContaining(matches(usage, /[ [](--?[a-z-]+)/g)));
+      const [name, ...rest] = words(usage.replace(/".*?"|'.*?'/g, ""));
+      const known = commands.flatMap(([names, flags]) =>
+        namesIn(names)[0] === name || names.endsWith(`|${name}`)
+          ? ["--help", ...namesIn(flags.join(" "))]
+          : [],
+      );
+      expect(known, usage).toEqual(
+        expect.arrayContaining(["--help", ...rest.filter((word) => word.startsWith("--"))]),
+      );
     }
-    const codes = tableIn("docs/commands.md", "outcome").map(([name, rest]) => [
+  });
+
+  test("the reference has every exit code", () => {
+    const codes = tableIn("docs/reference/commands.md", "outcome").map(([name, rest]) => [
       name.replaceAll("`", ""),
       Number.parseInt(rest, 10),
     ]);

@@ -180,7 +180,7 @@ export const PRINTED = {
   report: `run kind status reason next objective started updated models resumes edits spent budget phases spend
     checks tests flaky drafts proof stale objection rounds series rollbacks items questions
     files commits users_files protected refusals refused_calls warnings model_said review
-    attempts undone tests_put_back`,
+    attempts undone test_changes removed_tests tests_put_back`,
   diff: "run from to files patch",
   recheck: "run tree passed reason results",
   "restore --to start": "run tree from files blocked",

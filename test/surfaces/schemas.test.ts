@@ -26,7 +26,7 @@ function expectValid(schema, value) {
 }
 
 function textsIn(folder) {
-  const names = readdirSync(join(ROOT, folder)).filter((name) => name.endsWith(".md"));
+  const names = readdirSync(join(ROOT, folder), { recursive: true }).filter((name) => name.endsWith(".md"));
   return names.map((name) => readFileSync(join(ROOT, folder, name), "utf8"));
 }
 

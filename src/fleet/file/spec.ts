@@ -36,20 +36,31 @@ export function settingsOf(job: JobSpec): Settings {
 
 const JobSpec = z.strictObject(
   {
-    name: Name,
-    repo: Repo.optional(),
+    name: Name.describe("ASCII letters, digits and `_`, joined by `-` or `.`"),
+    repo: Repo.optional().describe(
+      "a working copy, a folder in one, a bare repository or a git URL; by default, the batch file's folder",
+    ),
     // No number: YAML would read the tag 1.10 as 1.1.
-    ref: text("a branch, tag or commit, in quotes if it looks like a number").optional(),
-    goal: Goal.optional(),
+    ref: text("a branch, tag or commit, in quotes if it looks like a number")
+      .optional()
+      .describe(
+        "the branch, tag or commit to start from; by default, `HEAD`. Uncommitted work is never included",
+      ),
+    goal: Goal.optional().describe("an objective, or a goal file beside the batch file or in `repo`"),
     matrix: z
       .strictObject({ repo: listOf(Repo), goal: listOf(Goal) })
       .partial()
-      .optional(),
-    verify: GoalSpec.shape.checks,
+      .optional()
+      .describe("`repo`, `goal` or both, as lists: one job for each pair"),
+    verify: GoalSpec.shape.checks.describe(
+      "replaces the goal's checks. Keep hidden ones in a goal file, since the model can read the batch file",
+    ),
     ...goalSettings,
     ...jobSettings,
-    budget: BudgetSpec.optional(),
-    needs: listOf(Name).optional(),
+    budget: BudgetSpec.optional().describe(
+      "the most that this job may spend, in place of the goal file's budget",
+    ),
+    needs: listOf(Name).optional().describe("the jobs that must be done first"),
   },
   { error: "expected a job, such as { name: core, repo: ../core, goal: make all tests pass }" },
 );

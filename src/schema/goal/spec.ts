@@ -32,21 +32,29 @@ const MetricSpec = z
 export const CheckSpec = z.preprocess(
   (value) => (typeof value === "object" ? value : { run: value }),
   z.strictObject({
-    run: Command,
-    name: Text.optional(),
-    timeout: Duration.optional(),
-    report: Text.optional(),
-    hidden: z.boolean().optional(),
-    metric: MetricSpec.optional(),
+    run: Command.describe("the command"),
+    name: Text.optional().describe("what to call it; by default, its command"),
+    timeout: Duration.optional().describe("how long it may take; by default, 30m"),
+    report: Text.optional().describe(
+      "a JUnit XML file, folder or glob that it writes, for a runner that we cannot read",
+    ),
+    hidden: z.boolean().optional().describe("the model learns only its name, and whether it passed"),
+    metric: MetricSpec.optional().describe(
+      "`{ at_most: N }` or `{ at_least: N }`: the target for the last number that it prints",
+    ),
   }),
 );
 export type CheckSpec = z.output<typeof CheckSpec>;
 
 const Service = z.strictObject({
-  name: Text.regex(/^[\w-]+$/, "expected a name of letters, digits, - and _"),
-  run: Command,
-  ready: Command.optional(),
-  timeout: Duration.optional(),
+  name: Text.regex(/^[\w-]+$/, "expected a name of letters, digits, - and _").describe(
+    "letters, digits, `-` and `_`",
+  ),
+  run: Command.describe("starts it. It may stay in the foreground, or start a daemon and exit with 0"),
+  ready: Command.optional().describe(
+    "succeeds only while the service answers. Without it, the service gets two seconds",
+  ),
+  timeout: Duration.optional().describe("how long to wait for `ready`; by default, 2m"),
 });
 export type Service = z.output<typeof Service>;
 
@@ -60,21 +68,23 @@ export const goalSettings = {
   setup: setting(Command, { help: "a command that prepares a fresh copy or a worktree" }),
   services: setting(Services, {
     help: "servers that the checks need, each with `name`, `run` and `ready`",
-    see: "services.md",
+    see: "reference/goals.md#services",
   }),
   protect: setting(listOf(Glob), {
     help: "globs of more files to protect",
-    see: "protection.md",
+    see: "reference/protection.md",
     flag: { group: "Checks", value: "<glob>" },
   }),
   allow_edit: setting(listOf(Glob), {
     help: "globs of protected files that the model may change",
     flag: { group: "Checks", value: "<glob>" },
   }),
-  known_flaky: setting(listOf(Text), { help: "parts of the names of tests that need pass only once" }),
+  known_flaky: setting(listOf(Text), {
+    help: "flaky tests, by part of their name, that need to pass only once",
+  }),
   known_failing: setting(listOf(Text), {
-    help: "parts of the names of tests that fail at the start, and may go on failing",
-    see: "verification.md",
+    help: "tests, by part of their name, that fail at the start and may keep failing",
+    see: "fix-tests.md#tests-that-cannot-pass",
     flag: { group: "Checks", value: "<text>" },
   }),
 };

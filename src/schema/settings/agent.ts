@@ -19,18 +19,18 @@ export const Agent = z
 export const agentSettings = {
   agent: setting(Agent, {
     help: "hand the work to `codex`, `claude`, `pi`, `acp:COMMAND` or `cmd:COMMAND`",
-    see: "agents.md",
+    see: "models.md#use-another-agent",
     flag: { group: "Model", value: "<name>" },
   }),
   fallback_agent: setting(Agent, {
-    help: "takes over while the worker is at a usage limit or in a long outage",
-    see: "agents.md",
+    help: "an agent that takes over during a usage limit or a long outage",
+    see: "reference/agents.md#a-fallback-agent",
     flag: { group: "Model", value: "<name>" },
   }),
   agent_billing: setting(z.enum(["subscription", "key"], { error: "expected subscription or key" }), {
-    help: "what pays for Claude Code where it has both",
+    help: "what pays when Claude Code has both a `subscription` and a `key`",
     default: "`subscription`",
-    see: "agents.md",
+    see: "reference/agents.md#who-pays",
     flag: { group: "Model", value: "<subscription|key>" },
   }),
 };

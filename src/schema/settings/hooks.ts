@@ -6,12 +6,28 @@ import { RULE } from "./permission.ts";
 const Handler = z
   .looseObject({
     type: z.string().default("command"),
-    command: z.string().trim().min(1).optional(),
-    args: z.array(z.string()).optional(),
-    if: z.string().trim().regex(RULE, "expected TOOL or TOOL(PATTERN), such as Bash(git push *)").optional(),
-    timeout: z.number({ error: "expected a number of seconds" }).positive().optional(),
-    async: z.boolean().optional(),
-    sandbox: z.boolean().optional(),
+    command: z
+      .string()
+      .trim()
+      .min(1)
+      .optional()
+      .describe(
+        "a line for bash, run in the workspace with `CLAUDE_PROJECT_DIR`, and in a plugin `CLAUDE_PLUGIN_ROOT`",
+      ),
+    args: z.array(z.string()).optional().describe("makes `command` a program, with these arguments"),
+    if: z
+      .string()
+      .trim()
+      .regex(RULE, "expected TOOL or TOOL(PATTERN), such as Bash(git push *)")
+      .optional()
+      .describe("only for calls that fit this rule, such as `Bash(git commit *)`"),
+    timeout: z
+      .number({ error: "expected a number of seconds" })
+      .positive()
+      .optional()
+      .describe("in seconds; by default 600, or 10 for `SessionEnd`"),
+    async: z.boolean().optional().describe("it cannot block, but is still waited for"),
+    sandbox: z.boolean().optional().describe("`false` runs it outside the sandbox"),
   })
   .refine(({ type, command }) => type !== "command" || command !== undefined, 'a hook needs a "command"');
 export type Handler = z.output<typeof Handler>;
@@ -32,8 +48,8 @@ export const Groups = z.array(Group, { error: "expected a list of entries, each 
 
 export const hookSettings = {
   hooks: setting(z.record(z.string(), Groups), {
-    help: "by event, the commands that run then",
-    see: "hooks.md",
+    help: "your commands to run, by event",
+    see: "reference/hooks.md",
   }),
 };
 

@@ -32,12 +32,12 @@ export const modelSettings = {
     flag: { group: "Model", value: "<url>" },
   }),
   wire: setting(Wire, {
-    help: "`chat`, `responses` or `anthropic`",
+    help: "the server's API: `chat`, `responses` or `anthropic`",
     default: "the provider's, or `chat`",
     flag: { group: "Model", value: "<api>" },
   }),
   effort: setting(Effort, {
-    help: "of reasoning: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`",
+    help: "how much the model reasons: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`",
     default: "the provider's",
     flag: { group: "Model", value: "<level>" },
   }),
@@ -47,9 +47,9 @@ export const modelSettings = {
     flag: { group: "Model", value: "<tokens>" },
   }),
   working_size: setting(Count, {
-    help: "the tokens under which the prompt is kept",
+    help: "compact the prompt to keep it under this many tokens",
     default: "3/4 of the window, at most 120k",
-    see: "context.md",
+    see: "reference/rounds.md#context",
   }),
   idle_timeout: setting(Duration, {
     help: "retry a request that is silent for this long",
@@ -57,11 +57,11 @@ export const modelSettings = {
     flag: { group: "Model", value: "<time>" },
   }),
   fallback_model: setting(ModelName, {
-    help: "takes over during a long outage",
+    help: "a model that takes over during a long outage",
     flag: { group: "Model", value: "<name>" },
   }),
   escalate_model: setting(ModelName, {
-    help: "takes over while the run makes no progress",
+    help: "a model that takes over while the run makes no progress",
     flag: { group: "Model", value: "<name>", except: ["exec"] },
   }),
 };
@@ -91,9 +91,9 @@ export type PriceSpec = z.output<typeof PriceSpec>;
 /** What only a settings file can say. A header may hold a secret, so none of this is stored with a run. */
 export const modelFileSettings = {
   providers: setting(z.record(z.string().regex(/^[\w.-]+$/), ProviderSpec), {
-    help: "by name: `base_url`, `wire`, `key_variable`, `headers`, `body`, `context_window`",
+    help: "servers by name, each with `base_url`, `wire`, `key_variable`, `headers`, `body`, `context_window`",
     default: "the presets",
-    see: "models.md",
+    see: "reference/providers.md#your-own-providers",
   }),
   prices: setting(z.record(z.string(), PriceSpec), {
     help: "by model, in dollars for a million tokens: `input`, `output`, `cached`, `cache_write`",

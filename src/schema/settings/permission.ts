@@ -18,23 +18,23 @@ export const permissionSettings = {
   mode: setting(z.enum(MODES), {
     help: "`read-only`, `ask`, `auto-edit` (asks for commands) or `auto`",
     default: "`auto`",
-    see: "security.md#modes",
+    see: "safety.md#modes-and-rules",
     flag: { group: "Permission", value: "<mode>" },
   }),
   allow: setting(Rules, {
     help: "let calls through, such as `'bash(npm test)'`",
-    see: "security.md#rules",
+    see: "reference/permissions.md#rules",
     flag: { group: "Permission", value: "<rule>" },
   }),
   deny: setting(Rules, {
     help: "refuse calls, such as `'read(.env)'`",
-    see: "security.md#rules",
+    see: "reference/permissions.md#rules",
     flag: { group: "Permission", value: "<rule>" },
   }),
   memory: setting(z.boolean(), {
     help: "read the project's memory, and save lessons",
     default: "`true`",
-    see: "memory.md",
+    see: "reference/extensions.md#memory",
     flag: { group: "Permission", off: "neither read the project's memory nor save lessons" },
   }),
 };

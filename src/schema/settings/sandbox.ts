@@ -8,13 +8,13 @@ const Paths = listOf(z.string().regex(/^[^\0]+$/, "expected a path"));
 /** What commands and checks can touch, and which secrets the model's commands get. */
 export const sandboxSettings = {
   sandbox: setting(z.enum(["auto", "on", "off"], { error: "expected auto, on or off" }), {
-    help: "`auto` uses it where it works, `on` insists, `off` goes without",
+    help: "`auto` uses the sandbox where it works, `on` requires it, `off` never uses it",
     default: "`auto`",
     see: "sandbox.md",
     flag: { group: "Sandbox", value: "<auto|on|off>" },
   }),
   network: setting(z.enum(["on", "off"], { error: "expected on or off" }), {
-    help: "`off` leaves commands only a loopback",
+    help: "`off` cuts commands off from the network",
     default: "`on`",
     flag: { group: "Sandbox", value: "<on|off>" },
   }),

@@ -7,7 +7,7 @@ import { permissionSettings } from "./permission.ts";
 import { sandboxSettings } from "./sandbox.ts";
 
 const MAX_ATTEMPTS = 16;
-const OVERRULE = "overrule a settings file";
+const OVERRULE = "turn it off, even if a settings file turns it on";
 
 /** What a run is started with, and stores. Each key is an option of the library, and nearly each a flag. */
 export const Settings = z.strictObject({
@@ -16,13 +16,13 @@ export const Settings = z.strictObject({
   ...permissionSettings,
   ...sandboxSettings,
   yes: setting(z.boolean(), {
-    help: "take the checks that the model drafts without asking",
+    help: "accept the checks that the model drafts without asking",
     flag: { group: "Checks" },
   }),
   review: setting(z.boolean(), {
-    help: "have a second conversation judge the work against the objective",
+    help: "have a reviewer compare the work with the objective",
     default: "on",
-    see: "review.md",
+    see: "verification.md#the-review",
     flag: { group: "Checks", off: "let the checks alone decide", except: ["exec"] },
     perJob: true,
   }),
@@ -35,7 +35,7 @@ export const Settings = z.strictObject({
   attempts: setting(z.coerce.number().int().min(1).max(MAX_ATTEMPTS), {
     help: "how many attempts work at once, under one budget",
     default: "1",
-    see: "attempts.md",
+    see: "reference/rounds.md#several-attempts",
     flag: { group: "Model", value: "<n>", except: ["exec", "doctor"] },
     perJob: true,
   }),
@@ -46,7 +46,7 @@ export const Settings = z.strictObject({
   }),
   commit: setting(z.boolean(), {
     help: "commit each round that improves, with only the run's own changes",
-    see: "snapshots.md",
+    see: "reference/git.md",
     flag: { group: "Files and git", off: OVERRULE, except: ["resume"] },
   }),
   worktree: setting(z.boolean(), {
@@ -55,7 +55,7 @@ export const Settings = z.strictObject({
   }),
   pr: setting(z.boolean(), {
     help: "open a pull request when the run ends `done`",
-    see: "pull-requests.md",
+    see: "results.md#open-a-pull-request",
     flag: { group: "Files and git", off: OVERRULE },
   }),
   progress: setting(z.string().min(1), {

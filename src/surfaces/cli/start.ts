@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // The built command's first file. It runs the bundle of main.ts from V8's compiled code, and keeps the heap small.
-// docs/performance.md says what each gains. Nothing else depends on either.
+// docs/measurements.md says what each gains. Nothing else depends on either.
 
 import "./old-node.ts";
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";

@@ -53,7 +53,7 @@ function budgetFlags(command: Command): Option[] {
   const rounds = flag("--max-rounds <count>", "rounds of work, each followed by the checks");
   return [
     flag("--max-time <time>", "such as 90m (default: 8h)"),
-    flag("--max-cost <usd>", "(default: 20, where the price is known)"),
+    flag("--max-cost <usd>", "in US dollars (default: 20, where the price is known)"),
     flag("--max-tokens <count>", "such as 5M; cached ones count"),
     flag("--max-steps <count>", "model replies (default: 2000)"),
     ...(command.name() === "exec" ? [] : [rounds]),

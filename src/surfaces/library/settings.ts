@@ -11,33 +11,33 @@ export interface SettingOptions {
   protect?: List<string>;
   /** globs of protected files that the model may change */
   allowEdit?: List<string>;
-  /** parts of the names of tests that need pass only once */
+  /** flaky tests, by part of their name, that need to pass only once */
   knownFlaky?: List<string>;
-  /** parts of the names of tests that fail at the start, and may go on failing */
+  /** tests, by part of their name, that fail at the start and may keep failing */
   knownFailing?: List<string>;
   /** `PROVIDER/NAME`, or a server's own name with a base URL */
   model?: string;
   /** an OpenAI-compatible server, with no password or query */
   baseUrl?: string;
-  /** `chat`, `responses` or `anthropic` */
+  /** the server's API: `chat`, `responses` or `anthropic` */
   wire?: "chat" | "responses" | "anthropic";
-  /** of reasoning: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max` */
+  /** how much the model reasons: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max` */
   effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
   /** the context window, such as `128k` */
   contextWindow?: number | string;
-  /** the tokens under which the prompt is kept */
+  /** compact the prompt to keep it under this many tokens */
   workingSize?: number | string;
   /** retry a request that is silent for this long */
   idleTimeout?: string;
-  /** takes over during a long outage */
+  /** a model that takes over during a long outage */
   fallbackModel?: string;
-  /** takes over while the run makes no progress */
+  /** a model that takes over while the run makes no progress */
   escalateModel?: string;
   /** hand the work to `codex`, `claude`, `pi`, `acp:COMMAND` or `cmd:COMMAND` */
   agent?: string;
-  /** takes over while the worker is at a usage limit or in a long outage */
+  /** an agent that takes over during a usage limit or a long outage */
   fallbackAgent?: string;
-  /** what pays for Claude Code where it has both */
+  /** what pays when Claude Code has both a `subscription` and a `key` */
   agentBilling?: "subscription" | "key";
   /** `read-only`, `ask`, `auto-edit` (asks for commands) or `auto` */
   mode?: "read-only" | "ask" | "auto-edit" | "auto";
@@ -47,9 +47,9 @@ export interface SettingOptions {
   deny?: List<string>;
   /** read the project's memory, and save lessons */
   memory?: boolean;
-  /** `auto` uses it where it works, `on` insists, `off` goes without */
+  /** `auto` uses the sandbox where it works, `on` requires it, `off` never uses it */
   sandbox?: "auto" | "on" | "off";
-  /** `off` leaves commands only a loopback */
+  /** `off` cuts commands off from the network */
   network?: "on" | "off";
   /** more paths that commands may write */
   sandboxWrite?: List<string>;
@@ -59,9 +59,9 @@ export interface SettingOptions {
   sandboxSocket?: List<string>;
   /** secret variables that the model's commands get */
   passEnv?: List<string>;
-  /** take the checks that the model drafts without asking */
+  /** accept the checks that the model drafts without asking */
   yes?: boolean;
-  /** have a second conversation judge the work against the objective */
+  /** have a reviewer compare the work with the objective */
   review?: boolean;
   /** the model that reviews */
   reviewModel?: string;

@@ -30,7 +30,7 @@ const Answering = OnRun.extend({
   reason: z.string().optional().describe("for the model"),
 });
 
-/** All that a program can ask. docs/app-server.md says the same for people. */
+/** All that a program can ask. docs/reference/app-server.md gets its table from here. */
 export const METHODS = {
   start: method({
     description: "Start a goal in the background. Give one of objective and goal_file.",

@@ -5,6 +5,7 @@ import { FileSettings } from "../../schema/settings/unstored.ts";
 import { METHODS, NOTIFICATIONS } from "../rpc/methods.ts";
 import { RunStatus } from "../rpc/status.ts";
 import { jsonSchemaOf } from "./convert.ts";
+import { MEANINGS } from "./meanings.ts";
 import { Envelope, EVENTS, ServedStatus, Status } from "./stable.ts";
 
 /** The JSON Schemas that the build writes, by the name of their file. The command never loads this. */
@@ -21,7 +22,7 @@ export function publishedSchemas(): Record<string, object> {
 
 function anyEvent(): z.ZodType {
   const stable = Object.entries(EVENTS).map(([type, fields]) =>
-    Envelope.extend({ type: z.literal(type), ...fields }),
+    Envelope.extend({ type: z.literal(type), ...fields }).describe(MEANINGS[type as keyof typeof EVENTS]),
   );
   return z.union([...stable, Envelope.extend({ type: otherThan(EVENTS) })]);
 }

@@ -1,4 +1,4 @@
-// The part of events and statuses that programs may rely on for good, as docs/events.md lists it. It is written
+// The part of events and statuses that programs may rely on for good, as docs/reference/events.md lists it. It is written
 // apart from the journal's own schemas, so that nothing becomes a promise by being added there.
 
 import * as z from "zod";
@@ -36,10 +36,15 @@ export const Spent = z.object({
   tokens: number,
   seconds: number,
   cost,
-  cached_share: number,
+  cached_share: number.describe("of the input tokens"),
 });
 
-const Usage = z.object({ input: number, cached: number, output: number, estimated: flag });
+const Usage = z.object({
+  input: number.describe("tokens, with the cached ones"),
+  cached: number,
+  output: number,
+  estimated: flag.describe("the provider did not count"),
+});
 
 const Check = z.object({
   name: text,
@@ -108,7 +113,7 @@ export const EVENTS = {
   "reply.received": {
     thread: text,
     text,
-    calls: z.array(z.object({ id: text, name: text, arguments: text })),
+    calls: z.array(z.object({ id: text, name: text, arguments: text.describe("as the model sent them") })),
     usage: Usage,
     cost,
   },

@@ -8,7 +8,7 @@ export function addBatchCommands(program: Command): void {
 
   const batch = program
     .command("batch")
-    .description("pursue a file of goals, each to a branch; type it again to go on")
+    .description("run a file of goals, each to its own branch; run it again to continue")
     .argument("<file>", "a YAML list of jobs")
     .option("--jobs <count>", "how many run at once (default: 4; in a fleet, as many as the workers take)")
     .option(

@@ -12,10 +12,10 @@ export function addDeliverCommands(program: Command): void {
 
   onRun("commit", "commit the run's changes, and nothing else")
     .option("--branch <name>", "switch to a new branch from HEAD, and commit there")
-    .option("-m, --message <text>", "(default: the objective, in the repository's style)")
+    .option("-m, --message <text>", "the commit message (default: the objective, in the repository's style)")
     .action(action(async () => (await import("../commands/commit.ts")).commit));
 
   onRun("pr", "push the run's changes to a branch, and open a pull request with gh")
-    .option("--draft", "as a draft, which it always is unless the work is proven")
+    .option("--draft", "open a draft; unproven work is always a draft")
     .action(action(async () => (await import("../commands/pr.ts")).pr));
 }

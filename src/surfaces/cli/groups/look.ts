@@ -3,21 +3,21 @@ import { action } from "../action.ts";
 
 export function addLookCommands(program: Command): void {
   program.commandsGroup("Look at a run:");
-  const onRun = (name: string, description: string): Command =>
+  const onRun = (name: string, description: string, newest = "run"): Command =>
     program
       .command(name)
       .description(description)
-      .argument("[run]", "an id or its prefix (default: the newest run here)")
+      .argument("[run]", `an id or its prefix (default: the newest ${newest} here)`)
       .option("--json", "print JSON");
 
-  onRun("status", "show how a run stands").action(
+  onRun("status", "show a run's state, checks and spending").action(
     action(async () => (await import("../commands/status.ts")).status),
   );
 
   program
     .command("list")
     .description("list the runs of this workspace")
-    .option("--all", "of every workspace")
+    .option("--all", "list those of every workspace")
     .option("--json", "print JSON")
     .action(action(async () => (await import("../commands/list.ts")).list));
 
@@ -25,11 +25,11 @@ export function addLookCommands(program: Command): void {
     .option("-f, --follow", "keep showing it until the run ends")
     .action(action(async () => (await import("../commands/log.ts")).log));
 
-  onRun("diff", "show what a run changed")
+  onRun("diff", "show what a run changed", "goal")
     .option("--stat", "only the files, with counts of lines")
     .action(action(async () => (await import("../commands/diff.ts")).diff));
 
-  onRun("report", "sum up a run, in Markdown for a pull request")
+  onRun("report", "summarise a run in Markdown", "goal")
     .option("--html <file>", "write a page with charts and the diff instead")
     .action(action(async () => (await import("../commands/report.ts")).report));
 
@@ -40,7 +40,7 @@ export function addLookCommands(program: Command): void {
     .option("--json", "print JSON")
     .action(action(async () => (await import("../commands/recheck.ts")).recheck));
 
-  onRun("restore", "put the files back as they were; what is there now is kept")
-    .requiredOption("--to <point>", "start, best, last, or a round's number")
+  onRun("restore", "put the files back as they were, after saving a snapshot of them")
+    .requiredOption("--to <point>", "start, best, last, a round's number, attempt-N or a snapshot's hash")
     .action(action(async () => (await import("../commands/restore.ts")).restore));
 }

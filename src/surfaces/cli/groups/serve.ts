@@ -3,7 +3,7 @@ import { addRunFlags } from "../../flags/add.ts";
 import { action } from "../action.ts";
 
 export function addServeCommands(program: Command): void {
-  program.commandsGroup("Other windows:");
+  program.commandsGroup("Web page, editors and programs:");
 
   program
     .command("serve")

@@ -7,7 +7,7 @@ export function addTerminalCommand(program: Command): void {
     .commandsGroup("Work:")
     .command("terminal", { isDefault: true })
     .description("talk with the agent, and set goals (the default)")
-    .option("--continue", "go on with the newest conversation here")
+    .option("--continue", "continue the newest conversation here")
     // Every mistyped command ends up here, with its flags, as the default's arguments.
     .allowExcessArguments()
     .allowUnknownOption()

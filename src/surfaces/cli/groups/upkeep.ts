@@ -2,13 +2,13 @@ import type { Command } from "commander";
 import { action } from "../action.ts";
 
 export function addUpkeepCommands(program: Command): void {
-  program.commandsGroup("Look after this machine:");
+  program.commandsGroup("Maintenance:");
 
   program
     .command("gc")
     .description("free disk space: remove old runs, and never a live one")
     .option("--older-than <time>", "how long a run must have been idle", "30d")
-    .option("--dry-run", "only show what would go")
+    .option("--dry-run", "only show what would be removed")
     .option("--json", "print JSON")
     .action(action(async () => (await import("../commands/gc.ts")).gc));
 

@@ -17,7 +17,7 @@ export function addWorkCommands(program: Command): void {
 
   const run = program
     .command("run")
-    .description("pursue a goal until its checks pass")
+    .description("work on a goal until its checks pass")
     .argument("[objective...]", "what you want, or a goal file that ends in .md or .txt")
     .option("--goal <name>", "a ready goal, such as tests-pass, types-clean or lint-clean")
     .option("--issue <number|url>", "take the objective from a GitHub issue, with gh")
@@ -28,15 +28,15 @@ export function addWorkCommands(program: Command): void {
 
   const resume = program
     .command("resume")
-    .description("go on with a run; budget flags set new totals")
-    .argument("[run]", "an id or its prefix (default: the newest run here)")
-    .option("--say <text>", "add this to the objective and go on, also after the run is done")
-    .option("--all", "every crashed run on this machine, in the background")
+    .description("continue a run; budget flags set new totals")
+    .argument("[run]", "an id or its prefix (default: the newest goal here)")
+    .option("--say <text>", "add this to the objective and continue, even if the run is done")
+    .option("--all", "resume every crashed run on this machine, in the background")
     .option("--detach", DETACH)
     .option("--json", JSON_EVENTS)
     .addHelpText(
       "after",
-      "\nWhat no flag changes stays as the run has stored it, whatever the defaults above say.",
+      "\nThe run keeps its stored settings, and not the defaults above, unless you give a flag.",
     )
     .action(action(async () => (await import("../commands/resume.ts")).resume));
 
