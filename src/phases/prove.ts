@@ -107,7 +107,10 @@ class Proof {
     // Results from a copy say nothing of what the same tree does in place.
     const isOfCopyAlone = failing.length === 0 && !tried.passed && state.inPlace === null;
     this.#newestTry = isOfCopyAlone ? { ...tried, ledger: { ...tried.ledger, tree: null } } : tried;
-    if (state.copyTrial !== null && (tried.hasLeak || (!tried.passed && failsInCopy(tried))))
+    if (
+      state.copyTrial !== null &&
+      (tried.hasLeak || (!tried.passed && failsInCopy(tried) && !isOutOfTime(this.run)))
+    )
       return "copyInDoubt";
     if (failing.length === 0 || isOutOfTime(this.run)) return "settled";
     const known = state.goal?.known_flaky ?? [];

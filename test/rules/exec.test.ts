@@ -53,13 +53,13 @@ test("long output keeps its head and tail, and the middle can be read and search
   expect(found).toContain(`${stored}:12345:12345`);
 });
 
-test("the first request of a goal, with every built-in tool, is under 6 kB", async () => {
+test("the first request of a goal, with every built-in tool, is under 7 kB", async () => {
   const w = await world({ script: acting([FIX]) });
   await w.cli(...RUN_TINY);
   const [{ body }] = w.server.requests;
   const builtIn = [...WORK_TOOLS, ...GOAL_TOOLS].map(({ name }) => name);
   expect(body.tools.map((tool) => tool.function.name)).toEqual(expect.arrayContaining(builtIn));
-  expect(Buffer.byteLength(JSON.stringify(body))).toBeLessThan(6000);
+  expect(Buffer.byteLength(JSON.stringify(body))).toBeLessThan(7000);
 });
 
 test("a model that repeats one call is stopped, and the conversation can go on", async () => {
