@@ -5,6 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { Audience } from "../../src/phases/approvals/audience.ts";
 import { call } from "../../src/run/control/connect.ts";
 import { ControlServer } from "../../src/run/control/server.ts";
+import { EMPTY_STATE } from "../../src/schema/fold/state.ts";
 import { scratch } from "../support/scratch.ts";
 
 const newFolder = () => ({ socket: `${scratch({})}/socket` });
@@ -23,7 +24,7 @@ async function ask(folder, method, params, onText?) {
 }
 
 async function liveRun() {
-  const journal = { folder: newFolder(), state: { seq: 7 }, record: vi.fn() };
+  const journal = { folder: newFolder(), state: { ...EMPTY_STATE, seq: 7 }, record: vi.fn() };
   const server = new ControlServer({ journal, pause() {} }, new Audience());
   await server.listen();
   onTestFinished(() => server.close());

@@ -55,20 +55,20 @@ test.each([
   ["with its front matter indented", CLEAN.replace(/^---.*---/s, (matter) => matter.replace(/^/gm, "  "))],
   ["with ---yaml as its first fence", CLEAN.replace("---", "---yaml")],
 ])("a goal file saved %s reads the same", (_, content) => {
-  expect(read(content)).toEqual(MEANT);
+  expect(read(content)).toEqual({ ...MEANT, isProse: false });
 });
 
 test("prose with a horizontal rule is all objective, and front matter may follow a title", () => {
   const prose = "Mend it.\n\n---\n\nNote: be careful.\n\n---";
-  expect(read(prose)).toEqual({ objective: prose, spec: {} });
-  expect(read(`# Title\n${withMatter("checks: make")}`)).toEqual({
+  expect(read(prose)).toEqual({ objective: prose, spec: {}, isProse: true });
+  expect(read(`# Title\n${withMatter("checks: make")}`)).toMatchObject({
     objective: "# Title\nMend it.",
     spec: { checks: [{ run: "make" }] },
   });
 });
 
 test.each(["Title\n---\n\n", "Intro\n\n---\n\nMore\n\n"])("front matter is found below %j", (above) => {
-  expect(read(above + withMatter("checks: make"))).toEqual({
+  expect(read(above + withMatter("checks: make"))).toMatchObject({
     objective: `${above}Mend it.`,
     spec: { checks: [{ run: "make" }] },
   });
@@ -81,7 +81,7 @@ test("a line of dashes inside a command does not close the front matter", () => 
 
 test("front matter that the objective shows in a code block stays an example", () => {
   const prose = `Document this format:\n\`\`\`\n${withMatter("checks: make")}\`\`\``;
-  expect(read(prose)).toEqual({ objective: prose, spec: {} });
+  expect(read(prose)).toEqual({ objective: prose, spec: {}, isProse: true });
 });
 
 test.each([
