@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 
 export const BASH = ["/bin/bash", "/usr/bin/bash"].find(existsSync) ?? "bash";
+/** Bash reads the user's .bashrc when its input is a socket, as that of a program which we talk to is. */
+export const BASH_C = [BASH, "--norc", "-c"] as const;
 
 /** Whose command it is: the model's, one of the goal's checks or services, or a hook that the user set up. */
 export type Purpose = "tool" | "check" | "service" | "extension";

@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { CheckQueue } from "./check-queue.ts";
-import { BASH, type Command, type CommandResult, type Launch } from "./command.ts";
+import { BASH, BASH_C, type Command, type CommandResult, type Launch } from "./command.ts";
 import { Environment } from "./environment.ts";
 import { execute } from "./execute.ts";
 import { Job, type JobCommand } from "./job.ts";
@@ -221,7 +221,7 @@ export class Shell {
 }
 
 function bashFor(line: string, temp: string): Launch["argv"] {
-  if (Buffer.byteLength(line) <= MAX_LINE_BYTES) return [BASH, "-c", line];
+  if (Buffer.byteLength(line) <= MAX_LINE_BYTES) return [...BASH_C, line];
   const script = join(temp, `command-${randomBytes(8).toString("hex")}.sh`);
   writeFileSync(script, line, { flag: "wx" });
   return [BASH, script];

@@ -52,7 +52,7 @@ test("damage before the checkpoint, and a newer format, are refused by name and 
     expect(await w.resume()).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(message) });
     expect(w.text()).toBe(damaged);
   }
-  expect((await w.cli("status")).stderr).toContain("journal format 2");
+  expect((await w.cli("status")).stderr).toContain("journal format 3");
 });
 
 test.for([

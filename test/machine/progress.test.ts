@@ -15,7 +15,10 @@ function verdict(right, tree) {
 /** A run with no files and no model: its events go through the real fold, and its rounds before the real judge. */
 function simulate(start, goal = {}) {
   const run = {
-    state: { ...EMPTY_STATE, goal: { objective: "", source: "file", items: [], checks: [{ name: "check", by: "user" }], ...goal } },
+    state: {
+      ...EMPTY_STATE,
+      goal: { objective: "", source: "file", items: [], checks: [{ name: "check", by: "user" }], ...goal },
+    },
     remedies: [],
     record(type, fields = {}) {
       run.state = fold(run.state, { type, seq: run.state.seq + 1, elapsed: 0, ...fields });

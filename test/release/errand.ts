@@ -49,9 +49,9 @@ export function fleetAttempt(home: string, env: Record<string, string>, turn: nu
     overrides: { checks: [{ run: "sh check.sh far" }] },
   };
   const spent = { steps: 0, rounds: 0, tokens: 0, cost: 0, seconds: 0 };
-  const leg = { remote: `${home}/remote.git`, ref: `refs/untildone/runs/${run}`, turn };
+  const remoteState = { remote: `${home}/remote.git`, ref: `refs/untildone/runs/${run}`, turn };
   const child = fork(CLI, ["_job"], { cwd: home, env, execArgv: [] });
-  child.send({ job, share: {}, spent, results: [], leg });
+  child.send({ job, share: {}, spent, results: [], remoteState });
   let last: object | undefined;
   child.on("message", (news: object | string) => {
     if (typeof news === "string" || "spent" in news) return;

@@ -180,10 +180,10 @@ export const PRINTED = {
   report: `run kind status reason next objective started updated models resumes edits spent budget phases spend
     checks tests flaky drafts proof stale objection rounds series rollbacks items questions
     files commits users_files protected refusals refused_calls warnings model_said review
-    attempts undone test_changes removed_tests tests_put_back`,
+    workers price_notes attempts undone test_changes removed_tests tests_put_back`,
   diff: "run from to files patch",
   recheck: "run tree passed reason results",
-  "restore --to start": "run tree from files blocked",
+  "restore --to start": "run tree from files blocked ignored",
   trust: "workspace trusted file keys commands changed",
   init: "file checks",
   doctor: "ok findings",

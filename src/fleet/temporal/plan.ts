@@ -20,7 +20,7 @@ export interface Plan extends Omit<Terms, "jobs"> {
 }
 
 /** What the activity is given. */
-export interface Assignment extends Omit<Order, "leg"> {
+export interface Assignment extends Omit<Order, "remoteState"> {
   v: number;
   remote: string;
 }

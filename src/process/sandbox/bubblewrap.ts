@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { messageOf, unlessMissing } from "../../util/errors.ts";
 import { oneLine, shellWord } from "../../util/format.ts";
 import { spawn } from "../../util/spawn.ts";
-import { BASH, type Launch } from "../command.ts";
+import { BASH_C, type Launch } from "../command.ts";
 import type { Backend, TempFolders, View } from "./backend.ts";
 import { identityOf, mountArguments, PRIVATE_FOLDERS, readOnlyTable } from "./mounts.ts";
 import { NamespaceHolder } from "./namespace-holder.ts";
@@ -98,7 +98,7 @@ export class Bubblewrap implements Backend {
         ...this.#intoOuter("--ipc", ...(this.policy.network ? [] : ["--net"])),
         ...[nsenter, "--user=/proc/self/fd/3", "--mount=/proc/self/fd/4", "--preserve-credentials"],
         ...[setpriv, "--no-new-privs", ...(IS_ROOT ? ["--bounding-set=-all", "--inh-caps=-all"] : [])],
-        ...[BASH, "-c", ENTER, cwd, ...argv],
+        ...[...BASH_C, ENTER, cwd, ...argv],
       ],
     };
   }

@@ -1,6 +1,6 @@
 import { oneLine } from "../../util/format.ts";
 import { type Subprocess, spawn } from "../../util/spawn.ts";
-import { BASH, type Launch } from "../command.ts";
+import { BASH_C, type Launch } from "../command.ts";
 import { endOf } from "../execute.ts";
 
 const START_SECONDS = 120;
@@ -19,7 +19,7 @@ export class NamespaceHolder {
 
   private constructor(launcher: Launch["argv"], condition: string) {
     const script = `${condition} && echo $$ && while read -r _; do :; done`;
-    this.#child = spawn([...launcher, BASH, "-c", script, "sandbox"], {
+    this.#child = spawn([...launcher, ...BASH_C, script, "sandbox"], {
       env: { LC_ALL: "C" },
       stdio: ["pipe", "pipe", "pipe", "pipe"],
     });

@@ -22,6 +22,7 @@ const ADDED_IN_2: Record<string, (event: Stored) => Stored | false> = {
     dead_end: attempt,
     judgement: { ...(judgement as Stored), stall: (judgement as Stored | undefined)?.doubt },
   }),
+  "proof.finished": ({ receipt }) => receipt !== undefined && { predates_review: true },
   "run.ended": ({ outcome, reason, next }) => {
     const flags = /^untildone resume \w+ (--.*)/.exec(String(next))?.[1];
     if (flags) return { resume_flags: flags };

@@ -144,11 +144,13 @@ function afterReview(
   { review, reviews, findings }: ReviewState,
   { seeks_findings, end, found, upheld, note }: EventOf<"review.finished">,
 ): Partial<ReviewState> {
+  // Such a note mostly describes the findings, and would mislead once they are fixed.
+  const aboutFindings = found.length > 0 ? `Of the work as review ${reviews.count + 1} found it: ` : "";
   const judged = {
     ...reviews,
     count: reviews.count + 1,
     clean: review && found.length === 0 ? { tree: review.tree, end } : null,
-    notes: [...new Set([...reviews.notes, ...(note ? [note] : [])])],
+    notes: [...new Set([...reviews.notes, ...(note ? [`${aboutFindings}${note}`] : [])])],
   };
   return {
     review: null,

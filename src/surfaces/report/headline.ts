@@ -23,7 +23,7 @@ export function verdictOf({ status, undone }: { status: Status; undone?: boolean
 export function bylineOf({ run, models, workers, started, resumes }: Report): string {
   const parts = [
     `Run ${run}`,
-    (workers.length > 1 ? workers.map(shiftText) : models).join(", then "),
+    (workers.length > 1 ? workers.map(workerText) : models).join(", then "),
     `started ${started.slice(0, 16).replace("T", " ")} UTC`,
     resumes > 0 && `resumed ${plural(resumes, "time")}`,
   ];
@@ -105,6 +105,6 @@ function progressFigure(series: Series, { undone, attempts }: Report): Figure {
   return { label, value: `${points.at(-1)?.value}${outOf}`, detail };
 }
 
-function shiftText({ name, from, to }: Report["workers"][number]): string {
+function workerText({ name, from, to }: Report["workers"][number]): string {
   return `${name} in ${from === to ? `round ${from}` : `rounds ${from} to ${to}`}`;
 }

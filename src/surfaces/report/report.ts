@@ -29,12 +29,13 @@ export interface OpenQuestion {
 /** All that a report says, as `report --json` prints it. */
 export interface Report
   extends Stored,
-    Pick<RunState, "kind" | "started" | "spent" | "budget" | "priceNotes" | "flaky" | "refusals">,
+    Pick<RunState, "kind" | "started" | "spent" | "budget" | "flaky" | "refusals">,
     Pick<
       Tally,
       "models" | "workers" | "resumes" | "edits" | "series" | "rollbacks" | "commits" | "warnings" | "phases"
     > {
   run: string;
+  price_notes: string[];
   status: Status;
   reason: string;
   next: string;
@@ -97,7 +98,7 @@ export function reportOf(tally: Tally, status: Status, stored: Stored): Report {
       edits,
       spent,
       budget,
-      priceNotes: run.priceNotes,
+      price_notes: run.priceNotes,
       phases,
     },
     checks: checks.map(({ name, run: command, by, hidden = false }) => ({

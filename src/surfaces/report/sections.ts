@@ -172,7 +172,7 @@ function refusals({ refusals, refused_calls, run }: Report): Block[] {
   ];
 }
 
-function spending({ phases, spent, budget, priceNotes }: Report): Block[] {
+function spending({ phases, spent, budget, price_notes }: Report): Block[] {
   const cells = (share: Share): string[] => [
     formatDuration(share.seconds),
     share.tokens > 0 ? formatCount(share.tokens) : "–",
@@ -194,7 +194,7 @@ function spending({ phases, spent, budget, priceNotes }: Report): Block[] {
   return [
     ...table(["Phase", ...figures], [...rows, total], { figures }),
     note(notes.filter(Boolean).join(" ")),
-    ...priceNotes.map((text) => note(text)),
+    ...price_notes.map((text) => note(text)),
   ];
 }
 

@@ -10,6 +10,7 @@ import { withoutRunsChanges } from "./authorship.ts";
 import { holdBranch } from "./branch.ts";
 import { type CommitMessage, commitMessage, messageFor } from "./commit-message.ts";
 import { snapshotsOf } from "./files.ts";
+import { historySince, type Moment } from "./history.ts";
 import { familyOf } from "./outputs.ts";
 import type { StoredRun } from "./stored-run.ts";
 
@@ -90,7 +91,9 @@ export async function workUpTo(
   const alike = families.size > 0 ? await snapshots.changes(from, tree) : [];
   const isAlone = state.worktree !== null;
   return {
-    from: isAlone ? await snapshots.graft(from, since.tree, mixed) : from,
+    from: isAlone
+      ? await snapshots.graft(from, since.tree, [...mixed, ...(await changedByHand(state, snapshots, since))])
+      : from,
     to: tree,
     mixed: isAlone ? [] : mixed,
     uncertain,
@@ -101,6 +104,14 @@ export async function workUpTo(
     ],
     isAlone,
   };
+}
+
+/** A worktree's branch is the run's result, so it must be all that was proven. With `commit` the user says otherwise. */
+async function changedByHand(state: RunState, snapshots: Snapshots, since: Moment): Promise<string[]> {
+  if (state.settings.commit) return [];
+  const steps = historySince(state, since).steps.filter(({ by }) => by === "user");
+  const changes = await Promise.all(steps.map(({ from, to }) => snapshots.changes(from, to)));
+  return changes.flat().map(({ path }) => path);
 }
 
 /** Gives the index the commit that has begun, if HEAD has reached it, and records how it went. */

@@ -12,7 +12,7 @@ import { scratch } from "../../support/scratch.ts";
 
 const LARGE = "1".repeat(100_000);
 
-const sh = async (cwd, line, env) => (await execa("bash", ["-ec", line], { cwd, env })).stdout;
+const sh = async (cwd, line, env) => (await execa("bash", ["--norc", "-ec", line], { cwd, env })).stdout;
 
 async function started({ files, prepare = ":" }) {
   const workspace = scratch(files);

@@ -26,6 +26,8 @@ beforeAll(async () => {
     bundle: true,
     platform: "node",
     format: "esm",
+    // Some of what execa uses is CommonJS.
+    banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
     external: ["*/yaml-document.ts"],
   });
   const copy = 'cp -RLl "$@" || cp -RLf "$@"';
