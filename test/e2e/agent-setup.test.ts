@@ -22,7 +22,7 @@ test("a hook holds back an agent's done, and the agent is told the memory and ad
   w.settings({ hooks, mcp_servers: { db: { command: "true" } } });
   await w.cli("memory", "remember", "Use tabs");
   const { exitCode, all } = await w.run("--sandbox", "off");
-  expect(all).toMatch(/MCP servers of .* are not passed.*Held back by a Stop hook.*later runs: Lint with/s);
+  expect(all).toMatch(/MCP servers of .* are not passed.*Held back by a Stop hook.*Lesson +Lint with/s);
   expect(exitCode, all).toBe(0);
 });
 

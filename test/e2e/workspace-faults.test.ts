@@ -35,13 +35,13 @@ test("an ignored folder that we may not read is skipped, with a note", async () 
   // Root may read anything, unless it gives that up.
   const asAnyone = process.getuid() === 0 ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] : [];
   const [program, ...args] = [...asAnyone, process.execPath, CLI, ...RUN_TINY, "--sandbox", "off"];
-  const { exitCode, stdout } = await execa(program, args, {
+  const { exitCode, stdout, stderr } = await execa(program, args, {
     cwd: w.dir,
     env: w.env,
     extendEnv: false,
     reject: false,
   });
-  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/you may not read them: data\//)]);
+  expect([exitCode, stdout], stderr).toEqual([0, expect.stringMatching(/you may not read them: data\//)]);
 });
 
 test("a project that is moved pauses its run, and resume says how to go on and makes no folder", async () => {

@@ -2,7 +2,6 @@ import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "no
 import { dirname, join, relative } from "node:path";
 import * as z from "zod";
 import { findProgram } from "../../process/sandbox/programs.ts";
-import { unlessMissing } from "../../util/errors.ts";
 
 const Manifest = z.looseObject({
   scripts: z.record(z.string(), z.unknown()).optional(),
@@ -110,7 +109,12 @@ export class Project {
 
   #read(path: string): string {
     const file = join(this.root, path);
-    return unlessMissing(() => statSync(file))?.isFile() ? readFileSync(file, "utf8") : "";
+    try {
+      return statSync(file).isFile() ? readFileSync(file, "utf8") : "";
+    } catch {
+      // It is missing, or we may not read it. Either way it says nothing.
+      return "";
+    }
   }
 
   #sourceFolders(folder: string): string[] {
@@ -123,7 +127,6 @@ export class Project {
     try {
       return readdirSync(join(this.root, folder), { withFileTypes: true });
     } catch {
-      // It is missing, or we may not read it. Either way it says nothing.
       return [];
     }
   }

@@ -29,7 +29,7 @@ test("a goal knows the conversation, shows its panel, is steered and edited, out
   expect(screen).toMatch(/^── act · round 2 · make all tests pass ─+$/m);
   expect(screen).toMatch(/^ {2}Tests +━{14}╌{10} 6\/10 {2}▁█ {2}▲5$/m);
   expect(screen).toMatch(/^ {2}Budget .*\/8h · \d+\/50 steps$/m);
-  expect(await terminal.everything()).toMatch(/^Check +node --test\n.*\nBudget +8h, 50 steps$/m);
+  expect(await terminal.everything()).toMatch(/^Check +node --test$.*^Budget +8h, 50 steps$/ms);
   expect(w.server.requests.find(({ phase }) => phase === "plan").text).toContain("never use Math.pow");
 
   await terminal.press("Escape");
