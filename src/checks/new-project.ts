@@ -1,6 +1,5 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { unlessMissing } from "../util/errors.ts";
+import { entriesOf } from "./runners/project.ts";
 
 /** What a person puts in a folder before there is any code: a specification, a licence, pictures, sample data. */
 const PAPER =
@@ -11,8 +10,7 @@ const MANIFEST_IN_TEXT = /^(CMakeLists|requirements.*)\.txt$/;
 
 /** Whether the folder holds no program yet, so that its checks may need files that the work has still to make. */
 export function isNewProject(folder: string, isTop = true): boolean {
-  const entries = unlessMissing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
-  const visible = entries.filter(({ name }) => !name.startsWith("."));
+  const visible = entriesOf(folder).filter(({ name }) => !name.startsWith("."));
   const isPaper = (name: string): boolean =>
     !MANIFEST_IN_TEXT.test(name) &&
     (PAPER.test(name) || (!isTop && DATA.test(name) && name !== "package.json"));

@@ -26,7 +26,7 @@ export class Project {
   }
 
   namesIn(folder: string): string[] {
-    return this.#entries(folder).map(({ name }) => name);
+    return entriesOf(join(this.root, folder)).map(({ name }) => name);
   }
 
   hasFileLike(folder: string, pattern: RegExp): boolean {
@@ -118,16 +118,17 @@ export class Project {
   }
 
   #sourceFolders(folder: string): string[] {
-    return this.#entries(folder).flatMap((entry) =>
+    return entriesOf(join(this.root, folder)).flatMap((entry) =>
       entry.isDirectory() && !NOT_SOURCE.test(entry.name) ? entry.name : [],
     );
   }
+}
 
-  #entries(folder: string): Dirent[] {
-    try {
-      return readdirSync(join(this.root, folder), { withFileTypes: true });
-    } catch {
-      return [];
-    }
+/** A folder that is missing, or that we may not read, has none. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
   }
 }
