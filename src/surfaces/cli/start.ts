@@ -12,10 +12,11 @@ import { USAGE_EXIT_CODE } from "./exit-codes.ts";
 
 /** By then a run has started, and V8 has yet to drop the code that it started with. */
 const SAVE_AFTER_MS = 3000;
-/** No sooner: after a change of flags, Node compiles anew the parts of its own that it has yet to load. */
-const SHRINK_AFTER_MS = 700;
 /** V8 would complain of a flag that it has dropped. */
 const LAST_NODE_TRIED = 24;
+
+// First, since a heap that has grown stays large, and V8 refuses code that was saved under other flags.
+keepHeapSmall();
 
 const filename = fileURLToPath(new URL("command.js", import.meta.url));
 const source = readFileSync(filename);
@@ -26,14 +27,7 @@ const script = new Script(source.toString(), { filename, cachedData });
 let isCached = cachedData !== undefined && !script.cachedDataRejected;
 
 process.on("exit", (code) => code === USAGE_EXIT_CODE || saveCache());
-setTimeout(
-  () => {
-    // In this order, since V8 refuses code that was saved under other flags.
-    saveCache();
-    keepHeapSmall();
-  },
-  isCached ? SHRINK_AFTER_MS : SAVE_AFTER_MS,
-).unref();
+setTimeout(saveCache, SAVE_AFTER_MS).unref();
 await script.runInThisContext()(createRequire(filename), (name: string) => import(name), import.meta.url);
 
 /** V8 compiles a function when it is first called, so each subcommand has compiled code of its own. */
