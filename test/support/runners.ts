@@ -6,6 +6,9 @@ import { execa } from "execa";
 
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "untildone-tests");
 
+/** Pins the packages' own dependencies too, so that a new release of one cannot break an install. Raise it with a pin. */
+const PUBLISHED_BEFORE = "2026-12-18";
+
 /** Sets of packages that are installed together. */
 export const NODE_PACKAGES = {
   playwright: ["@playwright/test@1.66.1"],
@@ -39,7 +42,10 @@ export async function nodeModules(pinned = NODE_PACKAGES.runners) {
   const packages = withVersions(pinned);
   const folder = await cached(packages, async (cwd) => {
     writeFileSync(join(cwd, "package.json"), "{}");
-    await execa("npm", ["install", "--no-audit", "--no-fund", "--save-exact", ...packages], { cwd });
+    const before = process.env.RUNNER_VERSIONS ? [] : [`--before=${PUBLISHED_BEFORE}`];
+    await execa("npm", ["install", "--no-audit", "--no-fund", "--save-exact", ...before, ...packages], {
+      cwd,
+    });
   });
   return join(folder, "node_modules");
 }
