@@ -7,7 +7,7 @@ import { execa } from "execa";
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "untildone-tests");
 
 /** Pins the packages' own dependencies too, so that a new release of one cannot break an install. Raise it with a pin. */
-const PUBLISHED_BEFORE = "2026-12-18";
+const PUBLISHED_BEFORE = "2026-12-26";
 
 /** Sets of packages that are installed together. */
 export const NODE_PACKAGES = {
