@@ -111,7 +111,7 @@ describe("a goal", () => {
     await w.cli(...RUN_TINY, "--progress", "NOTES.md");
     expect(w.read("NOTES.md")).toContain("**done**");
     expect(JSON.parse((await w.cli("diff", "--json")).stdout).files).toEqual([
-      { path: "answer.txt", status: "modified" },
+      { path: "answer.txt", status: "modified", added: 1, removed: 1 },
     ]);
   });
 
