@@ -11,7 +11,8 @@ const ENCODINGS = {
   "UTF-8 with a BOM": { letters: WIDE, bytes: (text) => Buffer.from(`\ufeff${text}`) },
   "UTF-16LE": { letters: WIDE, bytes: (text) => Buffer.from(`\ufeff${text}`, "utf16le") },
   "UTF-16BE": { letters: WIDE, bytes: (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16() },
-  "Latin-1": { letters: ["é", "ß", "\xff"], bytes: (text) => Buffer.from(`${FRENCH} ${text}`, "latin1") },
+  // Accents stand among letters, as in words. Long runs of them look like another script, and are refused.
+  "Latin-1": { letters: ["aé", "ßa", "a\xffa"], bytes: (text) => Buffer.from(`${FRENCH} ${text}`, "latin1") },
 };
 
 const textOf = (...pieces) =>
