@@ -392,3 +392,23 @@ test("what the user says during a review reaches the worker before the run is do
   expect([(await w.cli(...RUN_TINY)).exitCode, w.has("README.md")]).toEqual([0, true]);
   expect(requestsOf(w, "review").at(-1).text).toContain("and a README");
 });
+
+test("a review that adds a case to an earlier finding has found something, and the worker is told why", async () => {
+  const finding = (content, reason) =>
+    call("propose_checks", {
+      checks: [{ run: "sh found.sh" }],
+      files: [{ path: "found.sh", content }],
+      reason,
+    });
+  const w = await reviewed({
+    act: [FIX, DONE, write("one.txt", ""), DONE, write("two.txt", "")],
+    review: [
+      finding("test -f one.txt", "No one."),
+      CONTENT,
+      finding("test -f one.txt -a -f two.txt", "No two."),
+    ],
+  });
+  expect((await w.cli(...RUN)).exitCode).toBe(0);
+  expect((await eventsOf(w, "review.finished")).map(({ found }) => found.length)).toEqual([1, 1, 0]);
+  expect(w.server.requests.findLast(({ phase }) => phase === "act").text).toContain('"sh found.sh": No two.');
+});

@@ -58,6 +58,7 @@ export async function addFindings(run: RunContext, proposal: Proposal, copy: str
     type: "findings.added",
     // The same command again, after a kill or with a corrected file, is the same finding.
     checks: failing.filter((check) => !known.some(({ run }) => run === check.run)),
+    again: known.filter(({ run }) => failing.some((check) => check.run === run)).map(({ name }) => name),
     files: kept.map(({ path }) => path),
     reason: proposal.reason,
     reference: await placeFiles(run, kept),

@@ -35,6 +35,8 @@ export const reviewEvents = [
     files: z.array(z.string()),
     reason: z.string().optional(),
     reference: z.string(),
+    /** The names of earlier findings that fail again, with the files as they now are. */
+    again: z.array(z.string()).optional(),
     /** The attempt against whose work they were found, if that was another. */
     from_attempt: z.number().optional(),
   }),

@@ -129,14 +129,22 @@ function afterFollowUp({ requirements, notes }: Reviews, text: string): Reviews 
 
 function afterFindings(
   { review, findings }: ReviewState,
-  { checks, files, reason }: EventOf<"findings.added">,
+  { checks, again = [], files, reason }: EventOf<"findings.added">,
 ): Partial<ReviewState> {
   const added = checks.map(
     ({ name, run }): Finding => ({ name, run: run ?? "", files, reason, status: "open" }),
   );
+  const earlier = findings.map((one) =>
+    again.includes(one.name) ? { ...one, reason: reason ?? one.reason } : one,
+  );
+  // Proposing a disputed finding again upholds it, and finds nothing new.
+  const found = [
+    ...again.filter((name) => !review?.disputed.includes(name)),
+    ...added.map(({ name }) => name),
+  ];
   return {
-    review: review && { ...review, found: [...review.found, ...added.map(({ name }) => name)] },
-    findings: [...findings, ...added],
+    review: review && { ...review, found: [...new Set([...review.found, ...found])] },
+    findings: [...earlier, ...added],
   };
 }
 
@@ -150,7 +158,9 @@ function afterReview(
     ...reviews,
     count: reviews.count + 1,
     clean: review && found.length === 0 ? { tree: review.tree, end } : null,
-    notes: [...new Set([...reviews.notes, ...(note ? [`${aboutFindings}${note}`] : [])])],
+    notes: note
+      ? [...reviews.notes.filter((old) => !old.endsWith(note)), aboutFindings + note]
+      : reviews.notes,
   };
   return {
     review: null,

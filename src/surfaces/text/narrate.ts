@@ -60,7 +60,9 @@ function linesOf(event: RunEvent, state: RunState): Line[] {
     case "pull_request.saved":
       return [line(`${event.draft ? "Draft pull" : "Pull"} request: ${event.url}`, "strong")];
     case "model.chosen":
-      return event.replaces ? [line(`${event.name} takes over from ${event.replaces}`, "warning")] : [];
+      return event.replaces && !state.review
+        ? [line(`${event.name} takes over from ${event.replaces}`, "warning")]
+        : [];
     case "run.waiting":
       return [
         line(
