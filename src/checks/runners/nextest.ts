@@ -45,7 +45,8 @@ async function watch({ results, only }: WatchedCheck): Promise<Watcher> {
   const onLine = (line: string): void => {
     const [, word = "", running, seconds, program, name] = STATUS.exec(line) ?? [];
     const file = ERROR.test(previous) && ERROR_PLACE.exec(line)?.[1];
-    isStopping ||= STOPPING.test(line);
+    // Our signal goes to the whole group, so a test may die of it before nextest says that it is stopping.
+    isStopping ||= STOPPING.test(line) || word === "SIGTERM";
     if (file) broken.set(file, extended(broken.get(file), `${previous}\n${line}`));
     else if (name && !isStopping) {
       const status = /^(PASS|LEAK|FLAKY|SLOW)/.test(word) ? "passed" : "failed";
