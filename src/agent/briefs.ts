@@ -1,3 +1,4 @@
+import { wasCutShort } from "../schema/events/pursuit.ts";
 import { isOutside, recallsThread } from "../schema/fold/agent.ts";
 import { hasOwnChecks, maySplit } from "../schema/fold/goal.ts";
 import type { RunState } from "../schema/fold/state.ts";
@@ -76,7 +77,7 @@ export function memory({ said, notes, protectionBrief }: RunState): string {
 }
 
 function wasCutWhilePassing({ turnEnd, latest }: RunState): boolean {
-  return latest?.passed === true && (turnEnd === "step-limit" || turnEnd === "crowded");
+  return latest?.passed === true && wasCutShort(turnEnd);
 }
 
 function planRequest(state: RunState, situation: string): string {

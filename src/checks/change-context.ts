@@ -120,7 +120,7 @@ function hasGeneratedName({ title, file }: NamedTest, textOf: (path: string) => 
   if (title.endsWith(file)) return false;
   const isWritten = (part: string): boolean => text.includes(part) || file.includes(part);
   const parts = title.split(/\s/.test(title) ? / > |::/ : /::|\.(?![^[]*\])/);
-  return !parts.every(isWritten) || (HAS_DOCTESTS.test(text) && !/test/i.test(title));
+  return !parts.every(isWritten) || (!/test/i.test(title) && HAS_DOCTESTS.test(text));
 }
 
 /** The part of a title that its source is sure to hold: no parameters, subtests or ordinals. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { entriesOf } from "./runners/project.ts";
+import { entriesOf } from "../util/folders.ts";
 
 /** What a person puts in a folder before there is any code: a specification, a licence, pictures, sample data. */
 const PAPER =

@@ -53,7 +53,7 @@ function resumedByHand({ file }: BatchView, job: JobView): JobView | undefined {
 }
 
 /** A damaged journal is its own run's trouble, and not the list's. */
-function observed(run: string): Observed | undefined {
+export function observed(run: string): Observed | undefined {
   try {
     return client.exists(run) ? client.status(run) : undefined;
   } catch (error) {

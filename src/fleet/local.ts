@@ -4,8 +4,9 @@ import { waitForJobLock } from "../client/job/lock.ts";
 import { JOBS_AT_ONCE, JobPool } from "../client/job/pool.ts";
 import type { Ending, Job, JobState } from "../schema/batch/job.ts";
 import { limitsIn, mostOf } from "../schema/batch/spend.ts";
-import { messageOf, UsageError } from "../util/errors.ts";
+import { messageOf } from "../util/errors.ts";
 import type { Batch } from "./batch.ts";
+import { observed } from "./by-hand.ts";
 import { drive } from "./rules/drive.ts";
 import { resultsFor } from "./rules/states.ts";
 
@@ -45,13 +46,8 @@ async function waitForLiveRuns(batch: Batch, { pausing, onWarning }: Running): P
 /** The user may have resumed a job's run since the last start, or answered it. */
 function countSpentByHand(batch: Batch): void {
   for (const [run, standing] of batch.byRun) {
-    if (standing.status === "done" || !client.exists(run)) continue;
-    try {
-      batch.setRun(run, { ...standing, spent: mostOf(standing.spent, client.status(run).state.spent) });
-    } catch (error) {
-      // A damaged journal fails its own job, and no other.
-      if (!(error instanceof UsageError)) throw error;
-    }
+    const now = standing.status === "done" ? undefined : observed(run);
+    if (now) batch.setRun(run, { ...standing, spent: mostOf(standing.spent, now.state.spent) });
   }
 }
 

@@ -1,3 +1,4 @@
+import { wasCutShort } from "../schema/events/pursuit.ts";
 import type { CheckResult } from "../schema/events/verification.ts";
 import { spentBudget } from "../schema/fold/budget.ts";
 import { hasOwnChecks, isItemMet } from "../schema/fold/goal.ts";
@@ -24,8 +25,7 @@ export function looksMet(state: RunState): boolean {
 
 /** Whether we cut the newest round short, and the worker can go on. It may have more to do than the checks show. */
 export function isMidTurn(state: RunState): boolean {
-  const wasCut = state.turnEnd === "step-limit" || state.turnEnd === "crowded";
-  return wasCut && !spentBudget(state) && !isStalled(state);
+  return wasCutShort(state.turnEnd) && !spentBudget(state) && !isStalled(state);
 }
 
 /** Whether the model stopped of its own accord, on these very files, with no question open. */

@@ -3,7 +3,7 @@ import { Outage } from "../agent/worker.ts";
 import { OutOfTime, Paused } from "../util/interruptions.ts";
 
 /** The work of one state. It records what it does in the journal, and gives the name of its result. */
-export type Phase<Result extends string = string> = () => Promise<Result>;
+export type Phase = () => Promise<string>;
 
 /** Why a phase ended with no result. It is sent once the phase has stopped, so that none outlives its state. */
 export interface Interruption {
@@ -38,7 +38,11 @@ export function placeholders<const Name extends string>(...names: Name[]): Recor
 
 /** For the wildcard at a machine's root: an event that no state takes ends the machine, and never hangs it. */
 export function rethrow({ event }: { event: PhaseEvent }): never {
-  throw event.error ?? new Error(`No state takes the result "${event.type}".`);
+  throw errorOf(event);
+}
+
+export function errorOf(event: PhaseEvent): unknown {
+  return event.error ?? new Error(`No state takes the result "${event.type}".`);
 }
 
 /** Runs a machine, and gives the name of the final state that it reaches. Throws what it has no state for. */

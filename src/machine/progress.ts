@@ -1,4 +1,4 @@
-import type { Judgement, Remedy } from "../schema/events/pursuit.ts";
+import { type Judgement, type Remedy, wasCutShort } from "../schema/events/pursuit.ts";
 import type { Verdict } from "../schema/events/verification.ts";
 import { isOutside } from "../schema/fold/agent.ts";
 import { outputMark, stepsDoneIn } from "../schema/fold/progress.ts";
@@ -42,7 +42,7 @@ export function judgeRound(state: RunState, verdict: Verdict, changed: boolean):
     Math.floor(stall) > Math.floor(progress.stall)
       ? (remedies(state)[Math.floor(stall) - 1] ?? "give-up")
       : undefined;
-  const isFinishedTry = changed && turnEnd !== "crowded" && turnEnd !== "step-limit";
+  const isFinishedTry = changed && !wasCutShort(turnEnd);
   const goesBack = strict
     ? !kept && isFinishedTry
     : worse >= WORSE_ROUNDS_ALLOWED + 1 && !onlyTiesStart(state);
@@ -97,8 +97,7 @@ function stallOf(
   const finishedAStep = stepsDoneIn(state) > progress.stepsDone;
   const saysMore = !progress.seen.includes(outputMark(results));
   if (!changed || progress.seen.includes(tree)) {
-    const wasCutShort = turnEnd === "crowded" || turnEnd === "step-limit";
-    return wasCutShort || finishedAStep || saysMore ? STALL.unfruitful : STALL.idle;
+    return wasCutShort(turnEnd) || finishedAStep || saysMore ? STALL.unfruitful : STALL.idle;
   }
   if (trend === "climbing") return 0;
   if (trend === "worse" && progress.best?.earned) return STALL.unfruitful;

@@ -1,7 +1,7 @@
 import { assign, raise, setup } from "xstate";
 import type { Outcome } from "../schema/events/lifecycle.ts";
 import { attemptMachine, type Fold } from "./attempt.ts";
-import { type PhaseEvent, placeholders } from "./phase.ts";
+import { errorOf, type PhaseEvent, placeholders } from "./phase.ts";
 
 export interface End {
   outcome: Outcome;
@@ -20,7 +20,7 @@ export const runMachine = setup({
   actors: { ...placeholders("prepare", "race", "merge", "close"), attempt: attemptMachine },
   actions: {
     keepError: assign({
-      error: ({ event }) => event.error ?? new Error(`No state takes the result "${event.type}".`),
+      error: ({ event }) => errorOf(event),
     }),
   },
 }).createMachine({

@@ -12,7 +12,7 @@ import type { Snapshots } from "../workspace/snapshots.ts";
 import { withoutRunsChanges } from "../workspace/tracking/authorship.ts";
 import { commitMessage } from "../workspace/tracking/commit-message.ts";
 import { commitRound } from "../workspace/tracking/commits.ts";
-import { restoreTree } from "../workspace/tracking/files.ts";
+import { applyChange } from "../workspace/tracking/files.ts";
 import type { RunContext } from "./context.ts";
 
 /** Brings the best attempt's changes into the workspace, around the user's own. Gives that attempt's outcome. */
@@ -23,14 +23,7 @@ export async function mergeAttempt(run: RunContext): Promise<AttemptOutcome> {
   if (!race || !kept?.end) throw new Error(`Every attempt failed. ${attempts[0]?.end?.reason}`);
 
   const own = stateOfAttempt(journal.state, kept.number);
-  const work = { before: race.tree, after: await workOf(own, snapshots, race.tree) };
-  let conflicts: string[] = [];
-  const merge = async (): Promise<string> => {
-    const merged = await snapshots.merge({ ...work, onto: journal.state.tree ?? race.tree }, () => "onto");
-    ({ conflicts } = merged);
-    return merged.tree;
-  };
-  await restoreTree(run, merge, "untildone");
+  const conflicts = await applyChange(run, race.tree, await workOf(own, snapshots, race.tree));
 
   const [before, onto] = [race.reference ?? race.tree, own.reference ?? race.tree];
   const after = journal.state.reference ?? before;

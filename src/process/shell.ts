@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { randomId } from "../util/id.ts";
 import type { CheckQueue } from "./check-queue.ts";
 import { BASH, BASH_C, type Command, type CommandResult, type Launch } from "./command.ts";
 import { Environment } from "./environment.ts";
@@ -208,7 +209,7 @@ export class Shell {
   #start(): Parts {
     this.#closing.signal.throwIfAborted();
     if (!this.#parts) {
-      const reaper = new Reaper(this.options.run ?? randomBytes(5).toString("hex"));
+      const reaper = new Reaper(this.options.run ?? randomId());
       this.#parts = { reaper, pipes: new Pipes(reaper.folder), folders: new TempFolder(reaper.folder) };
     }
     return this.#parts;

@@ -17,35 +17,31 @@ export interface Checkpoint extends Derived {
 const NOTHING: Checkpoint = { offset: 0, crc: 0, state: EMPTY_STATE };
 
 /** What a list of runs shows. These are public, through `list --json`, so they have the same shape in every build. */
-const LISTED = [
-  ...[
-    "id",
-    "seq",
-    "time",
-    "started",
-    "kind",
-    "workspace",
-    "worktree",
-    "settings",
-    "ending",
-    "isCleared",
-    "carriedFrom",
-  ],
-  ...[
-    "goal",
-    "said",
-    "model",
-    "latest",
-    "plan",
-    "refusals",
-    "questions",
-    "budget",
-    "spent",
-    "attempts",
-    "keptAttempt",
-    "isUndone",
-  ],
-] as (keyof RunState)[];
+const LISTED: (keyof RunState)[] = [
+  "id",
+  "seq",
+  "time",
+  "started",
+  "kind",
+  "workspace",
+  "worktree",
+  "settings",
+  "ending",
+  "isCleared",
+  "carriedFrom",
+  "goal",
+  "said",
+  "model",
+  "latest",
+  "plan",
+  "refusals",
+  "questions",
+  "budget",
+  "spent",
+  "attempts",
+  "keptAttempt",
+  "isUndone",
+];
 
 /** The run's state now: its checkpoint, and the events since. Whoever will write to it is `thorough`. */
 export function loadRun(folder: RunFolder, { thorough = false } = {}): Checkpoint {

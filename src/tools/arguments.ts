@@ -44,7 +44,7 @@ export function parseCall(tools: readonly Tool[], call: ToolCall): ParsedCall {
   const { success, data, error } = tool.schema.safeParse(typed);
   if (success) return { tool, input: data };
 
-  const shape = shapeOf(tool);
+  const shape = Shape.parse(parameters);
   const unused = Object.keys(shape.properties).filter((name) => !(name in typed));
   const ignored = unknownKeys(error).filter((key) => isCommentary(key, typed[key], unused));
   const rest = Object.fromEntries(Object.entries(typed).filter(([key]) => !ignored.includes(key)));

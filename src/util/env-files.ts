@@ -1,5 +1,5 @@
-import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { entriesOf } from "./folders.ts";
 import { learnSecrets } from "./masking.ts";
 import { readTypedFile } from "./typed-file.ts";
 
@@ -47,13 +47,5 @@ function* envFiles(workspace: string): Generator<string> {
       if (hasRoom && entry.isDirectory() && !NOT_THE_PROJECT.test(name))
         folders.push({ path: join(path, name), depth: depth + 1 });
     }
-  }
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
   }
 }

@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from "node:fs";
+import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { UsageError, unlessMissing } from "./errors.ts";
@@ -17,4 +17,13 @@ export function workspaceAt(folder: string): string {
   if (!unlessMissing(() => statSync(folder))?.isDirectory())
     throw new UsageError(`${folder} is not a folder.`);
   return realpathSync(folder);
+}
+
+/** A folder that is missing, or that we may not read, has none. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
 }

@@ -121,7 +121,7 @@ export class Committer {
 
   async isReached(commit: string): Promise<boolean> {
     if (commit === this.#reached) return true;
-    return (await this.#git.ask(["merge-base", "--is-ancestor", commit, "HEAD"])) !== undefined;
+    return this.#git.isAncestor(commit, "HEAD");
   }
 
   /** Gives the index the commit's changes, so that what shows as staged is what the user staged. */

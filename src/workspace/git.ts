@@ -48,6 +48,14 @@ export class Git {
     }
   }
 
+  async isAncestor(commit: string, tip: string): Promise<boolean> {
+    return (await this.ask(["merge-base", "--is-ancestor", commit, tip])) !== undefined;
+  }
+
+  async isBranchName(name: string): Promise<boolean> {
+    return (await this.ask(["check-ref-format", "--branch", name])) === name;
+  }
+
   bytes(args: string[], input?: Input): Promise<Buffer> {
     return this.stream(args, input, async (output) => Buffer.concat(await output.toArray()));
   }

@@ -7,7 +7,7 @@ import { Checkout } from "./snapshots/checkout.ts";
 import { differences } from "./snapshots/differences.ts";
 import { Ledger } from "./snapshots/ledger.ts";
 import { type Merged, mergeTrees, type Resolver, type Trees } from "./snapshots/merge.ts";
-import { MODES_FILE, modesEdit, readModes } from "./snapshots/modes.ts";
+import { MODES_FILE, modesEdit, PLAIN, readModes } from "./snapshots/modes.ts";
 import type { Stamp } from "./snapshots/stamp.ts";
 import { readStart, type Start } from "./snapshots/start.ts";
 import { EMPTY_TREE, storeGit } from "./snapshots/store.ts";
@@ -126,7 +126,7 @@ export class Snapshots {
     );
     const edits = files.map(({ path, bytes }) => ({
       path,
-      mode: modes.get(path) ?? "100644",
+      mode: modes.get(path) ?? PLAIN,
       content: { bytes },
     }));
     return writeTree(this.#git, base, edits);

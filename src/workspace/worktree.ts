@@ -35,12 +35,12 @@ export async function planWorktree(
   if (await find(`refs/heads/${branch}`))
     throw new UsageError(`${repository.root} already has a branch ${branch}. Delete or rename it.`);
 
-  const { root, workspace } = contextOf(origin, id);
+  const { root, workspace } = worktreeFolders(origin, id);
   return { worktree: { origin, root, branch, base }, workspace };
 }
 
 /** The top of a run's own checkout on this machine, and the folder in it that stands for `origin`. */
-export function contextOf(origin: string, id: string): { root: string; workspace: string } {
+export function worktreeFolders(origin: string, id: string): { root: string; workspace: string } {
   const repository = requireRepository(origin, "--worktree");
   const all = worktreesFolder();
   mkdirSync(all, { recursive: true, mode: 0o700 });

@@ -3,6 +3,7 @@ import { beyond, type Charge, NO_CHARGE, sumOf } from "../../schema/events/charg
 import { MAIN_THREAD, type ToolCall } from "../../schema/events/conversation.ts";
 import type { Recorder } from "../../schema/fold/state.ts";
 import type { Outputs } from "../../store/outputs.ts";
+import { type Warn, warnOnce } from "../../store/warn.ts";
 import { oneLine } from "../../util/format.ts";
 import { maskSecrets } from "../../util/masking.ts";
 
@@ -30,7 +31,7 @@ const RESULT_BYTES = 2000;
 const INPUT_BYTES = 16_000;
 const TELLING_FIELDS = ["command", "pattern", "query", "url", "file_path", "path", "description"];
 /** Each of an agent's processes would repeat them. */
-const warnings = new WeakMap<Recorder, Set<string>>();
+const warnings = new WeakMap<Recorder, Warn>();
 
 /** Writes what one process of an agent does into the journal, in the events of our own loop. */
 export class TranscriptWriter {
@@ -59,9 +60,9 @@ export class TranscriptWriter {
 
   warn(message: string): void {
     const { recorder } = this.sinks;
-    const said = warnings.get(recorder) ?? new Set();
-    if (!said.has(message)) recorder.record({ type: "run.warned", message });
-    warnings.set(recorder, said.add(message));
+    const warn = warnings.get(recorder) ?? warnOnce(recorder);
+    warnings.set(recorder, warn);
+    warn(message);
   }
 
   charge(charge: Partial<Charge>): void {

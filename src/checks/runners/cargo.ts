@@ -80,8 +80,8 @@ const RUNNING =
   /^ {5}Running (?:(?:unittests )?(.+\.rs) \((.+)\)|`(?:.* )?(\S*\/deps\/[\w-]+-[0-9a-f]{16})(?: .*)?`)$/;
 const DOC_TESTS = /^ {3}Doc-tests \S+$/;
 const DOCTEST = /^(.+?) - (.*?) ?\(line (\d+)\)$/;
-const ERROR = /^error(\[\w+\])?: /;
-const ERROR_PLACE = /^\s*--> (.+?):\d+:\d+$/;
+export const ERROR = /^error(\[\w+\])?: /;
+export const ERROR_PLACE = /^\s*--> (.+?):\d+:\d+$/;
 const PANIC_PLACE = /panicked at (?:'.*', )?(.+?):(\d+):\d+/;
 
 interface Program {

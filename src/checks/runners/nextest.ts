@@ -4,15 +4,13 @@ import type { ReportBuilder } from "../reports/builder.ts";
 import { readJunitXml } from "../reports/junit-xml.ts";
 import { extended } from "../reports/message.ts";
 import type { WatchedCheck } from "../reports/reader.ts";
-import { cargoCommand } from "./cargo.ts";
+import { cargoCommand, ERROR, ERROR_PLACE } from "./cargo.ts";
 import type { Runner, Watcher } from "./runner.ts";
 import { RESULTS_FILE, runsOf, withFlags } from "./shims.ts";
 
 /** `PASS [   0.049s] (1/3) package::program module::test`, or `SLOW [> 60.000s] ...` while it runs. */
 const STATUS = /^ *(?:TRY \d+ )?([A-Z][A-Z +-]*) \[(>?) *([\d.]+)s\] (?:\(.*?\) )?(\S+) (\S.*)$/;
 const STOPPING = /^ *Cancell?ing due to (signal|interrupt)/;
-const ERROR = /^error(\[\w+\])?: /;
-const ERROR_PLACE = /^\s*--> (.+?):\d+:\d+$/;
 
 export const nextest: Runner = {
   name: "cargo nextest",

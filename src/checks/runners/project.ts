@@ -1,7 +1,8 @@
-import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import * as z from "zod";
 import { findProgram } from "../../process/sandbox/programs.ts";
+import { entriesOf } from "../../util/folders.ts";
 
 const Manifest = z.looseObject({
   scripts: z.record(z.string(), z.unknown()).optional(),
@@ -121,14 +122,5 @@ export class Project {
     return entriesOf(join(this.root, folder)).flatMap((entry) =>
       entry.isDirectory() && !NOT_SOURCE.test(entry.name) ? entry.name : [],
     );
-  }
-}
-
-/** A folder that is missing, or that we may not read, has none. */
-export function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
   }
 }

@@ -104,7 +104,7 @@ async function onTopOfRemote(
   { branch, ours, message }: Record<"branch" | "ours" | "message", string>,
 ): Promise<string> {
   const tip = await fetchBranch(git, pushRemote, branch);
-  if (!tip || (await git.ask(["merge-base", "--is-ancestor", tip, ours])) !== undefined) return ours;
+  if (!tip || (await git.isAncestor(tip, ours))) return ours;
   // A push may have arrived, and its answer or our record of it been lost.
   const before = state.pushed?.work ?? ((await isRunsCommit(git, state.id, tip)) ? tip : undefined);
   if (!before)

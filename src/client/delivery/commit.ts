@@ -125,7 +125,7 @@ async function stillOnDisk<W extends Work>({ snapshots }: StoredRun, work: W): P
 }
 
 async function checkNewBranch(git: Git, branch: string): Promise<void> {
-  if ((await git.ask(["check-ref-format", "--branch", branch])) !== branch)
+  if (!(await git.isBranchName(branch)))
     throw new UsageError(`"${branch}" cannot be the name of a branch. Choose one such as fix/login.`);
   const taken = (await git.text(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]))
     .split("\n")

@@ -46,7 +46,7 @@ export async function findRepository(typed: string, from: string): Promise<Found
         `${typed} has no ${ref === "HEAD" ? "commit yet" : `branch, tag or commit "${ref}"`}.`,
       );
     },
-    isBranchName: async (name) => (await git.ask(["check-ref-format", "--branch", name])) === name,
+    isBranchName: (name) => git.isBranchName(name),
     branchInWayOf: (name) =>
       [...refs.keys()]
         .flatMap((ref) => /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? [])

@@ -10,7 +10,7 @@ import { Git } from "../../workspace/git.ts";
 import { repositoryAt } from "../../workspace/repository.ts";
 import { writeStart } from "../../workspace/snapshots/start.ts";
 import { snapshotsOf } from "../../workspace/tracking/files.ts";
-import { addWorktree, contextOf, removeWorktree } from "../../workspace/worktree.ts";
+import { addWorktree, removeWorktree, worktreeFolders } from "../../workspace/worktree.ts";
 import { COMMITS } from "./archive.ts";
 import type { JobRepository } from "./repository.ts";
 
@@ -19,7 +19,7 @@ export async function bundleCommits(
   folder: RunFolder,
   { origin }: JobRepository,
 ): Promise<string | undefined> {
-  const { root } = contextOf(origin, folder.id);
+  const { root } = worktreeFolders(origin, folder.id);
   if (!existsSync(root)) return undefined;
   const git = new Git(root);
   const ours = ["HEAD", "--not", "--remotes=origin"];
@@ -53,7 +53,7 @@ export async function moveIn(folder: RunFolder, repository: JobRepository, head?
   const { state } = loadRun(folder);
   if (!state.worktree || !state.tree) throw new Error(`Run ${folder.id} came without its files.`);
   const { origin, git } = repository;
-  const { root, workspace } = contextOf(origin, folder.id);
+  const { root, workspace } = worktreeFolders(origin, folder.id);
   const worktree = { ...state.worktree, origin, root };
   if (existsSync(folder.file(COMMITS))) await git.text(["bundle", "unbundle", folder.file(COMMITS)]);
   await addWorktree({ ...worktree, base: await repository.require(head ?? worktree.base) });

@@ -6,7 +6,7 @@ import { stateFolder } from "../../util/folders.ts";
 import { idOf } from "../../util/id.ts";
 import type { Git } from "../../workspace/git.ts";
 import { remoteGit } from "../../workspace/remote-git.ts";
-import { contextOf, inTurnAt, removeWorktree } from "../../workspace/worktree.ts";
+import { inTurnAt, removeWorktree, worktreeFolders } from "../../workspace/worktree.ts";
 
 /** The repository that a job works from and delivers to: the user's own, or our clone of a remote one. */
 export class JobRepository {
@@ -61,7 +61,7 @@ export class JobRepository {
   async delivered(results: readonly string[]): Promise<string | undefined> {
     const tip = await this.tip();
     if (!tip) return undefined;
-    for (const result of results) if (await this.#leadsTo(result, tip)) return result;
+    for (const result of results) if (await this.git.isAncestor(result, tip)) return result;
     if (this.#job.merge) return undefined;
     throw new UsageError(
       `${this.#job.repo} already has a branch ${branchOf(this.#job)}. Delete or rename it.`,
@@ -104,15 +104,16 @@ export class JobRepository {
     );
   }
 
-  async #leadsTo(commit: string, tip: string): Promise<boolean> {
-    return (await this.git.ask(["merge-base", "--is-ancestor", commit, tip])) !== undefined;
-  }
-
   /** Removes the run's worktree and its branch, whatever they hold. */
   async clearWorktree(): Promise<void> {
     const { origin } = this;
     const { run } = this.#job;
-    await removeWorktree({ origin, root: contextOf(origin, run).root, branch: `untildone/${run}`, base: "" });
+    await removeWorktree({
+      origin,
+      root: worktreeFolders(origin, run).root,
+      branch: `untildone/${run}`,
+      base: "",
+    });
   }
 
   /** The hash that a name stands for. */

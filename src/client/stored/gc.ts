@@ -91,7 +91,7 @@ async function unmergedWork({ origin, root }: Worktree): Promise<string | undefi
   ]);
   if (changes !== "") return `${root} holds work that is not committed.`;
   const head = await git.text(["rev-parse", "HEAD"]);
-  const isMerged = (await new Git(origin).ask(["merge-base", "--is-ancestor", head, "HEAD"])) !== undefined;
+  const isMerged = await new Git(origin).isAncestor(head, "HEAD");
   return isMerged ? undefined : `${root} holds commits that are not merged into ${origin}.`;
 }
 

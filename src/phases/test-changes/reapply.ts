@@ -1,8 +1,8 @@
 import { notices } from "../../agent/notices.ts";
 import { tell } from "../../agent/tell.ts";
-import { restoreTree, takeSnapshot } from "../../workspace/tracking/files.ts";
+import { applyChange, takeSnapshot } from "../../workspace/tracking/files.ts";
 import { protectionOf } from "../checking/protect.ts";
-import type { GoalRun, RunContext } from "../context.ts";
+import type { GoalRun } from "../context.ts";
 
 /** Puts in place what was put back or withdrawn, as far as the user has allowed it since. Gives the tree after that. */
 export async function reapplyAllowed(run: GoalRun, tree: string): Promise<string> {
@@ -30,13 +30,4 @@ export async function reapplyAllowed(run: GoalRun, tree: string): Promise<string
   if (paths.length > 0) tell(journal, notices.reapplied(paths));
   journal.record({ type: "work.reapplied", paths });
   return takeSnapshot(run, "verify");
-}
-
-/** Makes in the workspace the change that leads from `before` to `after`. Lines that have changed since then stay. */
-export async function applyChange(run: RunContext, before: string, after: string): Promise<void> {
-  const merged = async (): Promise<string> => {
-    const onto = run.journal.state.tree ?? before;
-    return (await run.snapshots.merge({ before, after, onto }, () => "onto")).tree;
-  };
-  await restoreTree(run, merged, "untildone");
 }

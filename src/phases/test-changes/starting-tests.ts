@@ -9,11 +9,11 @@ import type { Verdict } from "../../schema/events/verification.ts";
 import { resultOf } from "../../schema/fold/verification.ts";
 import type { Check } from "../../schema/goal/goal.ts";
 import { Evidence } from "../../store/evidence.ts";
+import { applyChange } from "../../workspace/tracking/files.ts";
 import { holdTrial } from "../checking/copy-trial.ts";
 import { withinBudget } from "../checking/overtime.ts";
 import { checksOf, inCopy, inPlace, runChecks } from "../checking/run-checks.ts";
 import type { RunContext } from "../context.ts";
-import { applyChange } from "./reapply.ts";
 
 /** Runs the checks on the new code with the starting tests, and says how that differs from `verdict`. */
 export async function runStartingTests(

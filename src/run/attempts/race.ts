@@ -8,7 +8,6 @@ import { type GoalRun, goalRunOf, type RunContext } from "../../phases/context.t
 import { workbenchOf } from "../../phases/workbench.ts";
 import { CheckQueue } from "../../process/check-queue.ts";
 import { AttemptOutcome } from "../../schema/events/attempts.ts";
-import { stateOfAttempt } from "../../schema/fold/attempts.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { warnAtStart } from "../../store/warn.ts";
 import { settleOpenCalls } from "../../tools/interrupted.ts";
@@ -39,7 +38,7 @@ export async function race(run: GoalRun): Promise<"decided"> {
       await inAttempt(run, order, async (attempt) => {
         const outcome = await pursueIn(attempt);
         stop.signal.throwIfAborted();
-        end(outcome, reasonFor(outcome, stateOfAttempt(journal.state, number)));
+        end(outcome, reasonFor(outcome, attempt.journal.state));
         if (outcome === "proven") stop.abort(overtaken);
       });
     } catch (error) {

@@ -20,6 +20,7 @@ import { bytesFor } from "../../schema/events/tokens.ts";
 import type { Recorder } from "../../schema/fold/state.ts";
 import { threadOf } from "../../schema/fold/threads.ts";
 import type { Warn } from "../../store/warn.ts";
+import { warnOnce } from "../../store/warn.ts";
 import type { Remark } from "../../tools/pipeline.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { isInside } from "../../workspace/paths.ts";
@@ -97,12 +98,4 @@ function unreadable(run: RunContext): ReadOptions["isUnreadable"] {
         isInside(origin, file) ? [file, join(run.workspace, relative(origin, file))] : file,
       )
       .some((file) => isUnreadable?.(file) || hidden.some((secret) => isInside(secret, file)));
-}
-
-function warnOnce(recorder: Recorder): Warn {
-  const said = new Set<string>();
-  return (message) => {
-    if (!said.has(message)) recorder.record({ type: "run.warned", message });
-    said.add(message);
-  };
 }

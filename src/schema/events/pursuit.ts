@@ -14,6 +14,11 @@ export type PlanStep = z.infer<typeof PlanStep>;
 export const TurnEnd = z.enum(["replied", "blocked", "budget", "step-limit", "crowded", "looping"]);
 export type TurnEnd = z.infer<typeof TurnEnd>;
 
+/** Whether we ended the turn for want of steps or room, while the worker was still at work. */
+export function wasCutShort(end: TurnEnd | null): boolean {
+  return end === "step-limit" || end === "crowded";
+}
+
 /** What is done about a lack of progress. After `roll-back`, they are in the order in which they are tried. */
 export const Remedy = z.enum(["roll-back", "nudge", "replan", "restart", "escalate", "give-up"]);
 export type Remedy = z.infer<typeof Remedy>;

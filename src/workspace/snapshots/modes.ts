@@ -6,15 +6,15 @@ import type { Edit } from "./write-tree.ts";
 export const MODES_FILE = `${OWN_FOLDER}/modes.json`;
 
 export const LINK = "120000";
-const EXECUTABLE = "100755";
-const PLAIN = "100644";
+export const EXECUTABLE = "100755";
+export const PLAIN = "100644";
 
-/** The permissions of the files that do not have the usual ones. */
 /** Git, or a cache of its answers. */
 export interface Reader {
   text(args: string[], input?: string): Promise<string>;
 }
 
+/** The permissions of the files that do not have the usual ones. */
 export type Modes = Map<string, number>;
 
 export function gitMode(mode: number): string {

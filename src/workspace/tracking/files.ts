@@ -100,3 +100,19 @@ function warnOfSkippedFiles({ journal, snapshots }: TrackedRun): void {
   warn(tooLarge, "No snapshot holds files over 1 GiB, so these cannot be restored");
   warn(unreadable, "Skipped in snapshots and copies, because you may not read them");
 }
+
+/**
+ * Makes in the workspace the change that leads from `before` to `after`. Lines that have changed since then stay,
+ * and their files are given.
+ */
+export async function applyChange(run: TrackedRun, before: string, after: string): Promise<string[]> {
+  let conflicts: string[] = [];
+  const merge = async (): Promise<string> => {
+    const onto = run.journal.state.tree ?? before;
+    const merged = await run.snapshots.merge({ before, after, onto }, () => "onto");
+    ({ conflicts } = merged);
+    return merged.tree;
+  };
+  await restoreTree(run, merge, "untildone");
+  return conflicts;
+}

@@ -10,15 +10,15 @@ const TONES: Record<string, Tone> = { "+": "good", "-": "bad", "@": "quiet", d: 
 export async function diff({ here, args, flags }: Invocation<{ stat?: boolean }>): Promise<void> {
   const observed = client.status(client.findGoalFirst(here, args[0]));
   const span = await spanOf(observed);
-  const files = span ? await changedFiles(observed.state, [span.from, span.to]) : [];
 
   if (flags.json) {
+    const files = span ? await changedFiles(observed.state, [span.from, span.to]) : [];
     const patch = flags.stat ? undefined : ((await span?.snapshots.diff(span.from, span.to)) ?? "");
     printJson({ run: observed.state.id, from: span?.from ?? null, to: span?.to ?? null, files, patch });
-  } else if (!span || files.length === 0) {
+  } else if (!span || (await span.snapshots.changes(span.from, span.to)).length === 0) {
     print([line("No file has changed.")], process.stderr);
   } else if (flags.stat) {
-    print(statLines(files));
+    print(statLines(await changedFiles(observed.state, [span.from, span.to])));
   } else if (process.stdout.isTTY) {
     const lines = (await span.snapshots.diff(span.from, span.to)).trimEnd().split(/\r?\n/);
     print(lines.map((text) => line(text, TONES[text.charAt(0)])));

@@ -1,4 +1,3 @@
-import { testChanges } from "../../../client/stored/test-changes.ts";
 import type { Membership } from "../../../fleet/view.ts";
 import type { Status } from "../../../schema/status.ts";
 import { messageOf } from "../../../util/errors.ts";
@@ -17,7 +16,7 @@ import type { Fields, Host, Screen } from "./screen.ts";
 
 /** A job that has no run yet may get one at any moment. */
 const AWAIT_START_MS = 2000;
-const UNREAD: Stored = { tests: testChanges([]), files: null };
+const UNREAD: Stored = { tests: { fixed: [], broken: [], missing: [], failing: [], added: [] }, files: null };
 
 /** One run: its view, kept current by its events, and what the reader has opened or asked of it. */
 export class RunScreen implements Screen {

@@ -1,5 +1,5 @@
-import { type Dirent, readdirSync } from "node:fs";
 import { resolve } from "node:path";
+import { entriesOf } from "../../../util/folders.ts";
 import type { SlashCommand } from "../../chat/session.ts";
 import { spelledOut } from "../../text/plain.ts";
 import type { MenuItem } from "../draw/menu.ts";
@@ -53,12 +53,4 @@ export function completions({ text, cursor }: Draft, offers: readonly Offer[], h
   return (offers.find((offer) => offer.name === name)?.words ?? [])
     .filter((label) => label.startsWith(word))
     .map((label) => ({ label, text: `${label} `, from: cursor - word.length, isSure: false }));
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
