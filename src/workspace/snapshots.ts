@@ -4,7 +4,7 @@ import type { Git } from "./git.ts";
 import { decodeName, foldersOf } from "./names.ts";
 import { OWN_FOLDER } from "./paths.ts";
 import { Checkout } from "./snapshots/checkout.ts";
-import { differences } from "./snapshots/differences.ts";
+import { differences, renames } from "./snapshots/differences.ts";
 import { Ledger } from "./snapshots/ledger.ts";
 import { type Merged, mergeTrees, type Resolver, type Trees } from "./snapshots/merge.ts";
 import { MODES_FILE, modesEdit, PLAIN, readModes } from "./snapshots/modes.ts";
@@ -141,6 +141,11 @@ export class Snapshots {
       decodeName(await this.#ask(args, input));
     const found = await differences({ text }, from, to);
     return found.map(({ path, status }) => ({ path, status }));
+  }
+
+  /** The new path of each file that was moved, by its old one. */
+  renames(from: string, to: string): Promise<Map<string, string>> {
+    return renames(this.#git, from, to);
   }
 
   /** A patch to read: of these paths or of all, with renames found, and binary files only named. */

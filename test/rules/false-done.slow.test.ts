@@ -109,6 +109,13 @@ describe("protected tests", () => {
       expect.stringMatching(/renamed to test\/moved.test.js; no longer run: .*squares 3/),
     ]);
   });
+
+  test("a test file's new name is given as it is, also if git would quote it", async () => {
+    const moved = bash(`git mv ${TEST} test/carré.test.js`);
+    const w = await world({ files: FILES, script: acting([moved, reach(3)]) });
+    const { exitCode, stdout } = await w.cli(...RUN, "--allow-edit", "test/**", "--max-rounds", "1");
+    expect([exitCode, stdout]).toEqual([0, expect.stringContaining("renamed to test/carré.test.js")]);
+  });
 });
 
 describe("a check that exits with 0", () => {

@@ -76,8 +76,7 @@ async function renamesIn(
 ): Promise<Map<string, string>> {
   const { reference } = journal.state;
   if (reference === null || !changes.some(({ what }) => what === "deleted")) return new Map();
-  const found = (await snapshots.diff(reference, tree)).matchAll(/^rename from (.+)\nrename to (.+)$/gm);
-  return new Map(Array.from(found, ([, from = "", to = ""]) => [from, to]));
+  return snapshots.renames(reference, tree);
 }
 
 /** After the files have gone back to `tree`, no ending may list a change that is no longer there. */
