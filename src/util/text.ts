@@ -16,30 +16,22 @@ const BOM = "\ufeff";
 const SAMPLE_BYTES = 256 * 1024;
 /** Out of 100. Below this, the detector takes short Japanese files for Russian ones. */
 const CONFIDENT = 80;
-/** The detector gives these names to any text that is mostly English, whatever its few other characters are. */
-const WESTERN_ENCODINGS = ["ISO-8859-1", "windows-1252"];
-const BEYOND_ASCII = /[^\0-\x7f]+/g;
-/** A lone accented letter, two of them in a word, an apostrophe, or a sign that no letter follows. */
-const WESTERN_RUN =
-  /(?<![^\0-\x7f])([À-ÿ]|(?<=[a-z])([À-ÿ]{2}|’)|[À-ÿ]{2}(?=[a-z])|[\xa0-¿‘’“”–—…€](?![@-~]))(?![^\0-\x7f])/gi;
+/** What it gives an encoding in which the bytes are valid, if they are too few to say more. */
+const POSSIBLE = 10;
+/** The detector finds a Latin encoding in any text that is mostly English, whatever its few other characters are. */
+const LATIN = /^(ISO-8859-[129]|windows-125[02478])$/;
 
 /** Undefined for a binary file. */
 export function decodeText(bytes: Buffer): DecodedText | undefined {
   const utf8 = decodeAs(bytes, "UTF-8");
   if (utf8) return utf8;
-  const [best] = analyse(bytes.subarray(0, SAMPLE_BYTES));
-  const isSure = best && best.confidence >= CONFIDENT && !WESTERN_ENCODINGS.includes(best.name);
-  const detected = isSure && decodeAs(bytes, best.name);
+  const matches = analyse(bytes.subarray(0, SAMPLE_BYTES));
+  const other = matches.find(({ name, confidence }) => confidence >= POSSIBLE && !LATIN.test(name));
+  const detected = other && other.confidence >= CONFIDENT && decodeAs(bytes, other.name);
   if (detected) return detected;
   // Every byte is a character in ISO-8859-1, so any file opens, and is written back as it was.
   const western = decodeAs(bytes, "windows-1252") ?? decodeAs(bytes, "ISO-8859-1");
-  return western && { ...western, isGuess: !looksWestern(western.text) };
-}
-
-/** Other scripts, read as Western text, come out as long runs of accents and signs. This holds for one word too. */
-function looksWestern(text: string): boolean {
-  const count = (pattern: RegExp): number => text.slice(0, SAMPLE_BYTES).match(pattern)?.length ?? 0;
-  return count(WESTERN_RUN) * 2 >= count(BEYOND_ASCII);
+  return western && { ...western, isGuess: other !== undefined };
 }
 
 /** For a file that should be text. Only then is it safe to take zero bytes for UTF-16 without a byte-order mark. */

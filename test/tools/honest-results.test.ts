@@ -168,7 +168,7 @@ describe.each([
   });
 });
 
-test.each(["café", "Größe", "© 2020", "“it’s”", "ação, já"])(
+test.each(["café", "ação, já"])(
   "a short Western file that holds %s takes new accented text",
   async (word) => {
     const w = workbench({ a: iconv.encode(`${word} = OLD\n`, "windows-1252") });
@@ -176,6 +176,13 @@ test.each(["café", "Größe", "© 2020", "“it’s”", "ação, já"])(
     expect(w.bytes("a")).toEqual(iconv.encode(`${word} = crème\n`, "windows-1252"));
   },
 );
+
+test("a file that could also be Chinese takes the accents that it has, and refuses others", async () => {
+  const w = workbench({ a: iconv.encode("Müller = OLD\n", "windows-1252") });
+  await expect(w.use("edit", { path: "a", old_string: "OLD", new_string: "crème" })).rejects.toThrow("iconv");
+  await w.use("edit", { path: "a", old_string: "OLD", new_string: "Tür" });
+  expect(w.bytes("a")).toEqual(iconv.encode("Müller = Tür\n", "windows-1252"));
+});
 
 test.each([
   ["EUC-KR", "한국어"],
