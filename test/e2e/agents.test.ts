@@ -5,7 +5,7 @@ import { worldWith } from "../support/agent-world.ts";
 import { CLI, parseEvents } from "../support/command.ts";
 import { writeFiles } from "../support/files.ts";
 import { needs } from "../support/programs.ts";
-import { bash, inOrder, say } from "../support/script.ts";
+import { bash, call, inOrder, say } from "../support/script.ts";
 import { RUN_SQUARES, squares, UNSANDBOXED } from "../support/squares.ts";
 import { RUN_TINY, until, world } from "../support/world.ts";
 
@@ -126,6 +126,21 @@ test("Claude Code tells its cost even when the step budget stops it", async () =
   const { exitCode, all } = await cli(...RUN_TINY, "--agent", "claude", "--max-steps", "2");
   expect(exitCode, all).toBe(3);
   expect((await status()).spent.cost).toBeGreaterThan(1);
+});
+
+test("a file that Claude Code makes is told apart from one that it replaces", async () => {
+  const writing = (name, content) => () => call("Write", { file_path: join(w.dir, name), content });
+  const w = await worldWith("claude", () => [
+    writing("notes.txt", "new\n"),
+    writing("notes.txt", "newer\n"),
+    call("Bash", { command: MEND }),
+  ]);
+  await w.cli(...RUN_TINY, "--agent", "claude");
+  const writes = ofType(await w.events(), "tool.finished").filter(({ name }) => name === "Write");
+  expect(writes.map(({ ok, creates }) => [ok, creates])).toEqual([
+    [true, true],
+    [true, undefined],
+  ]);
 });
 
 test("the time at which Codex's usage limit lifts is read, and a pause ends the wait", async () => {

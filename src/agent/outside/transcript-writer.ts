@@ -100,8 +100,8 @@ export class TranscriptWriter {
     return this.#open.has(id);
   }
 
-  result(id: string, ok: boolean, whole: string): void {
-    this.#finish(id, ok, whole);
+  result(id: string, ok: boolean, whole: string, effect?: { creates: true }): void {
+    this.#finish(id, ok, whole, effect);
     // An older call may be a server that the agent keeps running, so it is not waited for.
     if (!this.#newest.some((id) => this.#open.has(id))) this.sinks.onStep();
   }
@@ -130,14 +130,21 @@ export class TranscriptWriter {
     this.sinks.recorder.record({ type: "agent.stopped", thread: this.sinks.thread, ...this.#take() });
   }
 
-  #finish(id: string, ok: boolean, whole: string): void {
+  #finish(id: string, ok: boolean, whole: string, effect?: { creates: true }): void {
     const identity = this.#open.get(id);
     if (!identity) return;
     this.#open.delete(id);
     const masked = maskSecrets(whole);
     const text = excerpt(masked, RESULT_BYTES);
     if (text !== masked) this.sinks.outputs?.keep(identity.output, masked);
-    this.sinks.recorder.record({ type: "tool.finished", thread: this.#thread, ...identity, ok, text });
+    this.sinks.recorder.record({
+      type: "tool.finished",
+      thread: this.#thread,
+      ...identity,
+      ok,
+      text,
+      ...effect,
+    });
   }
 
   #take(): Charge {

@@ -37,6 +37,8 @@ export const toolEvents = [
     text: z.string(),
     output: z.string(),
     images: z.array(StoredImage).optional(),
+    /** Another agent's call has made a new file. Our own tools say so in `file.writing`. */
+    creates: z.literal(true).optional(),
     /** A pause or a kill cut the call short. */
     interrupted: z.literal(true).optional(),
   }),

@@ -103,9 +103,8 @@ export class Calls {
 }
 
 /** A call's edit, unless it replaced a text that we have not seen: an editor would show that as a new file. */
-function ifWhole({ edit, creates, result }: CallEntry): Edit | undefined {
-  // Claude Code writes its own files, and its result is all that tells us of a new one.
-  return edit?.before !== null || creates || result.startsWith("File created") ? edit : undefined;
+function ifWhole({ edit, creates }: CallEntry): Edit | undefined {
+  return edit?.before !== null || creates ? edit : undefined;
 }
 
 function diffOf({ path, before, after }: Edit, { workspace }: RunState): acp.ToolCallContent {

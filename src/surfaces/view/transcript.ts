@@ -117,8 +117,12 @@ function toldOf(event: RunEvent, { spent }: RunState, lines: Line[]): Told | und
 }
 
 function finish(entries: TranscriptEntry[], event: EventOf<"tool.finished">): TranscriptEntry[] {
-  const { call, name, ok, text } = event;
-  const done = { status: ok ? "ok" : "failed", result: cut(text, MOST.result) } as const;
+  const { call, name, ok, text, creates } = event;
+  const done = {
+    status: ok ? "ok" : "failed",
+    result: cut(text, MOST.result),
+    ...(creates && { creates }),
+  } as const;
   const at = indexOfCall(entries, event);
   const begun = entries[at];
   if (begun?.kind === "call" && begun.status === "running")

@@ -44,6 +44,7 @@ const Event = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("user"),
     message: z.object({ content: z.array(z.unknown()) }),
+    tool_use_result: z.object({ type: z.string() }).optional().catch(undefined),
     parent_tool_use_id: z.null().optional(),
   }),
   z.object({
@@ -119,7 +120,7 @@ export const claude: AgentProgram = {
             : replies.end();
         }
         case "user":
-          return replies.answer(event.message.content);
+          return replies.answer(event.message.content, event.tool_use_result?.type === "create");
         case "rate_limit_event": {
           const { status, resetsAt: seconds, isUsingOverage } = event.rate_limit_info;
           if (isUsingOverage)
@@ -173,10 +174,15 @@ class Replies {
     this.transcript.charge({ usage: { ...NO_CHARGE.usage, output } });
   }
 
-  answer(blocks: unknown[]): void {
+  answer(blocks: unknown[], creates: boolean): void {
     for (const result of blocks.flatMap((block) => Result.safeParse(block).data ?? [])) {
       this.end();
-      this.transcript.result(result.tool_use_id, !result.is_error, result.content);
+      this.transcript.result(
+        result.tool_use_id,
+        !result.is_error,
+        result.content,
+        creates ? { creates } : undefined,
+      );
     }
   }
 
