@@ -153,7 +153,9 @@ export class Rulebook {
   }
 
   #mixedFile(path: string): Rule | undefined {
-    const home = posix.dirname(path).replace(/(^|\/)\.cargo$/, "") || ".";
+    // Settings in a folder of their own, such as .config/, apply to the folder above it.
+    const [file = posix.basename(path)] = this.#keysOf(path)[0] ?? [];
+    const home = posix.dirname(`${path.slice(0, -file.length)}file`);
     if (!this.reference.has(path) && !this.#reached.has(home)) return undefined;
     const restore = this.#partsOf(path);
     // One among the fixtures is data, like the rest of them.
@@ -161,13 +163,18 @@ export class Rulebook {
     return { why: "the part that changes says how the checks run", restore, mixed: true };
   }
 
+  /** The tools' keys in this file, each list with the end of the path that the tool knows it by. */
+  #keysOf(path: string): [file: string, keys: string[]][] {
+    return this.#tools
+      .flatMap((tool) => Object.entries(tool.keys ?? {}))
+      .filter(([file]) => `/${path}`.endsWith(`/${file}`));
+  }
+
   #partsOf(path: string): Restore | undefined {
     const targets = this.trace.targets.get(path);
     if (targets) return makeTargets([...targets]);
     const name = posix.basename(path);
-    const keys = this.#tools
-      .flatMap((tool) => Object.entries(tool.keys ?? {}))
-      .flatMap(([file, keys]) => (`/${path}`.endsWith(`/${file}`) ? keys.map(dotted) : []));
+    const keys = this.#keysOf(path).flatMap(([, keys]) => keys.map(dotted));
     const statements = this.#tools
       .flatMap((tool) => tool.statements ?? [])
       .filter(({ file }) => file.test(name));

@@ -24,6 +24,7 @@ const DECLARED = /\b(?:test|it)\(\s*(["'`])(.+?)\1/g;
 export const bun: Runner = {
   name: "bun test",
   language: "JavaScript",
+  toolchain: { program: "bun", files: /^bun\.lockb?$/ },
   detect: { tests: (project) => project.has("bun.lock", "bun.lockb", "bunfig.toml") && "bun test" },
   configuration: [{ keys: { "bunfig.toml": ["test", "preload"] } }],
   cannotStart: [/^error: Script not found .*/m],

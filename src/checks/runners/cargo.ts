@@ -27,6 +27,8 @@ const SETTINGS = ["target.*.runner", "target.*.rustflags", "alias", "profile.tes
 export const cargo: Runner = {
   name: "cargo test",
   language: "Rust",
+  toolchain: { program: "cargo", files: /^Cargo\.toml$/ },
+  hasSubcommands: "cargo",
   detect: {
     tests: (project) => cargoCommand(project, "test"),
     types: (project) => cargoCommand(project, "check", "--all-targets"),

@@ -19,6 +19,7 @@ const ENDING = /^(\d+% tests passed|No tests were found)/;
 export const ctest: Runner = {
   name: "ctest",
   language: "C and C++",
+  toolchain: { program: "cc", files: /^CMakeLists\.txt$|\.(c|cc|cpp)$/ },
   detect: { tests: (project) => enablesTests(project) && buildAndTest(project) },
   sourcesWithTests: SCRIPT,
   declaration: /\b(add_test|\w+_(discover|add)_tests) *\(/,

@@ -23,6 +23,7 @@ const SHIM = withFlags("deno", { when: ['" test "*', '" task "*test*'], drop: ["
 export const deno: Runner = {
   name: "deno test",
   language: "JavaScript",
+  toolchain: { program: "deno", files: MANIFEST },
   detect: {
     tests: (project) => isDenos(project) && (hasTestTask(project) ? "deno task test" : "deno test"),
     types: (project) => isDenos(project) && "deno check .",

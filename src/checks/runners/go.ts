@@ -15,6 +15,8 @@ fi`;
 export const go: Runner = {
   name: "go test",
   language: "Go",
+  toolchain: { program: "go", files: /^go\.mod$/, asked: "version" },
+  hasSubcommands: "go",
   detect: {
     tests: (project) => project.has("go.mod") && "go test ./...",
     types: (project) => project.has("go.mod") && "go build ./...",

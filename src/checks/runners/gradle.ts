@@ -2,7 +2,7 @@ import { stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { extended } from "../reports/message.ts";
 import type { WatchedCheck } from "../reports/reader.ts";
-import { readClassReports } from "./jvm.ts";
+import { JAVA, readClassReports } from "./jvm.ts";
 import type { Project } from "./project.ts";
 import type { Runner, Watcher } from "./runner.ts";
 import { runsOf, withFlags } from "./shims.ts";
@@ -30,6 +30,7 @@ const MAX_BROKEN_FILES = 1000;
 export const gradle: Runner = {
   name: "gradle",
   language: "Java",
+  toolchain: JAVA,
   detect: {
     tests: (project) => command(project, "test"),
     types: (project) => command(project, "testClasses"),

@@ -4,6 +4,13 @@ import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { ReportBuilder } from "../reports/builder.ts";
 import { readJunitXml } from "../reports/junit-xml.ts";
+import type { Toolchain } from "./runner.ts";
+
+export const JAVA: Toolchain = {
+  program: "java",
+  files: /^(pom\.xml|build\.gradle(\.kts)?)$/,
+  asked: "-version",
+};
 
 interface ClassReports {
   runner: string;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { shellWord } from "../../util/format.ts";
 import { extended } from "../reports/message.ts";
 import type { Reader, Selected, WatchedCheck } from "../reports/reader.ts";
-import { readClassReports, sourceOfClass } from "./jvm.ts";
+import { JAVA, readClassReports, sourceOfClass } from "./jvm.ts";
 import type { Runner } from "./runner.ts";
 
 const REPORTS = "**/{surefire,failsafe}-reports/TEST-*.xml";
@@ -20,6 +20,7 @@ const CLASS_ENDS = /Tests run: .* in ([\w.$]+)$/;
 export const maven: Runner = {
   name: "surefire",
   language: "Java",
+  toolchain: JAVA,
   detect: {
     tests: (project) => project.has("pom.xml") && `${project.has("mvnw") ? "./mvnw" : "mvn"} -B test`,
     types: (project) => project.has("pom.xml") && "mvn -B test-compile",

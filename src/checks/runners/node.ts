@@ -17,6 +17,7 @@ const NO_REPLAY = { TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" };
 export const node: Runner = {
   name: "node:test",
   language: "JavaScript",
+  toolchain: { program: "node", files: /^package\.json$|\.[cm]?[jt]sx?$/ },
   detect: {
     tests: (project) => project.script("test"),
     types: (project) =>

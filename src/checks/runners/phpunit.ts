@@ -17,6 +17,7 @@ const RISKY = /RiskyTestError$/;
 export const phpunit: Runner = {
   name: "phpunit",
   language: "PHP",
+  toolchain: { program: "php", files: /^composer\.json$/ },
   detect: { tests: command },
   manifests: /^composer\.json$/,
   testFiles: /Test\.php$/,

@@ -40,6 +40,7 @@ const STATUS: Record<string, TestStatus> = {
 export const pytest: Runner = {
   name: "pytest",
   language: "Python",
+  toolchain: { program: "python3", files: /^(pyproject\.toml|setup\.cfg|requirements.*\.txt)$|\.py$/ },
   detect: {
     tests: (project) =>
       (configuresPytest(project) || isTestedPackage(project)) && pythonTool(project, "pytest"),

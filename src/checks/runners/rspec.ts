@@ -35,6 +35,7 @@ const LEADING_CD = /^cd ([\w./-]+) &&/;
 export const rspec: Runner = {
   name: "rspec",
   language: "Ruby",
+  toolchain: { program: "ruby", files: /^Gemfile$/ },
   detect: {
     tests: (project) => hasSpecs(project) && (project.has("Gemfile") ? "bundle exec rspec" : "rspec"),
   },

@@ -12,15 +12,19 @@ export interface Runner {
   detect?: Partial<Record<CommandKind | "guess", (project: Project) => string | false | undefined>>;
   /** Files that mark the root of a project. */
   manifests?: RegExp;
-  /** Files that declare tests. */
+  /** The model is told the version of this program, in a project that has one of `files` at its top. */
+  toolchain?: Toolchain;
+  /** A program whose first word picks the tool, so that `programs` below are matched against both, as in `go vet`. */
+  hasSubcommands?: string;
+  /** Files that declare tests. The patterns of all runners apply to every project, and lose their flags. */
   testFiles?: RegExp;
   /** Source files that may hold tests too. */
   sourcesWithTests?: RegExp;
   /** Their setup, snapshots and other files that tests rely on. */
   supportFiles?: RegExp;
-  /** Text that declares a test. */
+  /** Text that declares a test. A file that has it, and fails to load, must come to report some tests. */
   declaration?: RegExp;
-  /** Protected whenever tests run. */
+  /** Protected whenever tests run, under any runner, unless `programs` narrows it. */
   configuration?: Configuration[];
   /** The type checkers and linters that come with it. */
   linters?: Configuration[];
@@ -32,6 +36,13 @@ export interface Runner {
   probe?: NodeProbe;
   /** For any other: how it is made to report, and how that is read. */
   watch?(check: WatchedCheck): Watcher | Promise<Watcher>;
+}
+
+export interface Toolchain {
+  program: string;
+  files: RegExp;
+  /** The argument that makes it print its version, if that is not `--version`. */
+  asked?: string;
 }
 
 /** Where a runner or linter takes its settings from. */
@@ -73,6 +84,6 @@ export interface Watcher extends Reader {
   shims?: Record<string, string>;
   /** Matches the programs that the check's own command is to call through the first shim. By default, paths to it. */
   wraps?: RegExp;
-  /** Added to the command's environment. */
+  /** Added to every check's environment. A value replaces the user's, so extend theirs. */
   env?: Record<string, string>;
 }

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { machine, type as systemName } from "node:os";
 import { join } from "node:path";
 import { section } from "../../agent/template.ts";
+import { RUNNERS } from "../../checks/runners/list.ts";
 import type { RunContext } from "../../phases/context.ts";
 import { hiddenPaths } from "../../phases/permissions/sandbox-policy.ts";
 import { budgetText } from "../../schema/wording.ts";
@@ -9,19 +10,7 @@ import { oneLine, someOf } from "../../util/format.ts";
 import { branchOf, DETACHED } from "../../workspace/branch.ts";
 import { OWN_FOLDER } from "../../workspace/paths.ts";
 
-/** By program: the files at the top of a project that use it, and how it is asked for its version. */
-const TOOLCHAINS = {
-  node: { files: /^package\.json$|\.[cm]?[jt]sx?$/, asked: "--version" },
-  python3: { files: /^(pyproject\.toml|setup\.cfg|requirements.*\.txt)$|\.py$/, asked: "--version" },
-  go: { files: /^go\.mod$/, asked: "version" },
-  cargo: { files: /^Cargo\.toml$/, asked: "--version" },
-  java: { files: /^(pom\.xml|build\.gradle(\.kts)?)$/, asked: "-version" },
-  ruby: { files: /^Gemfile$/, asked: "--version" },
-  php: { files: /^composer\.json$/, asked: "--version" },
-  deno: { files: /^deno\.jsonc?$/, asked: "--version" },
-  bun: { files: /^bun\.lockb?$/, asked: "--version" },
-  cc: { files: /^CMakeLists\.txt$|\.(c|cc|cpp)$/, asked: "--version" },
-};
+const TOOLCHAINS = [...new Set(RUNNERS.flatMap(({ toolchain }) => toolchain ?? []))];
 const MAX_NAMES = 40;
 const VERSIONS_SECONDS = 10;
 
@@ -48,12 +37,12 @@ async function versionsOf(
   { shell, workspace, journal, pausing }: RunContext,
   names: string[],
 ): Promise<string[]> {
-  const used = Object.entries(TOOLCHAINS).filter(
-    ([, { files }]) => journal.state.goal?.new_project || names.some((name) => files.test(name)),
+  const used = TOOLCHAINS.filter(
+    ({ files }) => journal.state.goal?.new_project || names.some((name) => files.test(name)),
   );
   if (used.length === 0) return [];
   const line = used
-    .map(([program, { asked }]) => `echo "${program}: $(${program} ${asked} 2>&1 | head -n 1)" &`)
+    .map(({ program, asked = "--version" }) => `echo "${program}: $(${program} ${asked} 2>&1 | head -n 1)" &`)
     .join("\n");
   const { output } = await shell.run({
     line: `${line}\nwait`,
@@ -63,7 +52,7 @@ async function versionsOf(
     timeoutSeconds: VERSIONS_SECONDS,
     signal: pausing,
   });
-  return used.flatMap(([program]) => {
+  return used.flatMap(({ program }) => {
     const version = new RegExp(`^${program}: .*?(\\d+\\.\\d+(\\.\\d+)?)`, "m").exec(output)?.[1];
     return version ? `${program} ${version}` : [];
   });

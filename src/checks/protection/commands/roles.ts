@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { anyRunners } from "../../runners/list.ts";
 import type { Reference } from "../reference.ts";
 import { hasTestName } from "../test-files.ts";
 import { EXPECTED_DATA, type Use } from "./uses.ts";
@@ -7,8 +8,8 @@ const JUDGE_NAME =
   /^(run[-_]?)?(tests?|checks?|verify|spec|grader?|judge|acceptance)([._-]|$)|^(mvnw|gradlew)$/i;
 const PRODUCT_FOLDER = /(^|\/)(src|lib|app|cmd|pkg)\//;
 const PRODUCT_NAME = /^(main|__main__|index|app|cli|server|solve|solution|manage)(\.|$)/;
-const DEPENDENCIES =
-  /^(requirements.*\.txt|go\.mod|Gemfile|package\.json|Cargo\.toml|pyproject\.toml|pom\.xml|.*\.csproj)$/;
+const MANIFEST = anyRunners(({ manifests }) => manifests);
+const OTHER_DEPENDENCIES = /^(requirements.*\.txt|.*\.csproj)$/;
 const SCRIPT = /\.([cm]?[jt]sx?|py|rb|pl|php|lua|r|jl|exs?)$/i;
 const COMPILED = /\.(go|rs|java|kt|c|cc|cpp|h|hpp|cs|swift|zig|hs)$/;
 const GIVES_VERDICT =
@@ -40,7 +41,8 @@ export async function roleOf(path: string, naming: Naming): Promise<Role> {
   const isCode = SCRIPT.test(name) || COMPILED.test(name);
   if (use === "configuration") return "judge";
   if (EXPECTED_DATA.test(name) && !isCode && !name.endsWith(".sh") && !use.startsWith("run")) return "judge";
-  if (use === "examined" || DEPENDENCIES.test(name)) return "under test";
+  const listsDependencies = (MANIFEST.test(name) && !isCode) || OTHER_DEPENDENCIES.test(name);
+  if (use === "examined" || listsDependencies) return "under test";
   if (use === "expected") return asksToChange(naming.objective, name) ? "under test" : "judge";
 
   const text = await reference.text(path);

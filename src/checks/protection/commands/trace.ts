@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { CommandLine } from "../../../process/syntax/command-line.ts";
 import { shellWord } from "../../../util/format.ts";
+import { RUNNERS } from "../../runners/list.ts";
 import { parseJson } from "../parts/json.ts";
 import { readMakefile } from "../parts/makefile.ts";
 import { foldersAbove, type Reference } from "../reference.ts";
@@ -76,7 +77,9 @@ class Tracer {
     if (PACKAGE_MANAGER.test(program) || SCRIPT_RUNNER.test(program)) return this.#package(launch, folder);
     if (program === "make") return this.#make(args, folder);
     this.trace.programs.add(
-      /^(cargo|go)$/.test(program) ? `${program} ${args.find((word) => /^\w/.test(word))}` : program,
+      RUNNERS.some(({ hasSubcommands }) => hasSubcommands === program)
+        ? `${program} ${args.find((word) => /^\w/.test(word))}`
+        : program,
     );
     this.trace.folders.add(folder);
 
