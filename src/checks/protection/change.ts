@@ -19,6 +19,12 @@ export interface TestChange extends ProtectedChange {
   mark: string;
 }
 
+/** A new test file is no protected change, until a test of the start is found to fail without it. */
+export function newTestChange(path: string): TestChange {
+  const why = "a test that failed at the start passes only with the new test files";
+  return { path, what: "added", why, guard: "review", kind: "test", onlyAdds: false, mark: "added" };
+}
+
 /** Some runners name a test's package, and not its file. */
 export function holdsTest({ path }: ProtectedChange, { file }: { file?: string }): boolean {
   return file !== undefined && [path, posix.dirname(path)].includes(posix.normalize(file));

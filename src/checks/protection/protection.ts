@@ -116,9 +116,9 @@ export class Protection {
     const wanted = to === undefined ? this.reference : await Reference.of(snapshots, to);
     for (const { path } of changes) {
       const rule = this.#ruleFor(path);
-      if (!rule) continue;
+      if (!rule && wanted.has(path)) continue;
       const now = readPlain(workspace, path);
-      const bytes = now ? await this.#restored(path, rule, now, wanted) : await wanted.bytes(path);
+      const bytes = rule && now ? await this.#restored(path, rule, now, wanted) : await wanted.bytes(path);
       if (!bytes) remove(workspace, path);
       else place(workspace, path, bytes, wanted.entries.get(path)?.mode);
     }
@@ -143,7 +143,7 @@ export class Protection {
     return snapshots.withFiles(whole, parts);
   }
 
-  /** The test files that `tree` has gained. */
+  /** The test files that `tree` has gained, other than those that the user has freed. */
   async newTestsIn(tree: string): Promise<string[]> {
     const changes = await this.source.snapshots.changes(this.reference.tree, tree);
     return changes
@@ -151,7 +151,8 @@ export class Protection {
         ({ path, status }) =>
           status === "added" && (hasTestName(path) || /(^|\/)tests\/[^/]+\.rs$/.test(path)),
       )
-      .map(({ path }) => path);
+      .map(({ path }) => path)
+      .filter((path) => !this.isFreed(path));
   }
 
   /** Whether a fixture that changed while the checks ran on `tree` is one that a starting test writes. */

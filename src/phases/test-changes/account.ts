@@ -1,4 +1,4 @@
-import type { TestChange } from "../../checks/protection/change.ts";
+import { newTestChange, type TestChange } from "../../checks/protection/change.ts";
 import { type Effect, sortChanges } from "../../checks/protection/effects.ts";
 import { canPayForReview, isReviewOn } from "../../machine/review-rules.ts";
 import type { Verdict } from "../../schema/events/verification.ts";
@@ -78,9 +78,19 @@ async function inspect(run: GoalRun, tree: string, isAsRequested: boolean): Prom
   }
   const verdict = await checkInPlace(run, tree, run.pausing, { comparable: true });
   const changes = await openChanges(run, verdict.tree);
-  const effects =
-    changes.length > 0 ? await runStartingTests(run, await startedProtection(run), verdict, changes) : [];
+  if (changes.length === 0) return inspectNewTests(run, verdict);
+  const effects = await runStartingTests(run, await startedProtection(run), verdict, changes);
   return { verdict, ...sortChanges(changes, effects), effects };
+}
+
+/** A new test file can patch the code as it loads, so what failed at the start must also pass without it. */
+async function inspectNewTests(run: GoalRun, verdict: Verdict): Promise<Inspection> {
+  const protection = await startedProtection(run);
+  const hadFailingTests = run.journal.state.baseline?.results.some(({ tests, passed }) => tests && !passed);
+  const added = verdict.passed && hadFailingTests ? await protection.newTestsIn(verdict.tree) : [];
+  const all = added.length > 0 ? await runStartingTests(run, protection, verdict, []) : [];
+  const effects = all.filter(({ needsUser, file }) => needsUser && file && !added.includes(file));
+  return { verdict, forUser: effects.length > 0 ? added.map(newTestChange) : [], forReview: [], effects };
 }
 
 /** Those of these changes that a review has refused, or else those that no review can be asked about. */

@@ -42,7 +42,7 @@ async function effectsOf(
     file !== "" && ["none", "draft"].includes(protection.guardOf(file));
   const withNewTests = await protection.withStartingTests(verdict.tree, changes);
   // A new test may need a helper that has just gone back, and so keep its whole package from building.
-  const newTests = (await protection.newTestsIn(withNewTests)).filter((path) => !protection.isFreed(path));
+  const newTests = await protection.newTestsIn(withNewTests);
   const tree = await snapshots.graft(withNewTests, state.reference ?? withNewTests, newTests);
 
   const effects: Effect[] = [];
