@@ -66,10 +66,15 @@ export class ChatSession {
 
   /** Gives the model plain text: the turn in flight or the goal is steered by it, or else it begins a turn. */
   async send(text: string): Promise<true> {
-    const notes = this.takeNotes();
-    if (this.activeConversation.work) this.conversation.say([...notes, text].join("\n\n"));
-    else if (!(await this.activeGoal.steer(text, notes)))
-      await this.activeConversation.begin(text, { ...this.terms, notes, carry: this.activeGoal.takeNews() });
+    await this.withNotes(async (notes) => {
+      if (this.activeConversation.work) this.conversation.say([...notes, text].join("\n\n"));
+      else if (!(await this.activeGoal.steer(text, notes)))
+        await this.activeConversation.begin(text, {
+          ...this.terms,
+          notes,
+          carry: this.activeGoal.takeNews(),
+        });
+    });
     return true;
   }
 
@@ -82,8 +87,13 @@ export class ChatSession {
     else this.#notes.push(text);
   }
 
-  takeNotes(): string[] {
-    return this.#notes.splice(0);
+  /** Hands the waiting notes to `deliver`. If that is refused, they wait for the next model. */
+  async withNotes(deliver: (notes: string[]) => Promise<unknown>): Promise<void> {
+    const notes = this.#notes.splice(0);
+    await deliver(notes).catch((error: unknown) => {
+      this.#notes.unshift(...notes);
+      throw error;
+    });
   }
 
   /** Tells the model something that needs no turn of its own. */

@@ -143,3 +143,12 @@ test("/undo takes back a whole goal and clears it, so that the next words start 
   expect(c.events("goal.extended")).toEqual([]);
   expect(w.server.requests.at(-1).text).toContain("The user has undone");
 });
+
+test("the output of a !COMMAND still reaches the model after a goal that could not start", async () => {
+  const w = await chatWorld();
+  const c = await w.open({ hasShell: true });
+  await c.type("!cat answer.txt");
+  expect(await c.type("/goal mend it --verify no-such-program")).toContain("no-such-program");
+  await c.finish("what was that?");
+  expect(w.server.requests[0].text).toContain("$ cat answer.txt\n41");
+});

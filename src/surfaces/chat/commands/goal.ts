@@ -45,12 +45,15 @@ async function start(session: ChatSession, argument: string): Promise<true> {
   // A slip of the finger must not start hours of work.
   if (/^[a-z]+$/i.test(words))
     throw new UsageError(`An objective needs more than one word. ${suggest(words, Object.keys(VERBS))}`);
-  await session.activeGoal.start(goalSourceOf(session.options.here, words), {
-    settings: layered(session.terms.settings, terms.settings),
-    overrides: layered(session.terms.overrides, terms.overrides),
-    carry: session.conversation.id,
-    notes: session.takeNotes(),
-  });
+  const source = goalSourceOf(session.options.here, words);
+  await session.withNotes((notes) =>
+    session.activeGoal.start(source, {
+      settings: layered(session.terms.settings, terms.settings),
+      overrides: layered(session.terms.overrides, terms.overrides),
+      carry: session.conversation.id,
+      notes,
+    }),
+  );
   return true;
 }
 
@@ -80,13 +83,15 @@ async function resume(session: ChatSession, argument: string): Promise<true> {
     throw new UsageError(
       "The goal is met. Add to it with /goal resume MORE WORK, or set another with /goal.",
     );
-  await session.activeGoal.resume({
-    ...terms,
-    settings: layered(session.terms.settings, terms.settings),
-    say: words || undefined,
-    notes: session.takeNotes(),
-    isFollowUp,
-  });
+  await session.withNotes((notes) =>
+    session.activeGoal.resume({
+      ...terms,
+      settings: layered(session.terms.settings, terms.settings),
+      say: words || undefined,
+      notes,
+      isFollowUp,
+    }),
+  );
   return true;
 }
 
