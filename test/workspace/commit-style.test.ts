@@ -17,3 +17,9 @@ test.each([
 ])("after %j, the subject %j is written %j", (earlier, subject, styled) => {
   expect(styledLike(earlier, subject)).toBe(styled);
 });
+
+test("a subject that is too long is cut after a whole word", () => {
+  const words = "Make the parser accept trailing commas in lists and in objects";
+  expect(styledLike([], `${words} everywhere else`)).toBe(`${words}…`);
+  expect(styledLike([], `${words} whatever the mode`)).toBe(`${words} whatever…`);
+});

@@ -40,7 +40,15 @@ export function styledLike(earlier: readonly string[], subject: string): string 
     ? said.replace(/^\p{Lu}(?=\p{Ll}*\b)/u, (letter) => letter.toLowerCase())
     : said;
   const stop = most((one) => one.endsWith(".")) && /[\p{L}\p{N}]$/u.test(cased) ? "." : "";
-  return oneLine(type + cased + stop, SUBJECT_LENGTH);
+  return fitSubject(type + cased + stop);
+}
+
+/** On one line, and cut after a whole word if it would be too long with `suffix`. */
+export function fitSubject(text: string, suffix = ""): string {
+  const whole = oneLine(text, Number.POSITIVE_INFINITY);
+  const cut = oneLine(whole, SUBJECT_LENGTH - suffix.length);
+  const splitsWord = cut !== whole && whole[cut.length - 1] !== " ";
+  return (splitsWord ? cut.replace(/(?<=.{20}) \S*$/, "…") : cut) + suffix;
 }
 
 function typeOf(words: string): string {

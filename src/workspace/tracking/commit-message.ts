@@ -1,9 +1,9 @@
 import type { RunState } from "../../schema/fold/state.ts";
 import { oneLine } from "../../util/format.ts";
 import { printable } from "../../util/printable.ts";
+import { fitSubject } from "../commits/style.ts";
 
 export const RUN_TRAILER = "Untildone-Run";
-const SUBJECT_LENGTH = 72;
 
 export interface CommitMessage {
   subject: string;
@@ -32,7 +32,7 @@ export function subjectFor(request: string, suffix = ""): string {
     .split("\n", 1)
     .join("")
     .replace(/^#+\s*|\.$/g, "");
-  return oneLine(title.charAt(0).toUpperCase() + title.slice(1), SUBJECT_LENGTH - suffix.length) + suffix;
+  return fitSubject(title.charAt(0).toUpperCase() + title.slice(1), suffix);
 }
 
 export function messageFor({ id }: RunState, { subject, body }: CommitMessage): string {
