@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Command, CommandResult, Shell } from "../process/shell.ts";
 import type { Check } from "../schema/goal/goal.ts";
 import { messageOf } from "../util/errors.ts";
+import { timerMs } from "../util/quantities.ts";
 import { untilAborted } from "../util/until-aborted.ts";
 import { awaitHang, type Hang, HangTimer, type TimeLimits } from "./hangs.ts";
 import { DiagnosticCounter } from "./reports/diagnostics.ts";
@@ -144,7 +145,7 @@ async function runCommand(
 async function callFunction(check: Check, { cwd, functions, signal: stop }: Place): Promise<Observation> {
   const startedAt = performance.now();
   const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), Math.min(check.timeout * 1000, 2 ** 31 - 1));
+  const timer = setTimeout(() => timeout.abort(), timerMs(check.timeout));
   const signal = AbortSignal.any([stop, timeout.signal]);
   const answer = await untilAborted(async () => functions[check.name]?.({ cwd, signal }), signal)
     .catch((error) => ({ passed: false, output: messageOf(error) }))

@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { timerMs } from "../util/quantities.ts";
 import { spawn } from "../util/spawn.ts";
 import { Capture } from "./capture.ts";
 import type { Command, CommandResult, Launch, Stream } from "./command.ts";
@@ -7,7 +8,6 @@ import type { ProcessTree } from "./reaper.ts";
 
 /** How long output may go on arriving after the command has exited. A child may hold the pipe for ever. */
 const DRAIN_MS = 100;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface Execution {
   launch: Launch;
@@ -79,7 +79,7 @@ export function endOf(
       resolve(end);
     };
     const onAbort = (): void => settle("aborted");
-    const ms = Math.min(seconds * 1000, MAX_TIMER_MS);
+    const ms = timerMs(seconds);
     const timer = Number.isFinite(seconds) ? setTimeout(settle, ms, "timed-out") : undefined;
     for (const signal of signals) signal.addEventListener("abort", onAbort);
     if (signals.some(({ aborted }) => aborted)) onAbort();

@@ -60,3 +60,8 @@ function plainNumber(text: string): number {
   const wellGrouped = /^(\d+|[1-9]\d{0,2}([,_ ]\d{3})+)?(\.\d+)?$/.test(text);
   return wellGrouped && text !== "" ? Number(text.replace(/[,_ ]/g, "")) : Number.NaN;
 }
+
+/** For `setTimeout`, which fires at once if it is given more than about 24 days. */
+export function timerMs(seconds: number): number {
+  return Math.min(seconds * 1000, 2 ** 31 - 1);
+}

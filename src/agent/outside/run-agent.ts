@@ -3,6 +3,7 @@ import type { Shell } from "../../process/shell.ts";
 import type { Settings } from "../../schema/settings/schema.ts";
 import type { CommandOptions } from "../../tools/tool.ts";
 import { formatDuration } from "../../util/format.ts";
+import { timerMs } from "../../util/quantities.ts";
 import { homeOf } from "./homes.ts";
 import { loginOf } from "./logins.ts";
 import { AgentFailure, type AgentProgram, type Invocation } from "./program.ts";
@@ -10,7 +11,6 @@ import { shareHome } from "./share-home.ts";
 
 const SILENCE_SECONDS = 30 * 60;
 const GRACE_SECONDS = 2;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface AgentContext {
   program: AgentProgram;
@@ -40,7 +40,7 @@ export async function runAgent(
     settings.idle_timeout ?? (program.reports.includes("steps") ? SILENCE_SECONDS : Number.POSITIVE_INFINITY);
   const silence = setTimeout(
     () => stop.abort(new AgentFailure(`It was silent for ${formatDuration(patience)}.`)),
-    Math.min(patience * 1000, MAX_TIMER_MS),
+    timerMs(patience),
   );
 
   // An agent that we do not know may keep files of its own in the workspace, even to plan.

@@ -13,6 +13,7 @@ import type { Warn } from "../../store/warn.ts";
 import { build } from "../../util/build.ts";
 import { messageOf } from "../../util/errors.ts";
 import { formatDuration, oneLine, plural } from "../../util/format.ts";
+import { timerMs } from "../../util/quantities.ts";
 import { untilAborted } from "../../util/until-aborted.ts";
 import { HttpTransport } from "./http.ts";
 import { type Link, Silence } from "./link.ts";
@@ -78,7 +79,7 @@ export class Connection {
   ): Promise<CallToolResult> {
     const { client, link } = await this.#open(signal);
     this.#isInUse = true;
-    const timeout = Math.min(this.server.timeoutSeconds * 1000, 2 ** 31 - 1);
+    const timeout = timerMs(this.server.timeoutSeconds);
     const request = { method: "tools/call", params: { name, arguments: input } } as const;
     try {
       return await within(signal, (signal) =>

@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { text as textOf } from "node:stream/consumers";
 import { build } from "../../util/build.ts";
 import { codeOf, messageOf } from "../../util/errors.ts";
+import { timerMs } from "../../util/quantities.ts";
 import { type Connection, withoutCredentials } from "../credentials.ts";
 import { diagnose } from "../diagnose.ts";
 import { type Failure, ModelFailure, type ModelRequest } from "../model.ts";
@@ -77,7 +78,7 @@ export class Exchange {
       const options = {
         apiKey: "unused",
         maxRetries: 0,
-        timeout: 2 ** 31 - 1,
+        timeout: timerMs(Number.POSITIVE_INFINITY),
         logLevel: "off",
         fetch,
       } as const;
