@@ -64,7 +64,9 @@ export function testChangeAdvice(state: RunState): string[] {
   if (!ending || !["blocked", "stalled", "exhausted"].includes(ending.outcome)) return [];
   const question = openTestQuestion(state);
   const failing = latest?.results.filter(({ passed, hidden }) => !passed && !hidden) ?? [];
-  const isStuck = state.spent.rounds > 0 && failing.every(({ never_passed }) => never_passed);
+  // Tests that wait for a yes are part of the goal.
+  const isStuck =
+    !question && !withdrawn && state.spent.rounds > 0 && failing.every(({ never_passed }) => never_passed);
   const stuck = isStuck ? [...new Set(failing.flatMap(({ never_passed = [] }) => never_passed))] : [];
   const flags = stuck.map((title) => `--known-failing ${shellWord(title)}`).join(" ");
   return [

@@ -28,3 +28,12 @@ test.for([
   expect(storeBytes(join(w.runFolder((await w.status()).run), "snapshots.git"))).toBeLessThan(11e6);
   expect((await w.cli("recheck")).exitCode).toBe(0);
 });
+
+test("a source file whose name begins like the large output's does not bring that back into the snapshots", async () => {
+  const w = await world({
+    files: { ...TINY, "check.sh": `head -c 5000000 /dev/urandom > bundle\n${TINY["check.sh"]}` },
+    script: acting(rounds([write("answer.txt", "1\n"), write("bundle.md", ""), write("answer.txt", "42\n")])),
+  });
+  expect((await w.cli(...RUN_TINY)).exitCode).toBe(0);
+  expect((await w.events()).filter(({ type }) => type === "output.unstored")).toHaveLength(1);
+});

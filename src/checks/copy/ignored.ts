@@ -19,7 +19,7 @@ import { CACHE, isUsers, kindOf, namesIn, withoutSlash } from "./start.ts";
 
 const BUILD_FOLDER =
   /(^|\/)(target|dist|build|out|obj|coverage|\.next|\.nuxt|\.svelte-kit|\.turbo|\.gradle|[^/]+\.egg-info)\//;
-const CODE = /\.([cm]?[jt]sx?|py|pyc|go|rs|java|class|rb|sh|o|so|node|wasm)$/;
+const CODE = /\.([cm]?[jt]sx?|py|pyc|go|rs|java|class|rb|php|sh|o|so|node|wasm)$/;
 const LIBRARY = anyRunners(({ folders }) => folders?.linked);
 const REBUILT = anyRunners(({ folders }) => folders?.rebuilt);
 const WRITTEN_TO = /\.(log|db|sqlite3?|tsbuildinfo|xml|out|pid|lock)$|(^|\/)(logs?|te?mp)\//;
@@ -86,13 +86,7 @@ export function relink(site: CopySite, from: string, to: string): void {
 function needsOwn(path: string, stats: Stats, isSmallOrChanged: boolean): boolean {
   if (!stats.isFile() || stats.size > MAX_CLONED_BYTES || LIBRARY.test(path)) return false;
   // Through a link, code would import its neighbours from the workspace.
-  return (
-    isSmallOrChanged ||
-    BUILD_FOLDER.test(path) ||
-    WRITTEN_TO.test(path) ||
-    CODE.test(path) ||
-    path.endsWith(".php")
-  );
+  return isSmallOrChanged || BUILD_FOLDER.test(path) || WRITTEN_TO.test(path) || CODE.test(path);
 }
 
 function clone(from: string, to: string, { atimeMs, mtimeMs }: Stats): void {

@@ -33,6 +33,7 @@ export function tap(): Reader {
   let room = ROOM;
   return {
     onLine(line) {
+      if (room < 0) return;
       if (quote) {
         if (quote.to.test(line)) quote = undefined;
         return;
@@ -41,7 +42,7 @@ export function tap(): Reader {
       if (opensAnother(streams.at(-1), line))
         streams.push({ lines: [], hasVersion: VERSION.test(line), hasPlan: false, hasPoints: false });
       const stream = streams.at(-1);
-      if (!stream || room < 0) return;
+      if (!stream) return;
       room -= line.length + COST_OF_A_LINE;
       stream.lines.push(line.replace(UNPARSABLE, " "));
       stream.hasPlan ||= PLAN.test(line);

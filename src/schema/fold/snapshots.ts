@@ -116,7 +116,11 @@ export function foldSnapshots(
       return { unstored: event.paths };
     case "file.writing":
       // What the model writes by hand is source.
-      return { unstored: state.unstored.filter((path) => !event.path.startsWith(path)) };
+      return {
+        unstored: state.unstored.filter((path) =>
+          path.endsWith("/") ? !event.path.startsWith(path) : event.path !== path,
+        ),
+      };
     case "head.moved":
       return { head: event.to };
     case "changes.adopted":

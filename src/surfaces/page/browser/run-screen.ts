@@ -23,6 +23,7 @@ export class RunScreen implements Screen {
   #view: View | undefined;
   #hasCrashed = false;
   #isClosed = false;
+  #retry: ReturnType<typeof setTimeout> | undefined;
   #earlier: TranscriptEntry[] | undefined;
   #membership: Membership | undefined;
   #problem: (NonNullable<Scene["problem"]> & { isOutage?: boolean }) | undefined;
@@ -73,7 +74,9 @@ export class RunScreen implements Screen {
     // Also for a run that cannot be read: a job that never started has only its batch's word.
     this.#membership = (await link.call("job", { run: this.run }).catch(() => this.#membership)) ?? undefined;
     changed();
-    if (this.#membership && !this.#view) setTimeout(() => this.#isClosed || this.connect(), AWAIT_START_MS);
+    clearTimeout(this.#retry);
+    if (this.#membership && !this.#view)
+      this.#retry = setTimeout(() => this.#isClosed || this.connect(), AWAIT_START_MS);
   }
 
   close(): void {
