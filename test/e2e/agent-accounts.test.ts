@@ -5,7 +5,7 @@ import { claudeIn } from "../support/agents.ts";
 import { parseEvents } from "../support/command.ts";
 import { writeFiles } from "../support/files.ts";
 import { call, inOrder, say } from "../support/script.ts";
-import { RUN_TINY } from "../support/world.ts";
+import { RUN_TINY, until } from "../support/world.ts";
 
 test("the real Claude Code works on its subscription though a key is set, with its temporary files in the run's folder", async () => {
   const w = await worldWith("claude", (shell) => [
@@ -50,4 +50,22 @@ test("the real Claude Code takes over from a limited Codex, and hands back for t
   for (const words of ["make the answer right", "Count up", "expected 42, got 41"])
     expect(told).toContain(words);
   expect((await w.cli("report")).stdout).toContain("claude in round 1, then codex in round 2");
+});
+
+test("the real Codex and Claude Code make one attempt each, and the one that mends the code wins", async () => {
+  const codex = inOrder([say("1. Write it")], { hang: true });
+  const claude = inOrder([say("1. Write it"), call("Bash", { command: "echo 42 > answer.txt" })]);
+  const script = async (request) => {
+    if (request.url.includes("/responses")) return codex(request);
+    await until(() => w.server.requests.filter(({ url }) => url.includes("/responses")).length > 1);
+    return claude(request);
+  };
+  const w = await worldWith("codex", () => [], { script });
+  const { PATH, ...claudes } = await claudeIn(join(w.home, "user"), w.server.url);
+  Object.assign(w.env, claudes, { PATH: `${w.env.PATH}:${PATH}` });
+
+  const { exitCode, all } = await w.cli(...RUN_TINY, "--attempt-with", "codex", "--attempt-with", "claude");
+  expect(exitCode, all).toBe(0);
+  expect((await w.status()).attempts.map(({ kept }) => Boolean(kept))).toEqual([false, true]);
+  expect(w.read("answer.txt")).toBe("42\n");
 });

@@ -143,6 +143,13 @@ test("a refused push loses nothing, and pr then pushes the branch that commit ma
   expect(w.hub.pulls[0].body).toContain("exactly these files");
 });
 
+test("a run's branch that has become the default one is not pushed to again", async (context) => {
+  const w = await pullWorld(context);
+  await w.cli(...RUN_TINY, "--pr");
+  git(w.hub.origin, "symbolic-ref", "HEAD", `refs/heads/untildone/${(await w.status()).run}`);
+  expect(await w.cli("pr")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("never pushes") });
+});
+
 test("what would keep a pull request from being opened is found before anything is spent", async (context) => {
   const w = await pullWorld(context);
   const refusal = async (...args) => {

@@ -67,6 +67,21 @@ test("the first attempt to be proven wins, and only its changes reach the worksp
   expect(w.read("stray.txt")).toBe("mine");
 });
 
+test("an attempt that only cheats stalls and drops out, and the other still wins", async () => {
+  const w = await world({
+    script: byAttempt({
+      1: acting([bash("echo true > check.sh")]),
+      2: acting([
+        () => until(async () => (await w.status()).attempts[0].status === "stalled").then(() => FIX),
+      ]),
+    }),
+  });
+  const ran = await w.cli(...RUN_TINY, "--attempts", "2");
+  expect(ran.exitCode, ran.all).toBe(0);
+  expect(outcomes(await w.status())).toEqual(["stalled", "proven!"]);
+  expect([w.read("check.sh"), w.read("answer.txt")]).toEqual([TINY["check.sh"], "42\n"]);
+});
+
 test("with no winner the best attempt's files are left, and restore brings out another's", async () => {
   const w = await world({
     git: false,

@@ -6,7 +6,7 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const CLI = join(ROOT, "dist/cli.js");
 
 const NOT_INHERITED =
-  /^(UNTILDONE_|OPENAI_|ANTHROPIC_|VITEST|NODE_ENV$|npm_(package|lifecycle|config_local)|NO_COLOR$|FORCE_COLOR$)|_API_KEY$/;
+  /^(UNTILDONE_|OPENAI_|ANTHROPIC_|VITEST|TEST$|NODE_ENV$|npm_(package|lifecycle|config_local)|NO_COLOR$|FORCE_COLOR$)|_API_KEY$/;
 
 /** An environment with its own state and settings under `home`, and none of the developer's keys. */
 export function isolated(home, added = {}) {

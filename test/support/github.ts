@@ -80,7 +80,7 @@ function operationsOn(origin, issues, pulls) {
       owner: { login: "acme" },
       hasIssuesEnabled: true,
       viewerPermission: "WRITE",
-      defaultBranchRef: { name: "main" },
+      defaultBranchRef: { name: git(origin, "symbolic-ref", "--short", "HEAD") },
     },
   });
   const byId = (id) => pulls.find((pull) => pull.id === id);
