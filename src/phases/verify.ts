@@ -13,7 +13,7 @@ import { capSnapshots } from "../workspace/tracking/disk-cap.ts";
 import { verdictOfFailingTests } from "./checking/failing-first.ts";
 import { changedPaths, settleFiles } from "./checking/in-place.ts";
 import type { GoalRun } from "./context.ts";
-import { afterVerify } from "./hooks/around-done.ts";
+import { runResultHooks } from "./hooks/around-done.ts";
 import { checkAndAccount } from "./test-changes/account.ts";
 
 /**
@@ -45,7 +45,7 @@ export async function verify(run: GoalRun): Promise<boolean> {
   // A round that passes is committed once it is proven.
   if (judgement.trend === "better" && !verdict.passed)
     await commitRound(run, { tree: verdict.tree, ...commitMessage({ ...before, latest: verdict }) });
-  await afterVerify(run, verdict);
+  await runResultHooks(run, verdict);
   journal.record({
     type: "verify.finished",
     round: spent.rounds,

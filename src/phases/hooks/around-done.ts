@@ -11,7 +11,7 @@ import { noteOf } from "./around-calls.ts";
 const MAX_SENT_BACK = 8;
 
 /** Shows the hooks what the checks said. The hidden ones are left out, since a hook's message goes to the model. */
-export async function afterVerify(run: RunContext, { passed, tree, results }: Verdict): Promise<boolean> {
+export async function runResultHooks(run: RunContext, { passed, tree, results }: Verdict): Promise<boolean> {
   const shown = results
     .filter(({ hidden }) => !hidden)
     .map(({ name, passed, summary }) => ({ name, passed, summary }));
@@ -22,7 +22,7 @@ export async function afterVerify(run: RunContext, { passed, tree, results }: Ve
 /** It comes before the proof, so that what a hook changes is proven too, and a hook that is content proves nothing. */
 export async function isHeldBack(run: RunContext): Promise<boolean> {
   const { latest, hooksSawResults, item } = run.journal.state;
-  if (latest && !hooksSawResults && (await afterVerify(run, latest))) return true;
+  if (latest && !hooksSawResults && (await runResultHooks(run, latest))) return true;
   return !item && isHeldBy(run, stopping(run));
 }
 
