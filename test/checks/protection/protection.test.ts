@@ -131,6 +131,15 @@ describe("what is protected", () => {
   });
 
   test.for([
+    ["grep -q 42 answer.txt && echo OK", true],
+    ["cat answer.txt", false],
+    ["echo OK", false],
+  ])("the script `%s`, whose output a check searches, is protected: %s", async ([script, expected]) => {
+    const { refuses } = await guarded({ "gate.sh": script, "answer.txt": "41" }, "sh gate.sh | grep OK");
+    expect(await refuses("gate.sh")).toBe(expected);
+  });
+
+  test.for([
     [
       "gives a verdict on another file",
       "from calc import add\ndef main():\n    exit(add(2, 3) != 5)\n",
