@@ -16,11 +16,15 @@ export const objectiveOf = (name: string): string => `Write the files of <${name
 
 /**
  * A model that goes by the conversation alone, so it writes the second file only if the first is in its history.
- * `interfere(file)` may answer in its place.
+ * `interfere(file)` may answer in its place, and `review` answers reviews.
  */
-export function errandModel(interfere: (file: string) => object | undefined = () => undefined) {
+export function errandModel(
+  interfere: (file: string) => object | undefined = () => undefined,
+  review = () => say("No concerns."),
+) {
   const begun: string[] = [];
   const script = (request) => {
+    if (request.phase === "review") return review();
     if (request.phase !== "act") return say("1. Write the next file");
     const last = request.messages.at(-1);
     if (last.role === "tool") return say("Written.");

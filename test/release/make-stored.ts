@@ -1,5 +1,5 @@
 // Has the built command write one of everything that it stores, into a new folder of test/release/stored/:
-//   npm run build && npx tsx test/release/make-stored.ts 2
+//   npm run build && npx tsx test/release/make-stored.ts NUMBER
 
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir, hostname } from "node:os";
@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { CLI, isolated, ROOT, untildone } from "../support/command.ts";
 import { commitAll, git, removeFolder, writeFiles } from "../support/files.ts";
-import { bash } from "../support/script.ts";
+import { bash, call, inOrder, say } from "../support/script.ts";
 import { scriptedServer } from "../support/scripted-server.ts";
 import { type Archive, pack, sha256 } from "./archive.ts";
 import { CHECK, errandModel, fleetAttempt, objectiveOf } from "./errand.ts";
@@ -74,6 +74,18 @@ const CASES = {
     run.kill("SIGKILL");
     await run;
   },
+  finding: async () => {
+    const run = start("run", objectiveOf("finding"), "--verify", "test -f finding-1.txt");
+    await until(() => begun.includes("finding-2.txt"));
+    await cli("pause");
+    await run;
+  },
+  attempts: async () => {
+    const run = start(...goal("attempts"), "--attempts", "2");
+    await until(() => begun.filter((file) => file === "attempts-2.txt").length === 2);
+    await cli("pause");
+    await run;
+  },
   conversation: async () => {
     await cli("exec", objectiveOf("talk"), "--wire", "responses");
     await typeInTerminal("/help");
@@ -100,9 +112,15 @@ const CASES = {
 const INSTEAD = {
   "paused-2.txt": HANG,
   "killed-2.txt": bash("echo half | tee half.txt; sleep 600"),
+  "finding-2.txt": HANG,
+  "attempts-2.txt": HANG,
   "second-2.txt": HANG,
   "far-2.txt": HANG,
 };
+const FINDING = call("propose_checks", {
+  checks: [{ run: "test -f finding-2.txt" }],
+  reason: "One file is missing.",
+});
 
 const folder = join(ROOT, "test/release/stored", process.argv[2] ?? "");
 if (existsSync(folder)) throw new Error(`${folder} is never made again. Give the next number.`);
@@ -114,7 +132,10 @@ for (const role of ["AUTHOR", "COMMITTER"])
 
 const made = new Map<string, string>();
 for (const [name, make] of Object.entries(CASES)) {
-  const model = errandModel((file) => INSTEAD[file]);
+  const model = errandModel(
+    (file) => INSTEAD[file],
+    inOrder(name === "finding" ? [FINDING] : [], say("No concerns.")),
+  );
   const server = await scriptedServer(model.script);
   begun = model.begun;
   env = isolated(HOME, { HOME: USER, UNTILDONE_MODEL: "scripted", OPENAI_BASE_URL: server.url });

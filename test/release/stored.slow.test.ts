@@ -93,6 +93,23 @@ describe.each(RELEASES)("of what release %s stored", (release) => {
     expect(w.sent()).toMatch(/interrupted/i);
   });
 
+  if (release !== "1")
+    test("a run goes on with its review's finding", async () => {
+      const w = await restored(release, "finding");
+      await w.expectWhole();
+      await w.expectToResume();
+      expect((await w.json("status")).checks.map(({ name }) => name)).toContain("test -f finding-2.txt");
+    });
+
+  if (release !== "1")
+    test("attempts go on, each with the file that it had written", async () => {
+      const w = await restored(release, "attempts");
+      await w.expectWhole();
+      expect(parseEvents(await w.succeed("resume", "--json")).at(-1).outcome).toBe("done");
+      expect(new Set(w.begun)).toEqual(new Set(["attempts-2.txt"]));
+      await w.succeed("recheck");
+    });
+
   test("a conversation goes on, and the terminal has its history", async () => {
     const w = await restored(release, "conversation");
     await w.expectWhole();
