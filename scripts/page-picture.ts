@@ -1,8 +1,9 @@
-// Remakes docs/page.png: npm run build && npx tsx scripts/page-picture.ts
+// Remakes docs/page.png and docs/report.png: npm run build && npx tsx scripts/page-picture.ts
 // The model is a script. The command, its tools, the tests and the page are real.
 
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import { launchChromium, startServe } from "../test/support/chromium.ts";
 import { isolated, untildone } from "../test/support/command.ts";
 import { commitAll, removeFolder, writeFiles } from "../test/support/files.ts";
@@ -60,12 +61,25 @@ const STEPS = [
   { ...planAt(3), text: "Only the five cases with a **decimal point** still fail." },
   call("grep", { pattern: "matchAll" }),
 ];
+const LAST_STEP = change("(\\d+)", "([\\d.]+)");
+const TABLE = call("list_requirements", {
+  requirements: [
+    { text: "All tests pass", check: "npm test" },
+    { text: "One regular expression reads the parts" },
+  ],
+});
 
 await main(async () => {
   const { folder, workspace } = new Scratch("page");
   writeFiles(workspace, PROJECT);
   commitAll(workspace);
-  const script = phases({ plan: inOrder([planAt(0)], say("")), act: inOrder(STEPS, { hang: true }) });
+  let goOn = (): void => {};
+  const pictured = new Promise<void>((resolve) => (goOn = resolve));
+  const script = phases({
+    plan: inOrder([planAt(0)], say("")),
+    act: inOrder([...STEPS, () => pictured.then(() => LAST_STEP)]),
+    review: inOrder([TABLE], say("No concerns.")),
+  });
   const model = await scriptedServer((request: unknown) => sleep(THINKING_MS).then(() => script(request)));
   const env = isolated(folder, { UNTILDONE_MODEL: "scripted", OPENAI_BASE_URL: model.url });
   const options = { cwd: workspace, env };
@@ -80,6 +94,14 @@ await main(async () => {
     await page.keyboard.press("Enter");
     await page.locator(".user").waitFor();
     await page.screenshot({ path: join(ROOT, "docs/page.png") });
+
+    goOn();
+    await run;
+    const report = join(folder, "report.html");
+    await untildone(["report", "--html", report], { ...options, reject: true });
+    await page.setViewportSize({ width: 960, height: 996 });
+    await page.goto(pathToFileURL(report).href);
+    await page.screenshot({ path: join(ROOT, "docs/report.png") });
     return 0;
   } finally {
     await browser.close();
