@@ -1,5 +1,5 @@
 import { type Judgement, type Remedy, wasCutShort } from "../schema/events/pursuit.ts";
-import type { Verdict } from "../schema/events/verification.ts";
+import type { CheckResult, Verdict } from "../schema/events/verification.ts";
 import { isOutside } from "../schema/fold/agent.ts";
 import { outputMark, stepsDoneIn } from "../schema/fold/progress.ts";
 import type { RunState } from "../schema/fold/state.ts";
@@ -78,10 +78,18 @@ function trendOf(
   { progress: { best, origin, peak } }: RunState,
   { tree, results }: Verdict,
 ): Judgement["trend"] {
-  const order = compareResults(results, (best?.verdict ?? origin)?.results ?? results);
+  const before = best?.verdict ?? origin;
+  // On the same files, another number is only noise.
+  const isRepeat = tree === (best ?? origin)?.tree;
+  const compared = (some: CheckResult[]): CheckResult[] => (isRepeat ? some.map(withoutGap) : some);
+  const order = compareResults(compared(results), compared(before?.results ?? results));
   if (order > 0) return "better";
   if (order === 0 || tree === best?.tree) return "same";
   return peak && compareResults(results, peak) > 0 ? "climbing" : "worse";
+}
+
+function withoutGap(result: CheckResult): CheckResult {
+  return result.metric ? { ...result, metric: { ...result.metric, gap: 0 } } : result;
 }
 
 function stallOf(
@@ -97,7 +105,8 @@ function stallOf(
   const finishedAStep = stepsDoneIn(state) > progress.stepsDone;
   const saysMore = !progress.seen.includes(outputMark(results));
   if (!changed || progress.seen.includes(tree)) {
-    return wasCutShort(turnEnd) || finishedAStep || saysMore ? STALL.unfruitful : STALL.idle;
+    const hasNews = saysMore && !isHeldToMetric(state);
+    return wasCutShort(turnEnd) || finishedAStep || hasNews ? STALL.unfruitful : STALL.idle;
   }
   if (trend === "climbing") return 0;
   if (trend === "worse" && progress.best?.earned) return STALL.unfruitful;

@@ -53,6 +53,25 @@ describe("the ladder", () => {
     expect(simulate(9).rounds(9, 5, 3, 1, 4, 10).remedies).toEqual([[4, "nudge"]]);
   });
 
+  const timed = (value) => ({
+    ...verdict(null, "start"),
+    results: [
+      { name: "check", passed: false, summary: "", digest: "x".repeat(value), metric: { value, gap: value } },
+    ],
+  });
+  test.for([
+    ["an install that helped once", verdict(0, "start"), Array(5).fill(verdict(5, "start"))],
+    ["a noisy number", timed(9), [8, 7, 12, 6].map(timed)],
+  ])("is climbed by a model that changes no file, after %s", ([, start, rounds]) => {
+    const run = simulate(0).record("goal.edited", { goal: simulate(0).state.goal });
+    run.record("baseline.finished", start);
+    for (const reached of rounds) {
+      const round = run.begin().record("act.finished", { end: "replied" }).state.spent.rounds;
+      run.record("verify.finished", { round, ...reached, judgement: judgeRound(run.state, reached, false) });
+    }
+    expect(run.state.progress.remedy).toBe("give-up");
+  });
+
   test("is climbed in sixteen rounds that are busy to no effect", () => {
     expect(simulate(1).rounds(...Array(16).fill(1)).remedies).toEqual([
       [4, "nudge"],

@@ -184,8 +184,10 @@ function afterRound(state: Read, event: EventOf<"verify.finished">): Partial<Pro
   const { trend, kept, remedy, worse, stall } = event.judgement;
   const { tree, round, seq, results } = event;
   const earned = trend !== "worse" && (trend === "better" || (progress.best?.earned ?? true));
+  // The starting files may do better than they did, as after an install. That gain counts once.
+  const isStartImproved = trend === "better" && tree === progress.origin?.tree;
   return {
-    origin: progress.origin ?? verdictOf(event),
+    origin: progress.origin && !isStartImproved ? progress.origin : verdictOf(event),
     // The starting tree is never the best: we do not go back to it by ourselves.
     best: !kept
       ? progress.best
