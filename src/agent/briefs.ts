@@ -97,7 +97,7 @@ function draftingText(state: RunState): string {
 }
 
 function itemText({ item, items }: RunState): string {
-  const { text, isMilestone } = (item && items[item.index]) ?? {};
+  const { text, isMilestone, parked } = (item && items[item.index]) ?? {};
   if (!item || !text) return "";
   // A checklist stands in the objective. Milestones stand nowhere else.
   const all = items.map((one, at) => `${at + 1}. ${oneLine(one.text, 200)} (${one.status})`).join("\n");
@@ -107,6 +107,8 @@ function itemText({ item, items }: RunState): string {
       `${isMilestone ? "Milestone" : "Item"} ${item.index + 1} of ${items.length}: do this one alone`,
       text,
     ),
+    parked &&
+      `You stopped at this one before, and your work on it was taken back. What the user has said may answer why:\n${parked.question}`,
   );
 }
 

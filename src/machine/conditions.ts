@@ -74,9 +74,12 @@ export function blockedBy(state: RunState): string | undefined {
       ? "There is no check to prove the goal by, and the model drafted none."
       : undefined;
   if (item || open.some(({ status }) => status === "todo")) return undefined;
-  const lines = open.map(
-    ({ text, status, question }) => `\n  ${status}: ${oneLine(text, 60)}${question ? ` (${question})` : ""}`,
-  );
+  const lines = open.flatMap(({ text, status, question, parked }) => [
+    `\n  ${status}: ${oneLine(text.split("\n", 1).join(""), 60)}${question ? ` (${question})` : ""}`,
+    parked
+      ? `\n    Its work was taken back. To see it: untildone restore ${state.id} --to ${parked.round}`
+      : "",
+  ]);
   return `${items.length - open.length} of ${plural(items.length, "item")} proven.${lines.join("")}`;
 }
 

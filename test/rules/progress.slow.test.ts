@@ -254,8 +254,14 @@ describe("a list of work", () => {
     expect(w.read(".untildone/PROGRESS.md").match(/- \[x\] Create/g)).toHaveLength(10 - 1);
     expect(Math.max(...w.server.requests.map(({ messages }) => messages.length))).toBeLessThan(10);
 
+    await w.cli(.../untildone (restore .*)/.exec(stdout.split("blocked: ")[1])[1].split(" "));
+    expect(w.has("half-done")).toBe(true);
+    await w.cli("restore", "--to", "10");
+
     quirks.impossible = [];
+    await w.cli("say", "Just an x.");
     expect((await w.cli("resume")).exitCode).toBe(0);
+    expect(w.server.requests.at(-1).text).toMatch(/Just an x\..*What goes in file4\?/s);
     expect((await w.cli("recheck")).exitCode).toBe(0);
   });
 

@@ -4,11 +4,14 @@ import type { CheckResult, Verdict } from "../events/verification.ts";
 import { type Check, type Goal, mayDraft } from "../goal/goal.ts";
 import type { LifecycleState } from "./lifecycle.ts";
 import type { PursuitState } from "./pursuit.ts";
+import type { SpendState } from "./spend.ts";
 
 export interface Item {
   text: string;
   status: ItemStatus;
   question?: string;
+  /** The round in which it was last parked, and why. */
+  parked?: { round: number; question: string };
   /** A plan split it off the objective. Otherwise it is of the user's checklist. */
   isMilestone?: true;
 }
@@ -31,7 +34,7 @@ export interface GoalState {
 }
 
 /** What is read of the rest of the state. */
-type Context = Pick<LifecycleState, "after"> & { latest: Verdict | null };
+type Context = Pick<LifecycleState, "after"> & SpendState & { latest: Verdict | null };
 
 export const NO_GOAL: GoalState = { goal: null, drafts: [], followUpTree: null, items: [], item: null };
 
@@ -89,12 +92,15 @@ export function foldGoal(state: GoalState & Context, event: RunEvent): Partial<G
         items: mark(event.item, { status: "doing" }),
         item: { index: event.item, tree: event.tree, seq: event.seq, results: state.latest?.results ?? [] },
       };
-    case "item.finished":
+    case "item.finished": {
+      const { status, question } = event;
+      const parked = question === undefined ? undefined : { round: state.spent.rounds, question };
       return {
-        ...(event.status === "parked" && withoutDrafts(state, event.item)),
-        items: mark(event.item, { status: event.status, question: event.question }),
+        ...(status === "parked" && withoutDrafts(state, event.item)),
+        items: mark(event.item, { status, question, parked }),
         item: null,
       };
+    }
     default:
       return undefined;
   }
