@@ -11,14 +11,17 @@ import type { RunContext } from "./context.ts";
 
 const SETUP = { seconds: 1800, outputBytes: 2000 };
 
-/** Where a new goal will be pursued: given a `ref`, in a worktree that starts there. Nothing is checked out yet. */
+/** Where a new goal will be pursued: for a batch's job, in a worktree that starts at `worktreeAt`. Nothing is checked out yet. */
 export async function placeOf(
   here: string,
   id: string,
   settings: Settings,
-  ref?: string,
+  { worktreeAt, resultBranch }: { worktreeAt?: string; resultBranch?: string },
 ): Promise<{ workspace: string; worktree?: Worktree }> {
-  if (settings.worktree || ref) return planWorktree(here, id, ref);
+  if (settings.worktree || worktreeAt) {
+    const { workspace, worktree } = await planWorktree(here, id, worktreeAt);
+    return { workspace, worktree: { ...worktree, result_branch: resultBranch } };
+  }
   if (settings.commit) requireRepository(here, "--commit");
   return { workspace: here };
 }
@@ -64,6 +67,11 @@ export function withWorktree(
   { reason, next }: { reason: string; next: string },
 ): { reason: string; next: string } {
   if (!worktree) return { reason, next };
+  if (worktree.result_branch && outcome === "done")
+    return {
+      reason: `${reason}\nThe batch puts the result on the branch ${worktree.result_branch}.`,
+      next: `git merge ${shellWord(worktree.result_branch)}`,
+    };
   const branch = state.branch ?? worktree.branch;
   const merge = `git merge ${shellWord(branch)}`;
   const has = `The branch ${branch} has ${commits.count > 0 ? plural(commits.count, "new commit") : "no new commit"}`;

@@ -54,8 +54,7 @@ async function checkStart(
   const { model, costLimit } = await chooseWorkers(settings, here);
   const limits = { ...DEFAULT_BUDGET, ...(await userSettings(here)).budget, ...asked };
   const budget = { ...limits, cost: costLimit(limits.cost) };
-  const place =
-    request.kind === "goal" ? await placeOf(here, id, settings, request.worktreeAt) : { workspace: here };
+  const place = request.kind === "goal" ? await placeOf(here, id, settings, request) : { workspace: here };
   return {
     workspace: place.workspace,
     model,

@@ -25,7 +25,7 @@ export type Request = {
   /** What the user has done since the model last worked, of which it is told too. */
   notes?: string[];
 } & (
-  | { kind: "goal"; workspace: string; source: GoalSource; worktreeAt?: string }
+  | { kind: "goal"; workspace: string; source: GoalSource; worktreeAt?: string; resultBranch?: string }
   | { kind: "conversation"; workspace: string }
   | { kind: "resume" /** What is said is added to the objective. */; isFollowUp?: boolean }
 );

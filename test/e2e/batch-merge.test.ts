@@ -40,6 +40,14 @@ test(
   },
 );
 
+test("a merge with no model is refused once, before it starts", SLOW, async () => {
+  const w = await mergeWorld(ONE_CONFLICT.slice(0, 1), {});
+  await w.batch();
+  w.env.UNTILDONE_MODEL = "";
+  const { exitCode, all } = await w.batch("--merge", "all");
+  expect([exitCode, all.match(/No model is set/g).length]).toEqual([2, 1]);
+});
+
 test(
   "a job that cannot be merged stays on its branch, and is merged later on top of those that could",
   SLOW,

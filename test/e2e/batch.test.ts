@@ -49,7 +49,12 @@ test("each job ends as a branch with its evidence, and a failure stops only thos
   expect(filesOn(w.dir, "untildone/both")).toEqual(["both-1.txt", "check.sh", "left-1.txt", "right-1.txt"]);
   expect(filesOn(remote, "untildone/far")).toEqual(["check.sh", "far-1.txt"]);
   expect(w.server.requests.find(({ text }) => text.includes("<far>")).body.model).toBe("other");
-  expect(git(remote, "show", "untildone/far~:.untildone/report.md")).toContain(jobs.far.run);
+  expect(git(remote, "show", "untildone/far~:.untildone/report.md")).toMatch(
+    new RegExp(
+      `git merge untildone/far\\b.*${jobs.far.run}|${jobs.far.run}.*git merge untildone/far\\b`,
+      "s",
+    ),
+  );
   expect([git(w.dir, "rev-parse", "HEAD"), git(w.dir, "status", "--short")]).toEqual([head, "?? mine.txt"]);
   expect(readdirSync(join(w.env.UNTILDONE_HOME, "worktrees"))).toEqual([jobs.stuck.run]);
 
@@ -173,7 +178,7 @@ test("every mistake in the file is named with its line, before anything starts",
     /:4: "needs": there is no job called fien.*fine/,
     /:5: "ref": project has no branch, tag or commit "mian"/,
     /:6: "repo": expected a URL with no user or password/,
-    /:7: "name": A cost limit needs a price/,
+    /:7: "jobs": A cost limit needs a price/,
   ])
     expect(stderr).toMatch(mistake);
   expect(stderr).not.toContain("hunter2");

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { discard, Launched, type Launching } from "../../run/launch.ts";
-import type { Job, Order } from "../../schema/batch/job.ts";
+import { branchOf, type Job, type Order } from "../../schema/batch/job.ts";
 import { spentLimits } from "../../schema/fold/budget.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import type { Budget } from "../../schema/goal/goal.ts";
@@ -49,6 +49,7 @@ export async function pursueJob(order: Order, options: JobOptions): Promise<RunS
         workspace: repository.origin,
         settings,
         ...start,
+        resultBranch: branchOf(order.job),
         overrides: { ...start.overrides, budget },
       }
     : { kind: "resume", settings, overrides: { budget } };

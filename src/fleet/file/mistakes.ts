@@ -8,14 +8,18 @@ export class Mistakes {
   readonly #lines = new Set<string>();
 
   /** `locate` names the line of a job's key. */
-  constructor(private readonly locate: (index: number, key: string) => string) {}
+  constructor(private readonly locate: (index: number, key: string | undefined) => string) {}
 
-  add({ index }: { index: number }, key: string, message: string): void {
+  add({ index }: { index: number }, key: string | undefined, message: string): void {
     this.#lines.add(`${this.locate(index, key)}: ${message}`);
   }
 
   /** Gives what `find` gives, or notes its `UsageError`. */
-  async noting<T>(job: { index: number }, key: string, find: () => T | Promise<T>): Promise<T | undefined> {
+  async noting<T>(
+    job: { index: number },
+    key: string | undefined,
+    find: () => T | Promise<T>,
+  ): Promise<T | undefined> {
     try {
       return await find();
     } catch (error) {

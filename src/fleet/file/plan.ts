@@ -66,11 +66,12 @@ export async function planJobs({ cells, mistakes }: BatchFile, planning: Plannin
     // The branch of a known run may be its own, made just before a kill.
     const obstacle = past ? undefined : found.obstacleTo(branchOf(job));
     if (obstacle) mistakes.add(cell, "name", obstacle);
-    await mistakes.noting(cell, "name", () => planning.check(job));
+    await mistakes.noting(cell, undefined, () => planning.check(job));
   }
   mistakes.throwIfAny();
   const jobs = [...planned.values()];
   const merges = planning.merge === undefined ? [] : await planMerges(jobs, planning.merge, planning);
+  for (const merge of merges) if (planning.past(merge.run) !== "done") await planning.check(merge);
   return [...jobs.map(({ job }) => job), ...merges];
 }
 

@@ -22,6 +22,8 @@ export function readBatchFile(path: string, shownAs: string): BatchFile {
   const isList = /^\s*[-[]/.test(firstLine);
   const { value, locate } = parseLocatedYaml(text, isList ? JobList : BatchSpec, source);
   const { jobs, budget = {} } = Array.isArray(value) ? { jobs: value } : value;
-  const mistakes = new Mistakes((index, key) => locate([...(isList ? [] : ["jobs"]), index, key]));
+  const mistakes = new Mistakes((index, key) =>
+    locate([...(isList ? [] : ["jobs"]), index, ...(key ? [key] : [])]),
+  );
   return { budget, cells: link(expand(jobs, mistakes), mistakes), mistakes };
 }

@@ -10,6 +10,8 @@ export const Worktree = z.object({
   branch: z.string(),
   /** The commit at which the branch starts. */
   base: z.string(),
+  /** For a batch's job: the branch that gets the proven work. The worktree and its own branch are then removed. */
+  result_branch: z.string().optional(),
 });
 export type Worktree = z.infer<typeof Worktree>;
 
