@@ -14,6 +14,6 @@ export function costLimit(model: Model, asked: number | undefined, stored?: numb
   const unpriced = [model, model.fallback, model.escalation].find((one) => one && !one.price);
   if (!unpriced) return chosen;
   throw new UsageError(
-    `A cost limit needs a price, and that of ${unpriced.name} is not known. Limit --max-tokens in its place, or ${howToPrice(unpriced.name)}`,
+    `A cost limit needs a price, and that of ${unpriced.name} is not known. Drop the cost limit and use --max-tokens. Or, to keep it, ${howToPrice(unpriced.name)}`,
   );
 }

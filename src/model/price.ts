@@ -54,13 +54,13 @@ export async function listing({ name, id: fullId, baseUrl, preset }: Endpoint): 
   );
   return {
     price: assumed,
-    priceNote: `The price of ${name} is not listed, so its cost is estimated at ${provider.name}'s dearest: ${input} in and ${output} out. To set the real price, ${howToPrice(name)}`,
+    priceNote: `The price of ${name} is not listed, so its cost is estimated at ${provider.name}'s dearest: ${input} in and ${output} out. To correct that, ${howToPrice(name)}`,
   };
 }
 
 export function howToPrice(name: string): string {
   const file = join(configFolder(), "settings.yaml");
-  return `give it in ${file}, in dollars for a million tokens:\nprices:\n  ${JSON.stringify(name)}: { input: 3, cached: 0.3, output: 15 }`;
+  return `give the price in ${file}, in dollars for a million tokens:\nprices:\n  ${JSON.stringify(name)}: { input: 3, cached: 0.3, output: 15 }`;
 }
 
 function sample({ calcPrice }: PriceList, provider: Provider, id: string): PriceCalculation | null {

@@ -143,10 +143,17 @@ function warnOfSurroundings({ journal }: RunContext, evaluations: readonly Evalu
     warn(
       `${seen.unread} gave no per-test results for "${check.name}", so the command was run again as it is, and its exit code alone decides. That is weaker.`,
     );
-  const unread = evaluations.filter(
-    ({ check, result, seen }) =>
-      check.run !== null && !seen.unread && !check.metric && !result.tests && seen.diagnostics === undefined,
-  );
+  // What passes in silence, as a compiler does, has no tests to read.
+  const unread = evaluations
+    .filter(({ result, seen }) => !result.passed || seen.output.trim() !== "")
+    .filter(
+      ({ check, result, seen }) =>
+        check.run !== null &&
+        !seen.unread &&
+        !check.metric &&
+        !result.tests &&
+        seen.diagnostics === undefined,
+    );
   if (unread.length > 0 && !journal.state.goal?.new_project) {
     warn(
       `No per-test results could be read from ${someOf(unread.map(({ check }) => `"${check.name}"`))}, so the exit code alone decides. That is weaker.`,

@@ -16,7 +16,7 @@ import { endingLines, field, resultLines } from "./summary.ts";
 const ORIGINS = { user: "", project: " (found in the project)", model: " (drafted by the model)" };
 
 const REMEDIES: Record<Remedy, string> = {
-  "roll-back": "This is not getting back to the best.",
+  "roll-back": "No better than the best so far: rolling back.",
   nudge: "No progress: telling the model so.",
   replan: "No progress: asking for a new plan.",
   restart: "No progress: starting again from the best snapshot, with a fresh context.",

@@ -20,5 +20,5 @@ export async function doctor({ here, flags }: Invocation): Promise<number> {
 
 function findingLine({ name, status, detail }: Finding): Line {
   const [mark, tone] = LOOKS[status];
-  return line(`${mark} ${name.padEnd(9)}${detail.replaceAll("\n", `\n${" ".repeat(11)}`)}`, tone);
+  return line(`${mark} ${name.padEnd(10)}${detail.replaceAll("\n", `\n${" ".repeat(12)}`)}`, tone);
 }
