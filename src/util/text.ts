@@ -18,20 +18,32 @@ const SAMPLE_BYTES = 256 * 1024;
 const CONFIDENT = 80;
 /** What it gives an encoding in which the bytes are valid, if they are too few to say more. */
 const POSSIBLE = 10;
-/** The detector finds a Latin encoding in any text that is mostly English, whatever its few other characters are. */
-const LATIN = /^(ISO-8859-[129]|windows-125[02478])$/;
+/** The detector gives these names to any text that is mostly English, whatever its few other characters are. */
+const WESTERN = ["ISO-8859-1", "windows-1252"];
+const NOT_ANOTHER_SCRIPT = /^(UTF-8|ISO-8859-[129]|windows-125[02478])$/;
+const BEYOND_ASCII = /[^\0-\x7f]/;
 
 /** Undefined for a binary file. */
 export function decodeText(bytes: Buffer): DecodedText | undefined {
   const utf8 = decodeAs(bytes, "UTF-8");
   if (utf8) return utf8;
-  const matches = analyse(bytes.subarray(0, SAMPLE_BYTES));
-  const other = matches.find(({ name, confidence }) => confidence >= POSSIBLE && !LATIN.test(name));
-  const detected = other && other.confidence >= CONFIDENT && decodeAs(bytes, other.name);
+  // Lines of plain ASCII say nothing of the encoding, and would drown the few that do.
+  const lines = bytes.toString("latin1").split("\n");
+  const sample = lines
+    .filter((line) => BEYOND_ASCII.test(line))
+    .join("\n")
+    .slice(0, SAMPLE_BYTES);
+  const matches = analyse(Buffer.from(sample, "latin1"));
+  const [best] = matches;
+  const isSure = best && best.confidence >= CONFIDENT && !WESTERN.includes(best.name);
+  const detected = isSure && decodeAs(bytes, best.name);
   if (detected) return detected;
+  const isGuess = matches.some(
+    ({ name, confidence }) => confidence >= POSSIBLE && !NOT_ANOTHER_SCRIPT.test(name),
+  );
   // Every byte is a character in ISO-8859-1, so any file opens, and is written back as it was.
   const western = decodeAs(bytes, "windows-1252") ?? decodeAs(bytes, "ISO-8859-1");
-  return western && { ...western, isGuess: other !== undefined };
+  return western && { ...western, isGuess };
 }
 
 /** For a file that should be text. Only then is it safe to take zero bytes for UTF-16 without a byte-order mark. */

@@ -189,12 +189,22 @@ test.each([
   ["Big5", "你好"],
   ["Shift_JIS", "テスト"],
   ["KOI8-R", "привет"],
+  ["windows-1251", "Привет, мир"],
+  ["windows-1253", "Καλημέρα"],
 ])("English text with one %s word in it is not taken for a Western file", async (encoding, word) => {
   const english = "This is the text of the file, and all of it is written in the one language.\n".repeat(20);
   const w = workbench({ a: iconv.encode(`${english}${word} OLD\n`, encoding) });
   await expect(w.use("edit", { path: "a", old_string: "OLD", new_string: "é" })).rejects.toThrow(
     "cannot write",
   );
+});
+
+test("a file that is plainly Czech is edited as Czech", async () => {
+  const text =
+    "Na stole je kniha, ale pro mě to není ono, protože se mi nechce číst a je to příliš dlouhé.\n";
+  const w = workbench({ a: iconv.encode(`${text}OLD\n`, "windows-1250") });
+  await w.use("edit", { path: "a", old_string: "OLD", new_string: "řeč" });
+  expect(w.bytes("a")).toEqual(iconv.encode(`${text}řeč\n`, "windows-1250"));
 });
 
 test("a file that is plainly Shift-JIS is read and edited as Japanese", async () => {
