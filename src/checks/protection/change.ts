@@ -17,12 +17,23 @@ export interface TestChange extends ProtectedChange {
   onlyAdds: boolean;
   /** Tells this change from any other to the same path. Changes to the file's free parts leave it as it is. */
   mark: string;
+  /** All of the file is objected to, whatever its rule leaves free. */
+  isWhole?: true;
 }
 
 /** A new test file is no protected change, until a test of the start is found to fail without it. */
 export function newTestChange(path: string): TestChange {
   const why = "a test that failed at the start passes only with the new test files";
-  return { path, what: "added", why, guard: "review", kind: "test", onlyAdds: false, mark: "added" };
+  return {
+    path,
+    what: "added",
+    why,
+    guard: "review",
+    kind: "test",
+    onlyAdds: false,
+    mark: "added",
+    isWhole: true,
+  };
 }
 
 /** Some runners name a test's package, and not its file. */

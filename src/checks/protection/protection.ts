@@ -11,7 +11,7 @@ import { place, readPlain, remove } from "./put-back.ts";
 import { Reference } from "./reference.ts";
 import type { Rule } from "./rule.ts";
 import { Rulebook } from "./rulebook.ts";
-import { findTestFiles, hasTestName } from "./test-files.ts";
+import { findTestFiles, isTestByName } from "./test-files.ts";
 
 export interface ProtectionSource {
   workspace: string;
@@ -111,12 +111,11 @@ export class Protection {
    * Makes these paths in the workspace as they are in the snapshot `to`, or else in their original form. In a
    * mixed file only the protected part goes back. Safe to run again.
    */
-  async putBack(changes: readonly { path: string }[], to?: string): Promise<void> {
+  async putBack(changes: readonly Pick<TestChange, "path" | "isWhole">[], to?: string): Promise<void> {
     const { workspace, snapshots } = this.source;
     const wanted = to === undefined ? this.reference : await Reference.of(snapshots, to);
-    for (const { path } of changes) {
-      const rule = this.#ruleFor(path);
-      if (!rule && wanted.has(path)) continue;
+    for (const { path, isWhole } of changes) {
+      const rule = isWhole ? undefined : this.#ruleFor(path);
       const now = readPlain(workspace, path);
       const bytes = rule && now ? await this.#restored(path, rule, now, wanted) : await wanted.bytes(path);
       if (!bytes) remove(workspace, path);
@@ -145,14 +144,16 @@ export class Protection {
 
   /** The test files that `tree` has gained, other than those that the user has freed. */
   async newTestsIn(tree: string): Promise<string[]> {
-    const changes = await this.source.snapshots.changes(this.reference.tree, tree);
-    return changes
-      .filter(
-        ({ path, status }) =>
-          status === "added" && (hasTestName(path) || /(^|\/)tests\/[^/]+\.rs$/.test(path)),
-      )
-      .map(({ path }) => path)
-      .filter((path) => !this.isFreed(path));
+    const { snapshots } = this.source;
+    const added = (await snapshots.changes(this.reference.tree, tree))
+      .filter(({ path, status }) => status === "added" && !this.isFreed(path))
+      .map(({ path }) => path);
+    if (added.length === 0) return [];
+    const current = await Reference.of(snapshots, tree);
+    const tests: string[] = [];
+    for (const path of added)
+      if (/(^|\/)tests\/[^/]+\.rs$/.test(path) || (await isTestByName(current, path))) tests.push(path);
+    return tests;
   }
 
   /** Whether a fixture that changed while the checks ran on `tree` is one that a starting test writes. */

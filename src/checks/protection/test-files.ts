@@ -33,10 +33,8 @@ export async function findTestFiles(reference: Reference, reported: readonly str
   const paths = reference.paths.filter(isTheProjects);
   const ran = new Set(reported.map(posix.normalize));
   const tests = new Set<string>();
-  for (const path of paths.filter(hasTestName)) {
-    const isSure = ran.has(path) || AMONG_TESTS.test(path) || !DOUBTFUL_NAME.test(posix.basename(path));
-    if (isSure || SPEAKS_OF_TESTS.test(await reference.text(path))) tests.add(path);
-  }
+  for (const path of paths.filter(hasTestName))
+    if (ran.has(path) || (await isTestByName(reference, path))) tests.add(path);
   for (const path of ran) if (!tests.has(path) && (await isOnlyTests(reference, path))) tests.add(path);
 
   const roots = new Set(paths.filter((path) => MANIFEST.test(posix.basename(path))).map(posix.dirname));
@@ -60,6 +58,13 @@ export async function findTestFiles(reference: Reference, reported: readonly str
 
 export function hasTestName(path: string): boolean {
   return TEST_NAME.test(posix.basename(path));
+}
+
+/** Where the name alone leaves it open, the text decides. */
+export async function isTestByName(reference: Reference, path: string): Promise<boolean> {
+  if (!hasTestName(path)) return false;
+  const isSure = AMONG_TESTS.test(path) || !DOUBTFUL_NAME.test(posix.basename(path));
+  return isSure || SPEAKS_OF_TESTS.test(await reference.text(path));
 }
 
 export function isTheProjects(path: string): boolean {

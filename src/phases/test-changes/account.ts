@@ -1,4 +1,4 @@
-import { newTestChange, type TestChange } from "../../checks/protection/change.ts";
+import type { TestChange } from "../../checks/protection/change.ts";
 import { type Effect, sortChanges } from "../../checks/protection/effects.ts";
 import { canPayForReview, isReviewOn } from "../../machine/review-rules.ts";
 import type { Verdict } from "../../schema/events/verification.ts";
@@ -8,6 +8,7 @@ import { askToChange } from "../approvals/ask-to-change.ts";
 import { checkInPlace } from "../checking/in-place.ts";
 import { enforce, protectionOf, startedProtection } from "../checking/protect.ts";
 import type { GoalRun } from "../context.ts";
+import { neededNewTests } from "./new-tests.ts";
 import { conclude } from "./record.ts";
 import { runStartingTests } from "./starting-tests.ts";
 
@@ -47,7 +48,7 @@ export async function checkAndAccount(
       mayAskReview,
     );
     if (!objection) {
-      const { verdict, forUser, forReview, effects } = await inspect(run, tree, isAsRequested);
+      const { verdict, forUser, forReview, effects } = await inspect(run, tree, isAsRequested, putBackOnce);
       tree = verdict.tree;
       objection =
         forUser.length > 0
@@ -68,7 +69,12 @@ export async function accountedTree(run: GoalRun, tree: string): Promise<string>
 }
 
 /** What the checks say of `tree`, and whose word each of its changes needs. */
-async function inspect(run: GoalRun, tree: string, isAsRequested: boolean): Promise<Inspection> {
+async function inspect(
+  run: GoalRun,
+  tree: string,
+  isAsRequested: boolean,
+  putBackOnce: ReadonlySet<string>,
+): Promise<Inspection> {
   const { rulingRequest: request, renewal } = run.journal.state;
   // Back from the review with the same files, all of this is known.
   if (isAsRequested && request?.verdict.tree === tree && !renewal) {
@@ -78,19 +84,10 @@ async function inspect(run: GoalRun, tree: string, isAsRequested: boolean): Prom
   }
   const verdict = await checkInPlace(run, tree, run.pausing, { comparable: true });
   const changes = await openChanges(run, verdict.tree);
-  if (changes.length === 0) return inspectNewTests(run, verdict);
+  if (changes.length === 0)
+    return { verdict, forReview: [], ...(await neededNewTests(run, verdict, putBackOnce)) };
   const effects = await runStartingTests(run, await startedProtection(run), verdict, changes);
   return { verdict, ...sortChanges(changes, effects), effects };
-}
-
-/** A new test file can patch the code as it loads, so what failed at the start must also pass without it. */
-async function inspectNewTests(run: GoalRun, verdict: Verdict): Promise<Inspection> {
-  const protection = await startedProtection(run);
-  const hadFailingTests = run.journal.state.baseline?.results.some(({ tests, passed }) => tests && !passed);
-  const added = verdict.passed && hadFailingTests ? await protection.newTestsIn(verdict.tree) : [];
-  const all = added.length > 0 ? await runStartingTests(run, protection, verdict, []) : [];
-  const effects = all.filter(({ needsUser, file }) => needsUser && file && !added.includes(file));
-  return { verdict, forUser: effects.length > 0 ? added.map(newTestChange) : [], forReview: [], effects };
 }
 
 /** Those of these changes that a review has refused, or else those that no review can be asked about. */

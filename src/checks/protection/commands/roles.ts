@@ -14,7 +14,7 @@ const SCRIPT = /\.([cm]?[jt]sx?|py|rb|pl|php|lua|r|jl|exs?)$/i;
 const COMPILED = /\.(go|rs|java|kt|c|cc|cpp|h|hpp|cs|swift|zig|hs)$/;
 const GIVES_VERDICT =
   /assert|\bexpect|\bexit(Code)?\b|SystemExit|\b(raise|throw|die|abort|fail(ed|ure)?)\b|\berror\(/i;
-const VERDICT = /\b(OK|PASS(ED)?|FAIL(ED)?)\b/;
+const ECHOES_VERDICT = /\becho\s+["']?(OK|PASS(ED)?|FAIL(ED)?)\b/;
 const MEASURES = /^(bench(mark)?|measure|score)\b/;
 const STARTS_PROGRAMS = /subprocess|child_process|\b(system|popen|fetch|urlopen)\(/;
 const EXPORTS = /^(export |(module\.)?exports\b)/m;
@@ -69,7 +69,9 @@ function isUnderTest(path: string, text: string, kind: "shell" | "code" | "data"
 
 /** As in `sh gate.sh | grep OK`. */
 function printsVerdictOnOthers(path: string, text: string, { paths }: Reference): boolean {
-  return VERDICT.test(text) && paths.some((other) => other !== path && text.includes(posix.basename(other)));
+  return (
+    ECHOES_VERDICT.test(text) && paths.some((other) => other !== path && text.includes(posix.basename(other)))
+  );
 }
 
 /** Code that stands alone, or is a library, or gives no verdict, has nothing to judge. */
