@@ -30,7 +30,10 @@ export function judgeCheck(
   const { history } = update;
   const tests =
     seen.report || history.tests.length + history.owed.length > 0 ? countTests(history) : undefined;
-  const metric = check.metric && value !== undefined ? { value, gap: gapTo(check.metric, value) } : undefined;
+  const metric =
+    check.metric && value !== undefined
+      ? { value, gap: gapTo(check.metric, value), ...(history.noisy && { noisy: history.noisy }) }
+      : undefined;
   const ran = tests ? tests.passed + tests.failed : 0;
 
   const failing = history.tests.filter(({ status, knownFailing }) => status === "failed" && !knownFailing);

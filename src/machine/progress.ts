@@ -79,17 +79,17 @@ function trendOf(
   { tree, results }: Verdict,
 ): Judgement["trend"] {
   const before = best?.verdict ?? origin;
-  // On the same files, another number is only noise.
+  // On the same files, a noisy metric has not moved.
   const isRepeat = tree === (best ?? origin)?.tree;
-  const compared = (some: CheckResult[]): CheckResult[] => (isRepeat ? some.map(withoutGap) : some);
+  const compared = (some: CheckResult[]): CheckResult[] => (isRepeat ? some.map(withoutNoise) : some);
   const order = compareResults(compared(results), compared(before?.results ?? results));
   if (order > 0) return "better";
   if (order === 0 || tree === best?.tree) return "same";
   return peak && compareResults(results, peak) > 0 ? "climbing" : "worse";
 }
 
-function withoutGap(result: CheckResult): CheckResult {
-  return result.metric ? { ...result, metric: { ...result.metric, gap: 0 } } : result;
+function withoutNoise(result: CheckResult): CheckResult {
+  return result.metric?.noisy ? { ...result, metric: { ...result.metric, gap: 0 } } : result;
 }
 
 function stallOf(
@@ -105,7 +105,7 @@ function stallOf(
   const finishedAStep = stepsDoneIn(state) > progress.stepsDone;
   const saysMore = !progress.seen.includes(outputMark(results));
   if (!changed || progress.seen.includes(tree)) {
-    const hasNews = saysMore && !isHeldToMetric(state);
+    const hasNews = saysMore && !results.some(({ metric }) => metric?.noisy);
     return wasCutShort(turnEnd) || finishedAStep || hasNews ? STALL.unfruitful : STALL.idle;
   }
   if (trend === "climbing") return 0;

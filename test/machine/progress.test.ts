@@ -56,7 +56,13 @@ describe("the ladder", () => {
   const timed = (value) => ({
     ...verdict(null, "start"),
     results: [
-      { name: "check", passed: false, summary: "", digest: "x".repeat(value), metric: { value, gap: value } },
+      {
+        name: "check",
+        passed: false,
+        summary: "",
+        digest: "x".repeat(value),
+        metric: { value, gap: value, noisy: true },
+      },
     ],
   });
   test.for([

@@ -13,7 +13,9 @@ const ADDED_IN_2: Record<string, (event: Stored) => Stored | false> = {
           kind: "hook-objection",
         }),
   "tool.finished": ({ ok, text }) =>
-    !ok && begins(text, "The run was interrupted", "The call was interrupted") && { interrupted: true },
+    ok
+      ? begins(text, "File created") && { creates: true }
+      : begins(text, "The run was interrupted", "The call was interrupted") && { interrupted: true },
   "approval.requested": ({ subject }) => begins(subject, "edit ", "write ") && { diff: true },
   "tool.refused": ({ remedy }) =>
     begins(remedy, "untildone approve ") && { question: String(remedy).split(" ")[2] },

@@ -36,8 +36,8 @@ export const CheckResult = z.object({
   /** The titles of the failing tests, if they are few and all failed at the baseline too. */
   never_passed: z.array(z.string()).optional(),
   diagnostics: z.number().optional(),
-  /** `gap` is how far the value is from its target, as a share of the target. */
-  metric: z.object({ value: z.number(), gap: z.number() }).optional(),
+  /** `gap` is how far the value is from its target, as a share of the target. It is `noisy` if samples differ. */
+  metric: z.object({ value: z.number(), gap: z.number(), noisy: z.literal(true).optional() }).optional(),
 });
 export type CheckResult = z.infer<typeof CheckResult>;
 

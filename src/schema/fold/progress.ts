@@ -185,7 +185,7 @@ function afterRound(state: Read, event: EventOf<"verify.finished">): Partial<Pro
   const { tree, round, seq, results } = event;
   const earned = trend !== "worse" && (trend === "better" || (progress.best?.earned ?? true));
   // The starting files may do better than they did, as after an install. That gain counts once.
-  const isStartImproved = trend === "better" && tree === progress.origin?.tree;
+  const isStartImproved = trend === "better" && !event.passed && tree === progress.origin?.tree;
   return {
     origin: progress.origin && !isStartImproved ? progress.origin : verdictOf(event),
     // The starting tree is never the best: we do not go back to it by ourselves.
