@@ -76,6 +76,9 @@ test.for(BROWSERS)(
     await sees(page, ".approval", "touch no.txt");
     expect(await page.title()).toMatch(/^needs approval/);
     await page.type(".approval [name=reason]", "Not that one.");
+    await here.cli("say", "Take your time.");
+    await sees(page, ".user", "Take your time.");
+    expect(await read(page, ":focus", "name")).toEqual(["reason"]);
     await tabTo(page, "Deny");
     await sees(page, ".approval", "touch yes.txt");
     expect(await read(page, ":focus", "id")).toEqual(["approvals"]);

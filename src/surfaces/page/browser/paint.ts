@@ -22,7 +22,7 @@ export function paint(body: Markup): void {
   wanted.innerHTML = `<div id="app">${html}</div>`;
   // Left to morphdom, whatever follows these would be moved past them, and lose its selection and scrolling.
   for (const shown of app.querySelectorAll("[id]"))
-    if (!wanted.content.getElementById(shown.id)) shown.remove();
+    if (!wanted.content.getElementById(idOf(shown))) shown.remove();
   morphdom(app, wanted.content, { onBeforeElUpdated: needsUpdate });
 
   restoreDrafts();
@@ -30,6 +30,11 @@ export function paint(body: Markup): void {
     havens.find(({ isConnected }) => isConnected)?.focus({ preventScroll: true });
   const after = app.querySelector<HTMLElement>("[data-follows]");
   if (after && (wasAtEnd || after.dataset.follows !== followed)) after.scrollTop = after.scrollHeight;
+}
+
+/** A form's `id` property is its field of that name, if it has one. */
+function idOf(element: Element): string {
+  return element.getAttribute("id") ?? "";
 }
 
 /** Where the focus may go, best first: it stays, or moves to a part around it. Never to another button, which Enter would press. */
