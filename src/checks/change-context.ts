@@ -87,7 +87,10 @@ export async function changeContextOf(
       protection?.isFreed(file) === true ||
       !existsSync(join(workspace, file)),
     isGenerated: (test) => hasGeneratedName(test, textOf),
-    isKnownFailing: (test) => check.by !== "model" && isKnownFailing(test, goal?.known_failing),
+    // A model's check may run the user's tests too, but its own are never excused.
+    isKnownFailing: (test) =>
+      (check.by !== "model" || (test.file !== undefined && !drafts.has(test.file))) &&
+      isKnownFailing(test, goal?.known_failing),
     declaresTests: (file) => DECLARES_A_TEST.test(textOf(file)),
   });
 }
@@ -109,7 +112,7 @@ export function strictContext(folder: string, knownFailing?: readonly string[]):
   };
 }
 
-function isKnownFailing({ id, title }: NamedTest, known: readonly string[] = []): boolean {
+export function isKnownFailing({ id, title }: NamedTest, known: readonly string[] = []): boolean {
   return known.some((text) => id.includes(text) || title.includes(text));
 }
 

@@ -179,3 +179,21 @@ test("if the plan takes a green suite for enough, the work is still done first, 
   expect([exitCode, stdout]).toEqual([0, expect.stringContaining("already passed at the start")]);
   expect(w.read("greet.sh")).toContain("--loud");
 });
+
+test("a test that is known to fail neither makes a draft count nor holds it back", async () => {
+  const suite = (name, body) =>
+    `import test from "node:test"; import { statSync } from "node:fs"; test("${name}", () => { ${body} });`;
+  const drafting = (body) =>
+    call("propose_checks", {
+      checks: [{ run: "node --test" }],
+      files: [{ path: "csv.test.mjs", content: suite("exports", body) }],
+    });
+  const w = await world({
+    files: { "a.test.mjs": suite("needs a printer", "throw 1"), "b.test.mjs": suite("is fine", "") },
+    script: planning([drafting(""), drafting('statSync("out.csv")')], [write("out.csv", "")]),
+  });
+  const flags = ["--verify", "node --test", "--known-failing", "printer", "--max-rounds", "1"];
+  const { exitCode, all } = await w.cli("run", "add CSV export", ...flags);
+  expect(w.server.requests[1].last).toContain("passes before any work is done");
+  expect(exitCode, all).toBe(0);
+});

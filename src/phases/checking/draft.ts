@@ -1,6 +1,7 @@
 import { basename, normalize } from "node:path";
 import { paragraphs } from "../../agent/template.ts";
 import { whyCannotStart } from "../../checks/cannot-start.ts";
+import { isKnownFailing } from "../../checks/change-context.ts";
 import { namesWorkspace } from "../../checks/copy-serves.ts";
 import { detectCommands } from "../../checks/detect.ts";
 import { type Place, runCheck } from "../../checks/run-check.ts";
@@ -113,13 +114,19 @@ export async function permitChecks(
 }
 
 /** How a proposed check fails, for the model to read. Undefined if it passes. Throws if it cannot start. */
-export async function failureOf(check: Check, place: Place, goal?: Goal | null): Promise<string | undefined> {
+export async function failureOf(
+  check: Check,
+  place: Place,
+  goal: Pick<Goal, "new_project" | "known_failing"> | null,
+): Promise<string | undefined> {
   const { exitCode, output, report } = await runCheck(check, place);
-  if (exitCode === 0 && !report?.tests.some(({ status }) => status === "failed")) return undefined;
+  const failing = (report?.tests ?? []).filter(({ status }) => status === "failed");
+  const failed = failing.filter((test) => !isKnownFailing(test, goal?.known_failing));
+  const isExcused = failing.length > 0 && report?.loadErrors.length === 0;
+  if (failed.length === 0 && (exitCode === 0 || isExcused)) return undefined;
   // A program of the project's that does not exist yet is a fair way to fail.
   const why = whyCannotStart(exitCode, output, goal?.new_project);
   if (why && !why.includes("./")) throw new Error(`Nothing was added: "${check.name}" cannot start: ${why}`);
-  const failed = (report?.tests ?? []).filter(({ status }) => status === "failed");
   const details =
     failed.map(({ title, message = "" }) => `- ${title}: ${message.trim()}`).join("\n") || output.trim();
   return `${check.name}:\n${excerpt(details, OUTPUT_BYTES) || `exit code ${exitCode}, and no output`}`;

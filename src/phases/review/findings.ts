@@ -40,7 +40,7 @@ export async function addFindings(run: RunContext, proposal: Proposal, copy: str
     const failures = new Map<Check, string>();
     for (const check of proposed) {
       refuseStrayFiles(check, copy, place.cwd);
-      const failure = await failureOf(check, place);
+      const failure = await failureOf(check, place, { known_failing: run.journal.state.goal?.known_failing });
       if (failure !== undefined) failures.set(check, failure);
     }
     return failures;
