@@ -2,8 +2,10 @@
 
 import { oneLine, shellWord, someOf } from "../util/format.ts";
 import type { KeptChange } from "./events/test-changes.ts";
+import type { Question } from "./fold/approvals.ts";
 import type { RunState } from "./fold/state.ts";
 import { openTestQuestion } from "./fold/test-changes.ts";
+import { threadOf } from "./fold/threads.ts";
 
 const LISTED = 20;
 const GROUNDS = {
@@ -72,9 +74,22 @@ export function testChangeAdvice(state: RunState): string[] {
   return [
     withdrawn &&
       `The work does not hold together without changes that need your yes, so the files are the last ones that worked. A resume brings it back. To see it now: untildone restore ${id} --to ${withdrawn.from.slice(0, 10)}`,
-    question &&
-      `To let it ${question.subject}\nuntildone approve ${question.id} --run ${id} && untildone resume ${id}`,
+    question && `To let it ${question.subject}\n${approving(state, question)}`,
     flags &&
       `What still fails also failed at the start. If that has nothing to do with the goal: untildone resume ${id} ${flags}`,
   ].filter((text): text is string => Boolean(text));
+}
+
+/** What to type now. It differs from what the ending said while a yes is wanted, and once the user has answered. */
+export function nextAfterEnding(state: RunState): string | undefined {
+  const { id, ending, said } = state;
+  if (ending?.outcome !== "blocked" || ending.resumeFlags) return ending?.next;
+  const question = openTestQuestion(state);
+  if (question) return approving(state, question);
+  const last = threadOf(state).messages.at(-1);
+  return last?.role === "user" && said.includes(last.text) ? `untildone resume ${id}` : ending.next;
+}
+
+function approving({ id }: RunState, question: Question): string {
+  return `untildone approve ${question.id} --run ${id} && untildone resume ${id}`;
 }

@@ -104,7 +104,7 @@ describe("the user's yes", () => {
     expect(first.stdout).toMatch(/blocked: .*last ones that worked.*untildone approve/s);
     expect([w.read("app.txt"), w.read(CASES)]).toEqual([FILES["app.txt"], FILES[CASES]]);
 
-    expect((await w.cli("approve")).exitCode).toBe(0);
+    expect((await w.cli("approve")).stdout).toMatch(/^Next +untildone resume /m);
     const { exitCode, stdout } = await w.cli("resume");
     expect([exitCode, w.read("app.txt"), w.read(CASES)], stdout).toEqual([
       0,
@@ -152,4 +152,11 @@ test("a run that is stuck on a test that always failed suggests --known-failing,
   const { exitCode, stdout } = await w.cli("resume", "--known-failing", "#2", "--max-rounds", "2");
   expect([exitCode, stdout]).toEqual([0, expect.stringContaining("excused by known_failing")]);
   expect((await w.cli("recheck")).exitCode).toBe(0);
+});
+
+test("a run that is blocked on a test says to approve, and then to resume", async () => {
+  const w = await start(RED, [call("report_blocked", { reason: `${CASES} is wrong. May I change it?` })]);
+  await w.cli(...RUN);
+  expect((await w.cli("status")).stdout).toMatch(/^Next +untildone approve /m);
+  expect((await w.cli("approve")).stdout).toMatch(/^Next +untildone resume /m);
 });

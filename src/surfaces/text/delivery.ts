@@ -70,5 +70,10 @@ export function pullRequestLines({
 
 function leftOutLines(paths: readonly string[]): Line[] {
   if (paths.length === 0) return [];
-  return [line(`Left out, because the changes may not be the run's alone: ${someOf(paths, 20)}`, "warning")];
+  return [
+    line(
+      `Left out, in whole or in part, because the changes may not be the run's alone: ${someOf(paths, 20)}`,
+      "warning",
+    ),
+  ];
 }

@@ -2,7 +2,7 @@ import type { CheckResult } from "../../schema/events/verification.ts";
 import type { RunState } from "../../schema/fold/state.ts";
 import { reviewRecordOf } from "../../schema/review-record.ts";
 import type { Status } from "../../schema/status.ts";
-import { testChangeAdvice, testChangeLines } from "../../schema/test-change-wording.ts";
+import { nextAfterEnding, testChangeAdvice, testChangeLines } from "../../schema/test-change-wording.ts";
 import { spentText } from "../../schema/wording.ts";
 import { formatDuration, oneLine, someOf } from "../../util/format.ts";
 import { attemptLines } from "./attempts.ts";
@@ -66,12 +66,13 @@ export function endingLines(state: RunState, next = nextSteps(state)): Line[] {
   ];
 }
 
-function nextSteps({ id, ending, startTree, tree, branch, commits }: RunState): Line[] {
+function nextSteps(state: RunState): Line[] {
+  const { id, ending, startTree, tree, branch, commits } = state;
   const hasWork = ending?.outcome === "done" && tree !== startTree;
   const isUncommitted = hasWork && branch !== null && tree !== commits.tree;
   return [
     ...(hasWork ? [field("Files", `untildone diff ${id} --stat`)] : []),
     ...(isUncommitted ? [field("Commit", `untildone commit ${id}`)] : []),
-    field("Next", ending?.next ?? "", "strong"),
+    field("Next", nextAfterEnding(state) ?? "", "strong"),
   ];
 }

@@ -22,7 +22,7 @@ async function answerWith(answer: Answer, { here, args: [typed], flags }: Answer
 
   if (flags.json) return printJson({ run, question: id, subject, answer, scope });
   const isLive = status === "running" || status === "waiting";
-  const next = state.ending?.next ?? `untildone resume ${run}`;
+  const next = (status !== "blocked" && state.ending?.next) || `untildone resume ${run}`;
   print([
     line(
       `${answer === "approved" ? "Approved" : "Denied"} ${flags.always ? "for the run" : "once"}: ${subject}`,

@@ -1,6 +1,7 @@
 import * as client from "../../../client/index.ts";
 import { awaited } from "../../../schema/fold/approvals.ts";
 import { type Observed, statusReport } from "../../../schema/status.ts";
+import { nextAfterEnding } from "../../../schema/test-change-wording.ts";
 import type { Line } from "../../text/line.ts";
 import { standingLines } from "../../text/standing.ts";
 import { field } from "../../text/summary.ts";
@@ -16,6 +17,6 @@ export function status({ here, args, flags }: Invocation): void {
 export function statusLines(observed: Observed): Line[] {
   const { state, status } = observed;
   const verb = status === "crashed" ? "resume" : awaited(state) ? "approve --run" : "attach";
-  const next = state.ending?.next ?? `untildone ${verb} ${state.id}`;
+  const next = nextAfterEnding(state) ?? `untildone ${verb} ${state.id}`;
   return [...standingLines(observed), field("Next", next, "strong")];
 }
