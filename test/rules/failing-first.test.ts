@@ -40,6 +40,7 @@ test("a slow suite's failing tests run first, and the whole suite before any sco
   expect(verified[1].results[0]).toMatchObject({
     summary: expect.stringContaining("others were not run"),
     digest: expect.stringContaining("39"),
+    seconds: expect.not.closeTo(600),
   });
   expect(readFileSync(join(w.home, "ran"), "utf8")).toBe(before + "slow\n".repeat(3));
 });

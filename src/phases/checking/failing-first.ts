@@ -36,11 +36,12 @@ export async function verdictOfFailingTests(run: GoalRun, tree: string): Promise
   const results = [...latest.results];
   for (const before of failing) {
     const check = checksOf(state, "visible").find(({ name }) => name === before.name);
-    const tests = check && (await stillFailing(run, check));
-    if (!tests) return undefined;
+    const again = check && (await stillFailing(run, check));
+    if (!again) return undefined;
     results[results.indexOf(before)] = {
       ...before,
-      ...accountOf(tests),
+      ...accountOf(again.tests),
+      seconds: again.seconds,
       broken: undefined,
       broken_count: undefined,
     };
@@ -48,27 +49,34 @@ export async function verdictOfFailingTests(run: GoalRun, tree: string): Promise
   return { ...latest, tree: await takeSnapshot(run, "verify"), results, partial: true };
 }
 
-function isWorthSelecting({ unselectable }: GoalRun, { name, seconds, tests, metric }: CheckResult): boolean {
-  if (!tests || metric || seconds < SLOW_SECONDS || unselectable.has(name)) return false;
+function isWorthSelecting({ unselectable, journal }: GoalRun, result: CheckResult): boolean {
+  const { name, seconds, tests, metric } = result;
+  const isSlow = seconds >= SLOW_SECONDS || journal.state.latest?.partial;
+  if (!tests || metric || !isSlow || unselectable.has(name)) return false;
   return (
     tests.missing === 0 && tests.failed > 0 && tests.failed <= (tests.passed + tests.failed) * FAILING_SHARE
   );
 }
 
 /** Their new results, or undefined if any has passed or did not run. */
-async function stillFailing(run: GoalRun, check: Check): Promise<TestResult[] | undefined> {
+async function stillFailing(
+  run: GoalRun,
+  check: Check,
+): Promise<{ tests: TestResult[]; seconds: number } | undefined> {
   const history = historyOf(ledgerOf(run), check);
   if (history.owed.length > 0 || history.wasStopped) return undefined;
   const only = history.tests.filter(({ status, knownFailing }) => status === "failed" && !knownFailing);
   const options = { only, timeLimits: history.timeLimits ?? FIRST_LIMITS };
-  const { report, end } = await run.tracker.during("check", () =>
+  const { report, end, seconds } = await run.tracker.during("check", () =>
     runCheck(check, inPlace(run, run.pausing), options),
   );
   const ran = report?.tests.filter(({ status }) => status !== "skipped") ?? [];
   if (ran.length >= history.tests.filter(({ status }) => status !== "skipped").length)
     run.unselectable.add(check.name);
   const failed = ran.filter(({ id, status }) => status === "failed" && only.some((test) => test.id === id));
-  return end === "exited" && only.length > 0 && failed.length === only.length ? failed : undefined;
+  return end === "exited" && only.length > 0 && failed.length === only.length
+    ? { tests: failed, seconds }
+    : undefined;
 }
 
 function accountOf(tests: readonly TestResult[]): Pick<CheckResult, "summary" | "digest"> {
