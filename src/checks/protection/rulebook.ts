@@ -33,6 +33,9 @@ const CHECKERS = RUNNERS.flatMap(({ linters = [] }) => linters);
 export class Rulebook {
   readonly #runsTests: boolean;
   readonly #tools: Configuration[];
+  /** Their keys, by the end of the path of the file that holds them. */
+  readonly #keys: [file: string, keys: string[]][];
+  readonly #statements: NonNullable<Configuration["statements"]>;
   /** The folders in which new configuration would reach what ran at the baseline. */
   readonly #reached: Set<string>;
   readonly #shadows: Shadows;
@@ -49,6 +52,8 @@ export class Rulebook {
     this.#tools = [...CONFIGURATIONS, ...CHECKERS].filter((tool) =>
       tool.programs ? programs.some((program) => tool.programs?.test(program)) : this.#runsTests,
     );
+    this.#keys = this.#tools.flatMap((tool) => Object.entries(tool.keys ?? {}));
+    this.#statements = this.#tools.flatMap((tool) => tool.statements ?? []);
     const commands = [...trace.folders].map((folder) => posix.join(folder, "command"));
     this.#reached = new Set([...files.tests, ...commands].flatMap(foldersAbove));
     this.#shadows = new Shadows(reference, files, trace, this.#reached);
@@ -153,21 +158,19 @@ export class Rulebook {
   }
 
   #mixedFile(path: string): Rule | undefined {
+    const restore = this.#partsOf(path);
+    if (!restore) return undefined;
     // Settings in a folder of their own, such as .config/, apply to the folder above it.
     const [file = posix.basename(path)] = this.#keysOf(path)[0] ?? [];
     const home = posix.dirname(`${path.slice(0, -file.length)}file`);
-    if (!this.reference.has(path) && !this.#reached.has(home)) return undefined;
-    const restore = this.#partsOf(path);
     // One among the fixtures is data, like the rest of them.
-    if (!restore || (this.files.support.has(path) && !this.#reached.has(home))) return undefined;
+    const isOwn = this.reference.has(path) && !this.files.support.has(path);
+    if (!isOwn && !this.#reached.has(home)) return undefined;
     return { why: "the part that changes says how the checks run", restore, mixed: true };
   }
 
-  /** The tools' keys in this file, each list with the end of the path that the tool knows it by. */
   #keysOf(path: string): [file: string, keys: string[]][] {
-    return this.#tools
-      .flatMap((tool) => Object.entries(tool.keys ?? {}))
-      .filter(([file]) => `/${path}`.endsWith(`/${file}`));
+    return this.#keys.filter(([file]) => path.endsWith(file) && `/${path}`.endsWith(`/${file}`));
   }
 
   #partsOf(path: string): Restore | undefined {
@@ -175,9 +178,7 @@ export class Rulebook {
     if (targets) return makeTargets([...targets]);
     const name = posix.basename(path);
     const keys = this.#keysOf(path).flatMap(([, keys]) => keys.map(dotted));
-    const statements = this.#tools
-      .flatMap((tool) => tool.statements ?? [])
-      .filter(({ file }) => file.test(name));
+    const statements = this.#statements.filter(({ file }) => file.test(name));
     if (statements.length > 0) return buildStatements(statements);
     switch (name) {
       case "package.json":

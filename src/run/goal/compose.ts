@@ -35,8 +35,8 @@ export async function composeGoal(
     known_flaky: [],
     ...goalSettingsOf(spec),
   };
-  const detected =
-    written.checks.length === 0 ? detectCommands(workspace, detect).map((run) => ({ run })) : [];
+  const hasChecks = written.checks.length > 0 || Boolean(overrides.checks?.length);
+  const detected = hasChecks ? [] : detectCommands(workspace, detect).map((run) => ({ run }));
   const goal = amendGoal(
     detected.length > 0 ? { ...written, checks: completeChecks(detected, "project") } : written,
     overrides,
