@@ -7,7 +7,7 @@ import { commitAll, git, writeFiles } from "../test/support/files.ts";
 import { scriptedServer } from "../test/support/scripted-server.ts";
 
 const SIZES = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [20, 20_000];
-const REPEATS = 3;
+const REPEATS = 5;
 
 async function secondsToFirstRequest(home: string, cwd: string): Promise<number> {
   let arrived = 0;
@@ -36,7 +36,9 @@ for (const size of SIZES) {
     git(project, "gc", "--quiet");
     const seconds: number[] = [];
     while (seconds.length < REPEATS) seconds.push(await secondsToFirstRequest(home, project));
-    console.log(`${size} files: ${seconds.sort((a, b) => a - b)[1]?.toFixed(2)} s, the median of ${REPEATS}`);
+    console.log(
+      `${size} files: ${seconds.sort((a, b) => a - b)[REPEATS >> 1]?.toFixed(2)} s, the median of ${REPEATS}`,
+    );
   } finally {
     rmSync(home, { recursive: true, force: true });
   }

@@ -5,7 +5,8 @@ import type { Answer } from "./server.ts";
 import { type Row, rowOf } from "./table.ts";
 import { inNewPlace, inTurns, runUntil, type Sitting } from "./trial.ts";
 
-const SETTLE_MS = 2000;
+/** About eight seconds into a wait, V8 collects its garbage once. That is no cost of waiting all night. */
+const SETTLE_MS = 15_000;
 const WATCH_MS = 8000;
 const MOST_PERCENT = 0.5;
 
