@@ -28,7 +28,9 @@ for (const size of SIZES) {
   const project = join(home, "project");
   try {
     for (let n = 0; n < size; n++)
-      writeFiles(project, { [`m${Math.floor(n / 20)}/f${n}.ts`]: `export const value${n} = ${n};\n` });
+      writeFiles(project, {
+        [`p${Math.floor(n / 600)}/m${Math.floor(n / 20)}/f${n}.ts`]: `export const value${n} = ${n};\n`,
+      });
     // Or the commit would start a collection of its own, in the background.
     git(project, "init", "--quiet");
     git(project, "config", "gc.auto", "0");
