@@ -15,8 +15,8 @@ import { scriptedServer } from "../test/support/scripted-server.ts";
 const EVENTS = Number(process.argv[2] ?? 100_000);
 const KEPT = process.argv[3] && resolve(process.argv[3]);
 const TIMES = 7;
-// A step of a request, a reply, four writes of three events each, and three reads of two.
-const EVENTS_IN_A_STEP = 20;
+// A step of a request, a reply, four writes of four events each, and three reads of two.
+const EVENTS_IN_A_STEP = 24;
 
 const PROJECT = {
   "count.txt": "0\n",

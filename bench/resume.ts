@@ -37,10 +37,10 @@ const env = isolated(home, { UNTILDONE_MODEL: "scripted", OPENAI_BASE_URL: serve
 const cli = (args) => untildone(args, { cwd: dir, env });
 
 try {
-  // A call to `write` is three events.
+  // A call to `write` is four events.
   await killAtRequest(
     ["run", "GOAL.md", "--max-steps", "1M", "--context-window", "32k"],
-    () => count * 3 >= EVENTS,
+    () => count * 4 >= EVENTS,
   );
   const folder = join(env.UNTILDONE_HOME, "runs", readdirSync(join(env.UNTILDONE_HOME, "runs"))[0]);
   const size = (name) => statSync(join(folder, name)).size;
