@@ -80,7 +80,9 @@ function operationsOn(origin, issues, pulls) {
       owner: { login: "acme" },
       hasIssuesEnabled: true,
       viewerPermission: "WRITE",
-      defaultBranchRef: { name: git(origin, "symbolic-ref", "--short", "HEAD") },
+      defaultBranchRef: {
+        name: existsSync(origin) ? git(origin, "symbolic-ref", "--short", "HEAD") : "main",
+      },
     },
   });
   const byId = (id) => pulls.find((pull) => pull.id === id);
