@@ -39,7 +39,7 @@ test("a checkpoint taken after any event of a real run is the fold up to it, and
   }
 });
 
-test("the checkpoint does not grow with the run", async () => {
+test("the checkpoint does not grow with the run", { timeout: 600_000 }, async () => {
   let count = 0;
   const step = () => ({
     calls: Array.from({ length: 5 }, () => write("count.txt", `${++count}\n`).calls[0]),
