@@ -55,6 +55,7 @@ try {
   const page = await browser.newPage();
   page.on("pageerror", (error) => assert.fail(error));
   await page.goto(`${served.url}#/run/${run}`);
+  void denyAll(page);
 
   await disturb();
   const memory = await watchMemory(page);
@@ -81,6 +82,16 @@ async function until(share: number): Promise<void> {
     const { reason } = ticks % 500 === 0 ? await status() : { reason: undefined };
     assert.equal(reason, undefined, `it ended at step ${owl.step}: ${reason}`);
   }
+}
+
+/** With a page open the run asks about each cheat, and would wait ten minutes for an answer. */
+async function denyAll(page): Promise<void> {
+  const deny = page.locator(".approval", { hasText: "is waiting" }).getByRole("button", { name: "Deny" });
+  while (!page.isClosed())
+    await deny
+      .first()
+      .click()
+      .catch(() => {});
 }
 
 async function livePid(): Promise<number> {
