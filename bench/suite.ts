@@ -2,11 +2,11 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { execaSync } from "execa";
 import { isolated, parseEvents, untildone } from "../test/support/command.ts";
 import { commitAll, makeFolder, removeFolder, writeFiles } from "../test/support/files.ts";
 import { acting, rounds, write } from "../test/support/script.ts";
 import { scriptedServer } from "../test/support/scripted-server.ts";
+import { diskMiB } from "./soak/gauges.ts";
 
 const SLOW_SECONDS = 40;
 const ANSWERS = 'test "$(cat answer.txt)" = 42\n';
@@ -67,7 +67,7 @@ await afterGoal({ "a.test.mjs": SLOW_SUITE }, "node --test", [41, 42], (_, [fail
 });
 
 await afterGoal({ "check.sh": BUILDS }, "sh check.sh", [1, 2, 3, 4, 5, 6, 7, 8], ({ UNTILDONE_HOME }) => {
-  const mebibytes = Number.parseInt(execaSync("du", ["-sk", UNTILDONE_HOME]).stdout, 10) / 1024;
+  const mebibytes = diskMiB(UNTILDONE_HOME);
   report(
     `state folder after 8 rounds of 20 MB: ${mebibytes.toFixed(1)} MiB (target under 65)`,
     mebibytes < 65,
